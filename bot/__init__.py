@@ -1,0 +1,1 @@
+"""Talks to people, in Slack and in the terminal."""

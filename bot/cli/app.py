@@ -1,0 +1,51 @@
+"""The `jibiki` command. Each module in `commands` is one, and imports what it needs only when it runs."""
+
+import importlib
+import logging
+import pkgutil
+import sys
+
+import typer
+
+from bot.cli import commands
+from knowledge.errors import JibikiError
+
+app = typer.Typer(
+    help="Answers from your documents with checked quotes, and asks a person when it cannot.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for _module in pkgutil.iter_modules(commands.__path__):
+    app.command(_module.name)(importlib.import_module(f"{commands.__name__}.{_module.name}").command)
+
+
+@app.callback()
+def _prepare() -> None:
+    from bot.settings.environment import load_environment
+
+    logging.basicConfig(format="%(message)s", level=logging.WARNING)
+    load_environment()
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    try:
+        app()
+    except Exception as error:  # The edge of the program.
+        sys.exit(f"jibiki: {_explain(error)}")
+
+
+def _explain(error: Exception) -> str:
+    from sqlalchemy.exc import DBAPIError
+
+    match error:
+        case JibikiError():
+            return str(error)
+        case DBAPIError():
+            return f"The database failed: {str(error.orig).splitlines()[0]}."
+        case OSError(strerror=str(cause)):
+            return f"{cause}: {error.filename}" if error.filename else f"{cause}."
+    raise error

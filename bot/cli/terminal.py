@@ -1,0 +1,22 @@
+"""Results go to stdout; progress and logs go to stderr."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from rich.console import Console
+from rich.progress import track
+
+from knowledge.progress import Item
+
+# No markup, so that text from a document stays text.
+out = Console(markup=False, highlight=False, emoji=False)
+err = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+def progress_bar(items: Sequence[Item], description: str) -> Iterable[Item]:
+    return track(items, description, console=err, transient=True, disable=not err.is_terminal or not items)
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value, ensure_ascii=False, default=str), flush=True)

@@ -1,0 +1,96 @@
+"""Builds the services from the settings, once, each when it is first needed."""
+
+import hashlib
+from contextlib import ExitStack
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from bot.settings.environment import variable
+from bot.settings.file import Settings
+from graphs.answer.answerer import Answerer
+from graphs.gateway import Gateway
+from graphs.provider import Provider
+from graphs.tools import Tool
+from knowledge.audience import PUBLIC, STAFF, Audience
+from knowledge.documents.index import DocumentIndex
+from knowledge.documents.source import Source
+from knowledge.documents.vectors import open_vectors
+from knowledge.errors import JibikiError
+from knowledge.models.encoders import Embedder, LocalEmbedder, Reranker
+from knowledge.store.database import Database
+from knowledge.web import Web
+
+
+class Core:
+    def __init__(self, settings: Settings, *, only_folder: Path | None = None, serving: bool = False) -> None:
+        """`only_folder` replaces every source with that folder, in an index of its own."""
+        self.settings = settings
+        self._only_folder = only_folder
+        self._serving = serving
+        self._open = ExitStack()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._open.close()
+
+    @cached_property
+    def database(self) -> Database:
+        return self._open_database(self.settings.data_folder, variable("JIBIKI_DATABASE_URL"))
+
+    @cached_property
+    def embedder(self) -> Embedder:
+        return LocalEmbedder(self.settings.models.embedder)
+
+    @cached_property
+    def reranker(self) -> Reranker:
+        return Reranker(self.settings.models.reranker)
+
+    @cached_property
+    def gateway(self) -> Gateway:
+        models = self.settings.models
+        key, url = variable("OPENAI_API_KEY"), variable("OPENAI_BASE_URL")
+
+        def providers(model: str) -> list[Provider]:
+            return [Provider(model, url, key, models.timeout_seconds)] if key or url else []
+
+        main, fast = providers(models.main), providers(models.fast_name)
+        return Gateway(self.database, main, fast, models.requests_per_minute, models.daily_tokens)
+
+    @cached_property
+    def web(self) -> Web | None:
+        key = variable("TAVILY_API_KEY")
+        return Web(key, self.settings.endpoints.tavily) if key else None
+
+    @cached_property
+    def index(self) -> DocumentIndex:
+        if self._only_folder:
+            folder = self._only_folder.resolve()
+            if not folder.is_dir():
+                raise JibikiError(f"There is no folder at {self._only_folder}.")
+            sources, chroma_url = [Source("docs", folder)], None
+            name = hashlib.sha256(bytes(folder)).hexdigest()[:16]
+            database = self._open_database(self.settings.data_folder / "folders" / name, None)
+        else:
+            sources, chroma_url, database = self.settings.sources, variable("JIBIKI_CHROMA_URL"), self.database
+        vectors = open_vectors(database, self.embedder.name, chroma_url, wait=self._serving)
+        self._open.callback(vectors.close)
+        return DocumentIndex(database, sources, vectors, self.embedder, self.reranker)
+
+    @cached_property
+    def answerer(self) -> Answerer:
+        tools = [Tool("documents", "The company's documents.", self.index.search, audience=PUBLIC)]
+        grading = self.settings.answers.grading
+        return Answerer(self.database, self.gateway, self.reranker, tools, self.web, grading, self.index.languages)
+
+    @property
+    def operator(self) -> Audience:
+        """Whoever runs the terminal can open every folder anyway."""
+        return STAFF.including(source.label for source in self.index.sources)
+
+    def _open_database(self, folder: Path, url: str | None) -> Database:
+        database = Database(folder, url)
+        self._open.callback(database.close)
+        return database

@@ -1,0 +1,57 @@
+"""Secrets and locations, which come from the environment or `.env` and never from jibiki.toml."""
+
+import io
+import os
+from pathlib import Path
+
+from dotenv import load_dotenv
+
+from knowledge.decoding import decode
+from knowledge.errors import JibikiError
+
+# Set before the libraries that read them are imported. Tracing would send every question to LangSmith.
+_NO_TELEMETRY = {
+    "ANONYMIZED_TELEMETRY": "False",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    "LANGCHAIN_TRACING_V2": "false",
+    "LANGSMITH_TRACING": "false",
+    "LANGSMITH_TRACING_V2": "false",
+    "ORT_DISABLE_TELEMETRY": "1",
+}
+
+
+def config_path() -> Path:
+    return Path(variable("JIBIKI_CONFIG") or "jibiki.toml").absolute()
+
+
+def load_environment() -> None:
+    """Adds `.env` from the current folder, then from beside jibiki.toml. What is already set wins."""
+    _load_file(Path(".env"))
+    _load_file(config_path().with_name(".env"))
+    os.environ.update(_NO_TELEMETRY)
+
+
+def variable(name: str) -> str | None:
+    return os.environ.get(name, "").strip() or None
+
+
+def required(name: str) -> str:
+    if value := variable(name):
+        return value
+    raise JibikiError(f"{name} is not set. Put it in the environment or in .env.")
+
+
+def read_text(path: Path) -> str:
+    """A file that a person saved, in whatever encoding their editor chose."""
+    try:
+        text = decode(path.read_bytes())
+    except OSError as error:
+        raise JibikiError(f"Cannot read {path}: {error.strerror}.") from error
+    if text is None:
+        raise JibikiError(f"{path} is not a text file.")
+    return text
+
+
+def _load_file(path: Path) -> None:
+    if path.is_file():
+        load_dotenv(stream=io.StringIO(read_text(path)), interpolate=False)

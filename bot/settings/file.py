@@ -1,0 +1,82 @@
+"""jibiki.toml."""
+
+import tomllib
+from pathlib import Path
+from typing import Any, Self
+from zoneinfo import ZoneInfo
+
+from pydantic import Field, PrivateAttr, ValidationError, model_validator
+
+from bot.settings.answers import Answers, Experts
+from bot.settings.documents import Documents
+from bot.settings.environment import config_path, read_text, variable
+from bot.settings.models import Models
+from bot.settings.section import Channel, People, Section, Url
+from knowledge.documents.source import Source
+from knowledge.errors import JibikiError
+from knowledge.text import Language
+
+
+class Endpoints(Section):
+    slack: Url = "https://slack.com/api/"
+    tavily: Url = "https://api.tavily.com"
+    frankfurter: Url = "https://api.frankfurter.dev"
+    gdelt: Url = "https://api.gdeltproject.org"
+    newsapi: Url = "https://newsapi.org"
+
+
+class Settings(Section):
+    timezone: ZoneInfo = ZoneInfo("UTC")
+    language: Language = "en"
+    admin_channel: Channel | None = None
+    admins: tuple[People, ...] = ()
+    retention_days: int = Field(default=90, gt=0)
+    models: Models = Models()
+    answers: Answers = Answers()
+    documents: tuple[Documents, ...] = ()
+    experts: tuple[Experts, ...] = ()
+    endpoints: Endpoints = Endpoints()
+
+    _home: Path = PrivateAttr(default_factory=Path.cwd)
+
+    @model_validator(mode="after")
+    def _each_folder_once(self) -> Self:
+        folders = [entry.path.resolve() for entry in self.documents]
+        if twice := next((folder for folder in folders if folders.count(folder) > 1), None):
+            raise ValueError(f"documents: {twice} is listed twice")
+        return self
+
+    @property
+    def sources(self) -> list[Source]:
+        return [entry.source(self._home) for entry in self.documents]
+
+    @property
+    def data_folder(self) -> Path:
+        return Path(variable("JIBIKI_DATA_DIR") or self._home / ".jibiki").expanduser().absolute()
+
+
+def load_settings() -> Settings:
+    path = config_path()
+    if not path.exists() and not variable("JIBIKI_CONFIG"):
+        return Settings()
+    try:
+        return parse_settings(tomllib.loads(read_text(path)), path)
+    except tomllib.TOMLDecodeError as error:
+        hint = (
+            " Write a Windows path with / or in 'single quotes'." if "\\" in str(error) or "hex" in str(error) else ""
+        )
+        raise JibikiError(f"{path.name}: {error}.{hint}") from error
+
+
+def parse_settings(written: dict[str, Any], path: Path) -> Settings:
+    try:
+        settings = Settings.model_validate(written, context={"folder": path.parent})
+    except ValidationError as error:
+        first = error.errors()[0]
+        key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in first["loc"]).lstrip(".")
+        cause = first["msg"].removeprefix("Value error, ")
+        if first["type"] == "tuple_type":
+            cause = f"expected a list, or a section written [[{key}]]"
+        raise JibikiError(": ".join(part for part in (path.name, key, cause) if part)) from error
+    settings._home = path.parent
+    return settings

@@ -1,0 +1,105 @@
+"""The way in to the answer graph: picks the mode, runs it, and keeps the trace."""
+
+import logging
+import secrets
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from graphs.answer.chat import ChatReasoner
+from graphs.answer.graph import answer_graph
+from graphs.answer.local import LocalReasoner
+from graphs.answer.nodes import best_first
+from graphs.answer.outcome import Failed
+from graphs.answer.question import LONGEST_QUESTION, Question
+from graphs.answer.reasoner import Grading, Reasoner
+from graphs.answer.run import Finding, Run, Trace, save_run
+from graphs.answer.state import AnswerState, Asked, Services
+from graphs.gateway import Gateway
+from graphs.provider import ModelUnavailable
+from graphs.tools import Tool
+from knowledge.models.encoders import Reranker
+from knowledge.store.database import Database
+from knowledge.store.schema import now
+from knowledge.text import shorten
+from knowledge.web import Web
+
+log = logging.getLogger(__name__)
+
+_EXCERPT = 120
+
+
+@dataclass(frozen=True)
+class Answerer:
+    database: Database
+    gateway: Gateway
+    reranker: Reranker
+    tools: Sequence[Tool]
+    web: Web | None
+    grading: Grading
+    document_languages: Callable[[], Sequence[str]]
+
+    def answer(self, question: Question, run_id: str | None = None) -> Run:
+        """A job that is resumed passes the same id, and its model calls are not paid for again."""
+        started = time.perf_counter()
+        run = self._decide(question, run_id or secrets.token_hex(6))
+        run = run.model_copy(update={"usage": self.gateway.usage(run.id), "seconds": time.perf_counter() - started})
+        save_run(self.database, run)
+        return run
+
+    def _decide(self, question: Question, run_id: str) -> Run:
+        if not question.text.strip() or len(question.text) > LONGEST_QUESTION:
+            refusal = Failed(reason="too_long" if question.text.strip() else "empty")
+            excerpt = question.model_copy(update={"text": shorten(question.text, _EXCERPT)})
+            return Run(id=run_id, at=now(), question=excerpt, outcome=refusal)
+        trouble = None
+        if self.gateway.has_model:
+            try:
+                return self._traverse(question, run_id, ChatReasoner(self.gateway, run_id, self.grading))
+            except ModelUnavailable as error:
+                log.warning("%s Answering with local models.", error)
+                trouble = error.trouble
+        run = self._traverse(question, run_id, LocalReasoner(self.reranker, self.grading))
+        return run.model_copy(update={"model_trouble": trouble})
+
+    def _traverse(self, question: Question, run_id: str, reasoner: Reasoner) -> Run:
+        services = Services(reasoner, self.tools, self.reranker, self.web, self.document_languages)
+        steps: list[tuple[str, float]] = []
+        values: Any = {}
+        clock = time.perf_counter()
+        for mode, chunk in answer_graph.stream(Asked(question), context=services, stream_mode=["updates", "values"]):
+            if mode == "values":
+                values = chunk
+            else:
+                steps.append((next(iter(chunk)), round(time.perf_counter() - clock, 3)))
+                clock = time.perf_counter()
+        state = AnswerState(**values)
+        assert state.outcome
+        return Run(
+            id=run_id,
+            at=now(),
+            question=question,
+            outcome=state.outcome,
+            trace=_trace(state, steps),
+            labels=question.history_labels | {evidence.label for evidence in state.seen},
+            unchecked=tuple(dict.fromkeys(state.unchecked)),
+        )
+
+
+def _trace(state: AnswerState, steps: list[tuple[str, float]]) -> Trace:
+    # A web page's text changes when it is condensed, so its address stands for it.
+    kept = {item.url if item.tool == "web" else item.text for item in state.relevant}
+    findings: dict[tuple[str, str], Finding] = {}
+    for item in best_first(state.all_found):
+        excerpt = item.model_copy(update={"text": shorten(item.text, _EXCERPT)})
+        finding = Finding(evidence=excerpt, kept=item.text in kept or item.url in kept)
+        findings.setdefault((item.document or item.heading, item.text), finding)
+    return Trace(
+        steps=tuple(steps),
+        searches=tuple(state.searches),
+        web_search=state.web_search,
+        findings=tuple(findings.values()),
+        faults=tuple(fault.code for fault in state.faults),
+        scores=state.scores,
+    )

@@ -1,0 +1,107 @@
+"""Reasoning with a chat model."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from graphs.answer import prompts
+from graphs.answer.checks import question_back
+from graphs.answer.outcome import Answered
+from graphs.answer.question import Question
+from graphs.answer.reasoner import Draft, Graded, Grading, Judgement, Rewrite, Support
+from graphs.answer.run import Scores
+from graphs.gateway import Gateway
+from knowledge.evidence import Evidence
+from knowledge.text import shorten
+
+# Reranker scores at the default strictness: above the first a passage is relevant, below the second it is not.
+_CLEAR = 0.0
+_HOPELESS = -6.5
+_MOST_PASSAGES = 6
+_MOST_TURNS = 6
+_LEAST_FAITHFUL = 7
+_LANGUAGE_NAMES = {"en": "English", "ja": "Japanese"}
+# Whatever the model says, a question in the company's own voice stays off the web.
+_OWN_VOICE = re.compile(r"\b(?:[Ww]e|[Oo]urs?|us)\b|弊社|当社|自社|我が社|うちの|社内")
+
+
+@dataclass(frozen=True)
+class ChatReasoner:
+    gateway: Gateway
+    run_id: str
+    grading: Grading
+
+    def grade(self, question: Question, found: Sequence[Evidence]) -> Graded:
+        shift = 6 * (self.grading.strictness - 0.5)
+        made_to_order = [evidence for evidence in found if evidence.score is None]
+        possible = [evidence for evidence in found if evidence.score is not None and evidence.score > _HOPELESS + shift]
+        possible = possible[:_MOST_PASSAGES]
+        if made_to_order or not possible or (possible[0].score or 0) >= _CLEAR + shift:
+            return Graded(made_to_order + possible, made_to_order + possible)
+        numbered = {f"e{number}": evidence for number, evidence in enumerate(possible, 1)}
+        content = {
+            "strictness": self.grading.strictness,
+            "examples": [asdict(example) for example in self.grading.examples],
+            **_asked(question),
+            "passages": _shown(numbered),
+        }
+        grades = self.gateway.ask(self.run_id, "fast", prompts.Grades, prompts.GRADE, content)
+        return Graded([evidence for name, evidence in numbered.items() if name in grades.relevant_ids], possible)
+
+    def rewrite(self, question: Question, document_languages: Sequence[str]) -> Rewrite:
+        # This call writes the web query, so it must never see a document, the bot's replies or other people's words.
+        content = {
+            "documents_language": [_LANGUAGE_NAMES[language] for language in document_languages],
+            "messages": question.own_words[-_MOST_TURNS:],
+        }
+        form = self.gateway.ask(self.run_id, "fast", prompts.Rewriting, prompts.REWRITE, content)
+        internal = form.about_company or _OWN_VOICE.search(question.text)
+        ask_back = question_back(form.ask_back, question) if form.ask_back else None
+        return Rewrite(form.search, None if internal else form.web_search, ask_back)
+
+    def draft(self, question: Question, evidence: dict[str, Evidence], critique: Sequence[str]) -> Draft:
+        content = {"evidence": _shown(evidence), **_asked(question), "language": _LANGUAGE_NAMES[question.language]}
+        if critique:
+            content["faults_in_your_last_draft"] = list(critique)
+        form = self.gateway.ask(self.run_id, "main", prompts.Drafting, prompts.DRAFT, content)
+        match form.decision:
+            case "cannot_answer":
+                return Draft()
+            case "ask_back":
+                return Draft(ask_back=question_back(form.ask_back, question))
+            case "answer":
+                claims = [
+                    (claim.text.strip(), [Support(quote.evidence_id, quote.quote) for quote in claim.quotes])
+                    for claim in form.claims
+                    if claim.text.strip()
+                ]
+                return Draft(claims, form.sources_disagree)
+
+    def judge(self, question: Question, answer: Answered) -> Judgement:
+        cited = dict.fromkeys(citation.evidence for citation in answer.citations)
+        names = {evidence: f"e{number}" for number, evidence in enumerate(cited, 1)}
+        content = {
+            **_asked(question),
+            "passages": _shown({name: evidence for evidence, name in names.items()}),
+            "claims": [
+                {"number": number, "text": claim.text, "passages": [names[cite.evidence] for cite in claim.citations]}
+                for number, claim in enumerate(answer.claims, 1)
+            ],
+        }
+        form = self.gateway.ask(self.run_id, "fast", prompts.Judging, prompts.JUDGE, content)
+        scores = Scores(**{axis: getattr(form, axis) / 10 for axis in Scores.model_fields})
+        unfaithful = form.unsupported_claims or min(form.faithfulness, form.no_invention) < _LEAST_FAITHFUL
+        return Judgement(scores, f"A claim says more than its quotes. {form.reason}" if unfaithful else None)
+
+
+def _asked(question: Question) -> dict[str, Any]:
+    thread = [{turn.speaker: shorten(turn.text, 600)} for turn in question.history[-_MOST_TURNS:]]
+    return {"thread": thread, "question": question.text}
+
+
+def _shown(evidence: dict[str, Evidence]) -> list[dict[str, Any]]:
+    return [
+        {"id": name, "source": item.heading, **({"date": item.dated} if item.dated else {}), "text": item.text}
+        for name, item in evidence.items()
+    ]

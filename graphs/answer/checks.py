@@ -1,0 +1,74 @@
+"""What code verifies before any model's words are shown."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from graphs.answer.outcome import Answered, Citation, Claim, NeedsDetail
+from graphs.answer.question import Question
+from graphs.answer.reasoner import Draft
+from graphs.numbers import unsourced_numbers
+from graphs.quotes import find_quote
+from knowledge.evidence import Evidence
+
+_LINK = re.compile(r"(?:\b[a-z][a-z0-9+.-]{0,20}://|\bwww\.|\bmailto:)[!#-'*-;=?-Z\\^-~]+", re.IGNORECASE)
+_LONGEST_QUESTION_BACK = 300
+
+
+@dataclass(frozen=True)
+class Fault:
+    code: Literal["no_quote", "unknown_id", "false_quote", "unsourced_number", "unsourced_link", "unfaithful"]
+    critique: str
+    """For the model's second try."""
+
+
+def check_draft(draft: Draft, evidence: dict[str, Evidence]) -> Answered | list[Fault]:
+    claims, faults = [], []
+    for text, supports in draft.claims:
+        citations = []
+        for support in supports:
+            source = evidence.get(support.evidence_id)
+            if source is None:
+                faults.append(Fault("unknown_id", f"There is no evidence {support.evidence_id}."))
+            elif not text and support.quote in source.text:
+                citations.append(Citation(evidence=source, quote=support.quote))
+            elif quote := find_quote(support.quote, source.text):
+                citations.append(Citation(evidence=source, quote=quote))
+            else:
+                faults.append(Fault("false_quote", f"{support.evidence_id} does not say: {support.quote}"))
+        if not supports:
+            faults.append(Fault("no_quote", f"This has no quote: {text}"))
+        elif len(citations) == len(supports):
+            claims.append(Claim(text=text, citations=tuple(citations)))
+            faults += _inventions(claims[-1])
+    return faults or Answered(claims=tuple(claims), sources_disagree=draft.sources_disagree)
+
+
+def question_back(written: str | None, question: Question) -> NeedsDetail:
+    """The model's question if it holds nothing new that could pass for a fact; otherwise our own wording."""
+    said = "\n".join([*(turn.text for turn in question.history), question.text])
+    if not written or len(written) > _LONGEST_QUESTION_BACK or _LINK.search(written):
+        return NeedsDetail()
+    if unsourced_numbers(written, said) or not written.strip().endswith(("?", "？", "か。", "ください。")):
+        return NeedsDetail()
+    return NeedsDetail(question=written.strip())
+
+
+def _inventions(claim: Claim) -> list[Fault]:
+    # The quotes, not the whole passage: a number from the next sentence is about something else.
+    quoted = "\n".join(f"{citation.evidence.heading}\n{citation.quote}" for citation in claim.citations)
+    stated = claim.text
+    for citation in claim.citations:
+        if citation.evidence.dated:
+            stated = stated.replace(citation.evidence.dated.isoformat(), "")
+    faults = []
+    if numbers := unsourced_numbers(stated, quoted):
+        listed = ", ".join(str(number) for number in sorted(numbers))
+        faults.append(Fault("unsourced_number", f"The quotes do not hold {listed}, as in: {claim.text}"))
+    if links := _links(claim.text) - _links(quoted):
+        faults.append(Fault("unsourced_link", f"The quotes do not hold {', '.join(sorted(links))}."))
+    return faults
+
+
+def _links(text: str) -> set[str]:
+    return {link.rstrip(".,;:!?") for link in _LINK.findall(text)}

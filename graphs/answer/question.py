@@ -1,0 +1,36 @@
+from typing import Literal
+
+from knowledge.audience import Audience
+from knowledge.evidence import Query
+from knowledge.text import Language, language_of
+from knowledge.value import Value
+
+LONGEST_QUESTION = 8000
+
+
+class Turn(Value):
+    speaker: Literal["asker", "colleague", "bot"]
+    text: str
+
+
+class Question(Value):
+    text: str
+    audience: Audience
+    history: tuple[Turn, ...] = ()
+    history_labels: frozenset[str] = frozenset()
+    """What a reader must be allowed to see before they may see the history."""
+    web_only: bool = False
+    """The asker chose to send the question to the web."""
+
+    @property
+    def language(self) -> Language:
+        return language_of(self.text, default=language_of(" ".join(self.own_words)))
+
+    @property
+    def own_words(self) -> list[str]:
+        """All that may shape a query to an outside service."""
+        return [*(turn.text for turn in self.history if turn.speaker == "asker"), self.text]
+
+    def query(self, text: str | None = None) -> Query:
+        earlier = () if text else tuple(turn.text for turn in self.history if turn.speaker != "bot")
+        return Query(text=text or self.text, earlier=earlier, language=self.language)

@@ -1,0 +1,73 @@
+"""The few decisions that differ between the two modes. The graph is the same in both."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from graphs.answer.outcome import Answered, NeedsDetail
+from graphs.answer.question import Question
+from graphs.answer.run import Scores
+from knowledge.evidence import Evidence
+
+
+@dataclass(frozen=True)
+class GraderExample:
+    question: str
+    passage: str
+    relevant: bool
+
+
+@dataclass(frozen=True)
+class Grading:
+    """The admin's say in what counts as relevant."""
+
+    strictness: float = 0.5
+    examples: Sequence[GraderExample] = ()
+
+
+@dataclass(frozen=True)
+class Graded:
+    relevant: list[Evidence]
+    seen: list[Evidence]
+    """All that a chat model was shown."""
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    search: str | None = None
+    web_search: str | None = None
+    """None for a question about the company."""
+    ask_back: NeedsDetail | None = None
+
+
+@dataclass(frozen=True)
+class Support:
+    evidence_id: str
+    quote: str
+
+
+@dataclass(frozen=True)
+class Draft:
+    """Unchecked. No claims means that the evidence does not answer."""
+
+    claims: Sequence[tuple[str, Sequence[Support]]] = ()
+    sources_disagree: bool = False
+    ask_back: NeedsDetail | None = None
+
+
+@dataclass(frozen=True)
+class Judgement:
+    scores: Scores
+    objection: str | None
+    """Set when a claim says more than its quotes."""
+
+
+class Reasoner(Protocol):
+    def grade(self, question: Question, found: Sequence[Evidence]) -> Graded: ...
+
+    def rewrite(self, question: Question, document_languages: Sequence[str]) -> Rewrite: ...
+
+    def draft(self, question: Question, evidence: dict[str, Evidence], critique: Sequence[str]) -> Draft: ...
+
+    def judge(self, question: Question, answer: Answered) -> Judgement | None:
+        """None when there is nothing but quotation to judge."""

@@ -1,0 +1,55 @@
+import operator
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Annotated
+
+from graphs.answer.checks import Fault
+from graphs.answer.outcome import Answered, HandoverReason, Outcome
+from graphs.answer.question import Question
+from graphs.answer.reasoner import Draft, Reasoner, Rewrite
+from graphs.answer.run import Scores
+from graphs.tools import Tool
+from knowledge.evidence import Evidence
+from knowledge.models.encoders import Reranker
+from knowledge.web import Web
+
+
+@dataclass(frozen=True)
+class Services:
+    reasoner: Reasoner
+    tools: Sequence[Tool]
+    reranker: Reranker
+    web: Web | None
+    document_languages: Callable[[], Sequence[str]]
+
+
+@dataclass
+class Asked:
+    question: Question
+
+
+@dataclass
+class AnswerState(Asked):
+    found: list[Evidence] = field(default_factory=list)
+    """By the latest search, best first."""
+    relevant: list[Evidence] = field(default_factory=list)
+    rewritten: Rewrite | None = None
+    web_search: str | None = None
+    drafted: Draft | None = None
+    drafts: int = 0
+    critique: list[Fault] = field(default_factory=list)
+    held: Answered | None = None
+    scores: Scores | None = None
+    reason: HandoverReason = "nothing_found"
+    outcome: Outcome | None = None
+
+    searches: Annotated[list[str], operator.add] = field(default_factory=list)
+    all_found: Annotated[list[Evidence], operator.add] = field(default_factory=list)
+    seen: Annotated[list[Evidence], operator.add] = field(default_factory=list)
+    faults: Annotated[list[Fault], operator.add] = field(default_factory=list)
+    unchecked: Annotated[list[str], operator.add] = field(default_factory=list)
+
+    @property
+    def evidence(self) -> dict[str, Evidence]:
+        """What a draft may cite, by id."""
+        return {f"e{number}": evidence for number, evidence in enumerate(self.relevant, 1)}

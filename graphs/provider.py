@@ -1,0 +1,106 @@
+"""One chat model behind an OpenAI-compatible endpoint."""
+
+import time
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal
+
+from knowledge.errors import JibikiError
+
+if TYPE_CHECKING:
+    from langchain_openai import ChatOpenAI
+
+ModelTrouble = Literal["timeout", "key_refused", "rate_limited", "outage", "rejected", "bad_reply", "budget_spent"]
+
+_FAILURES_BEFORE_REST = 3
+_REST_SECONDS = 30
+
+
+class ModelUnavailable(JibikiError):
+    def __init__(self, trouble: ModelTrouble) -> None:
+        super().__init__(f"The chat model gave no usable reply: {trouble.replace('_', ' ')}.")
+        self.trouble: ModelTrouble = trouble
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    input_tokens: int
+    output_tokens: int
+
+
+@dataclass
+class Provider:
+    model: str
+    base_url: str | None
+    api_key: str | None = field(repr=False)
+    timeout_seconds: float = 45
+    _takes_schemas: bool = field(default=True, init=False)
+    _failures: int = field(default=0, init=False)
+    _last_failure: tuple[float, ModelTrouble] = field(default=(0, "outage"), init=False)
+
+    @cached_property
+    def _client(self) -> "ChatOpenAI":
+        # Imported here because it costs 90 MB, which local mode never needs.
+        from langchain_openai import ChatOpenAI
+        from pydantic import SecretStr
+
+        # No temperature and no token cap: vendors disagree on whether, and under what name, they take them.
+        return ChatOpenAI(
+            model=self.model,
+            base_url=self.base_url or "https://api.openai.com/v1",
+            api_key=SecretStr(self.api_key or "none"),
+            timeout=self.timeout_seconds,
+            max_retries=1,
+            use_responses_api=False,
+        )
+
+    def complete(self, instructions: str, content: str, response_format: dict[str, Any] | None = None) -> Reply:
+        """A provider that keeps failing is left alone for a while, so that askers do not each wait for it."""
+        failed_at, trouble = self._last_failure
+        if self._failures >= _FAILURES_BEFORE_REST and time.monotonic() - failed_at < _REST_SECONDS:
+            raise ModelUnavailable(trouble)
+        try:
+            reply = self._negotiate(instructions, content, response_format)
+        except ModelUnavailable as error:
+            if error.trouble not in ("bad_reply", "rejected"):
+                self._failures += 1
+                self._last_failure = time.monotonic(), error.trouble
+            raise
+        self._failures = 0
+        return reply
+
+    def _negotiate(self, instructions: str, content: str, response_format: dict[str, Any] | None) -> Reply:
+        if not (response_format and self._takes_schemas):
+            return self._send(instructions, content)
+        try:
+            return self._send(instructions, content, response_format=response_format)
+        except ModelUnavailable as error:
+            if error.trouble != "rejected":
+                raise
+        reply = self._send(instructions, content)
+        self._takes_schemas = False
+        return reply
+
+    def _send(self, instructions: str, content: str, **options: Any) -> Reply:
+        import openai
+
+        try:
+            message = self._client.invoke([("system", instructions), ("user", content)], **options)
+        except openai.APITimeoutError as error:
+            raise ModelUnavailable("timeout") from error
+        except (openai.AuthenticationError, openai.PermissionDeniedError) as error:
+            raise ModelUnavailable("key_refused") from error
+        except openai.RateLimitError as error:
+            raise ModelUnavailable("rate_limited") from error
+        except (openai.BadRequestError, openai.UnprocessableEntityError, openai.NotFoundError) as error:
+            raise ModelUnavailable("rejected") from error
+        except openai.APIError as error:
+            raise ModelUnavailable("outage") from error
+        # A 200 that is not a completion, such as a proxy's login page, surfaces as any of these.
+        except (openai.OpenAIError, ValueError, TypeError, LookupError, AttributeError) as error:
+            raise ModelUnavailable("bad_reply") from error
+        if not message.text.strip():
+            raise ModelUnavailable("bad_reply")
+        usage = message.usage_metadata
+        return Reply(str(message.text), usage["input_tokens"] if usage else 0, usage["output_tokens"] if usage else 0)

@@ -1,0 +1,1 @@
+"""Gathers evidence and concludes nothing."""

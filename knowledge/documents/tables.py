@@ -1,0 +1,33 @@
+from sqlalchemy import Column, Date, ForeignKey, Integer, LargeBinary, Table, Text, UniqueConstraint
+
+from knowledge.store.schema import metadata
+
+documents = Table(
+    "documents",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("source", Text, nullable=False),
+    Column("path", Text, nullable=False),
+    Column("stamp", Text, nullable=False),  # Size and times: while they stand, the file is not opened.
+    Column("digest", Text, nullable=False),
+    Column("title", Text, nullable=False),
+    Column("language", Text, nullable=False),
+    Column("dated", Date),
+    UniqueConstraint("source", "path"),
+)
+
+# A chunk never changes and its id is never reused, so a stale vector can only point at nothing.
+chunks = Table(
+    "chunks",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("document_id", Integer, ForeignKey("documents.id"), nullable=False, index=True),
+    Column("section", Text, nullable=False),
+    Column("anchor", Text, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("vector", LargeBinary, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+# Chunks added or removed in SQL that Chroma has not heard of yet.
+vector_changes = Table("vector_changes", metadata, Column("id", Integer, primary_key=True), Column("chunk_id", Integer))

@@ -1,0 +1,33 @@
+from datetime import date
+
+from knowledge.audience import COMPANY
+from knowledge.value import Value
+
+
+class Query(Value):
+    text: str
+    earlier: tuple[str, ...] = ()
+    """The questions before this one in its thread, oldest first."""
+    language: str = "en"
+
+
+class Evidence(Value):
+    """A piece of text that an answer may quote, and where it came from."""
+
+    title: str
+    text: str
+    tool: str = ""
+    label: str = COMPANY
+    section: str = ""
+    url: str | None = None
+    document: str | None = None
+    """The path within its source folder."""
+    dated: date | None = None
+    confirmed_by: str | None = None
+    """The person who vouches for a learned answer."""
+    score: float | None = None
+    """The reranker's score. None if the tool made this for the very question, as with an exchange rate."""
+
+    @property
+    def heading(self) -> str:
+        return " › ".join(part for part in (self.title, self.section) if part)

@@ -1,0 +1,67 @@
+"""Finds a model's ONNX file and tokeniser: in a folder, in the cache, or on Hugging Face."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from knowledge.errors import JibikiError
+
+ONNX_FILE = "model.onnx"
+_SMALL_FILES = ("config.json", "tokenizer.json")
+# The publisher's own quantised file is best; the first of these that a repository has is used.
+_PUBLISHED = ("onnx/model_quantized.onnx", "onnx/model_int8.onnx", "onnx/model_quint8_avx2.onnx", "onnx/model.onnx")
+
+
+class ModelMissing(JibikiError):
+    pass
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("JIBIKI_MODEL_DIR") or user_cache_path("jibiki") / "models")
+
+
+def prepared(name: str) -> Path:
+    """The folder that holds the model ready to run. `name` is a Hugging Face repository or a folder."""
+    target = cache_folder() / name.strip("/").replace("/", "--")
+    if not (target / ONNX_FILE).exists():
+        target.mkdir(parents=True, exist_ok=True)
+        with FileLock(target / "lock"):
+            if not (target / ONNX_FILE).exists():
+                _prepare(Path(name) if Path(name).is_dir() else _download(name), target)
+    return target
+
+
+def _download(name: str) -> Path:
+    from huggingface_hub import list_repo_files, snapshot_download
+
+    print(f"Downloading {name} (once)", file=sys.stderr)
+    try:
+        listed = list_repo_files(name)
+        weights = next((file for file in _PUBLISHED if file in listed), "model.safetensors")
+        return Path(snapshot_download(name, allow_patterns=[*_SMALL_FILES, weights]))
+    except Exception as error:  # The hub client passes on whatever its HTTP library raises.
+        raise ModelMissing(
+            f"Could not download the model {name} from huggingface.co ({type(error).__name__}). "
+            "Check the name and the network, or point JIBIKI_MODEL_DIR at a copy of another machine's model cache."
+        ) from error
+
+
+def _prepare(source: Path, target: Path) -> None:
+    weights = next((file for file in (*_PUBLISHED, ONNX_FILE) if (source / file).exists()), "model.safetensors")
+    for file in (*_SMALL_FILES, weights):
+        if not (source / file).exists():
+            raise ModelMissing(f"The model in {source} has no {file}.")
+    for file in _SMALL_FILES:
+        shutil.copyfile(source / file, target / file)
+    partial = target / "partial.onnx"
+    if weights.endswith(".onnx"):
+        shutil.copyfile(source / weights, partial)
+    # Exporting takes several times the memory of running; a child process gives it all back.
+    elif subprocess.run([sys.executable, "-m", "knowledge.models.export", source, partial], check=False).returncode:
+        raise ModelMissing(f"Could not convert the model in {source} to ONNX.")
+    partial.replace(target / ONNX_FILE)

@@ -1,0 +1,58 @@
+"""What English and Japanese text have in common."""
+
+import re
+import unicodedata
+from typing import Literal
+
+Language = Literal["en", "ja"]
+Span = tuple[int, int]
+
+JAPANESE = "ぁ-ゖァ-ヺー々〆㐀-䶿一-鿿\uf900-\ufaff"
+_JAPANESE_CHARACTER = re.compile(f"[{JAPANESE}]")
+_HIRAGANA = re.compile("[ぁ-ゖ]")
+_LATIN_WORD = re.compile(r"[a-z]{2,}")
+_SENTENCE_END = re.compile(
+    r"""
+      [。！？](?![」』）。！？])
+    | (?<!\b[A-Z])(?<!\be\.g)(?<!\bi\.e)(?<!\b(?:Mr|Ms|Dr|St|vs|No))(?<!\b(?:Mrs|Inc|Ltd))(?<!^\d)(?<!^\d\d)
+      [.!?]["”')]*(?=\s+[^a-z\s])
+    | \n
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
+
+
+def fold(text: str) -> str:
+    """The form in which text is compared: width and letter case do not count."""
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def language_of(text: str, default: Language = "en") -> Language:
+    """A Japanese name inside an English sentence leaves it English, and the reverse."""
+    folded = fold(text)
+    japanese = len(_JAPANESE_CHARACTER.findall(folded)) + 2 * len(_HIRAGANA.findall(folded))
+    english = 2 * len(_LATIN_WORD.findall(folded))
+    if not japanese and not english:
+        return default
+    return "ja" if japanese >= english else "en"
+
+
+def sentence_spans(text: str) -> list[Span]:
+    """Where each sentence or line starts and ends, without the space around it."""
+    spans = []
+    start = 0
+    for end in [*(match.end() for match in _SENTENCE_END.finditer(text)), len(text)]:
+        sentence = text[start:end]
+        if sentence.strip():
+            spans.append((end - len(sentence.lstrip()), start + len(sentence.rstrip())))
+        start = end
+    return spans
+
+
+def estimate_tokens(text: str) -> int:
+    japanese = len(_JAPANESE_CHARACTER.findall(text))
+    return japanese + (len(text) - japanese + 3) // 4
+
+
+def shorten(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"

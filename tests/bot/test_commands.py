@@ -1,0 +1,64 @@
+import json
+
+import pytest
+
+from bot.demo.tour import HANDBOOK
+
+
+def test_demo_answers_asks_back_and_hands_over_with_no_keys(jibiki, tmp_path):
+    result = jibiki("demo")
+    assert result.returncode == 0, result.stderr
+    for expected in ("20 days of paid leave", "JPY 14,000", "第3営業日", "say a little more", "could not find"):
+        assert expected in result.stdout
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_batch_gives_json_lines_whose_quotes_are_in_what_read_prints_and_why_explains(jibiki, tmp_path):
+    history = [{"role": "user", "text": "How many days of paid leave do I get?"}, {"role": "assistant", "text": "20."}]
+    questions = [
+        {"id": "a", "question": "And for contractors?", "history": history, "other": 1},
+        {"id": 2, "question": "Who won the 1998 World Cup?"},
+        {"id": "c", "question": ""},
+    ]
+    (tmp_path / "q.jsonl").write_text("\r\n\r\n".join(map(json.dumps, questions)), encoding="utf-8-sig")
+    replies = [json.loads(line) for line in jibiki("ask", "--batch", "q.jsonl", "--docs", HANDBOOK).stdout.splitlines()]
+    assert [(reply["id"], reply["outcome"]) for reply in replies] == [
+        *(("a", "answered"), (2, "handed_over"), ("c", "failed"))
+    ]
+    citation = replies[0]["citations"][0]
+    assert citation["document"] == replies[0]["retrieved"][0] == "time-off.md"
+    assert citation["quote"] in jibiki("read", HANDBOOK / citation["document"]).stdout
+    assert "Kept\n  Time off › Contractors" in jibiki("why", replies[0]["run"]).stdout
+
+
+def test_terminal_syncs_and_answers_while_another_process_owns_the_index(jibiki, make_core, write_files):
+    write_files("docs", {"old.md": "# Parking\nThe car park is behind the station."})
+    owner = make_core(documents=[{"path": "docs"}]).index
+    write_files("docs", {"new.md": "# Bicycles\nBicycles are kept in the basement."})
+    assert "1 added" in jibiki("sync").stdout
+    assert "basement" in jibiki("ask", "Where are bicycles kept?").stdout
+    assert len(owner.vectors.nearest(owner.embedder.embed(["bike"])[0], ["docs"], 5)) == 2
+
+
+@pytest.mark.parametrize(
+    ("settings", "arguments", "message"),
+    [
+        ("", ["ask", "x", "--docs", "nowhere"], "no folder at nowhere"),
+        ("[[documents]]\npath = 'nowhere'", ["sync"], "nowhere"),
+        ("[answers]\nstrictnes = 1", ["sync"], 'answers: unknown key "strictnes"; did you mean "strictness"?'),
+        ("[answers]\nstrictness = 7", ["sync"], "answers.strictness"),
+        ("timezone = 'Mars/Base'", ["sync"], "timezone"),
+        ("[documents]\npath = 'x'", ["sync"], "[[documents]]"),
+        ("[[documents]]\npath = 'x'\naudience = 'hr'", ["sync"], "documents[1].audience"),
+        ("language = ", ["sync"], "jibiki.toml"),
+        ("", ["read", "missing.md"], "missing.md"),
+        ("", ["why", "nothing"], "no run nothing"),
+        ("{}", ["ask", "--batch", "jibiki.toml"], "line 1: question"),
+    ],
+)
+def test_bad_input_stops_with_one_line_that_names_it(jibiki, tmp_path, settings, arguments, message):
+    (tmp_path / "jibiki.toml").write_text(settings)
+    result = jibiki(*arguments)
+    assert (result.returncode, result.stdout) == (1, "")
+    (line,) = result.stderr.splitlines()
+    assert message in line

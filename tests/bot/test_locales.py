@@ -1,0 +1,18 @@
+from importlib.resources import files
+from string import Formatter
+
+import pytest
+
+from bot.locales import wording
+
+FEATURES = [file.name.removesuffix(".toml") for file in files("bot.locales").iterdir() if file.name.endswith(".toml")]
+
+
+def placeholders(text):
+    return {name for _, name, _, _ in Formatter().parse(text) if name}
+
+
+@pytest.mark.parametrize("feature", sorted(FEATURES))
+def test_every_phrase_is_in_both_languages_with_the_same_values(feature):
+    for name, forms in wording(feature).items():
+        assert placeholders(forms["en"]) == placeholders(forms["ja"]), name

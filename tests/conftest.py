@@ -1,0 +1,122 @@
+import os
+import subprocess
+import sys
+from contextlib import ExitStack
+
+import pytest
+import tomli_w
+from hypothesis import settings as hypothesis_settings
+
+from bot.core import Core
+from bot.demo.tour import HANDBOOK
+from bot.settings.file import load_settings
+from knowledge.models.encoders import DEFAULT_EMBEDDER, DEFAULT_RERANKER, LocalEmbedder, Reranker
+from knowledge.store.database import Database
+from tests.fakes.openai import FakeOpenAI
+from tests.fakes.tavily import FakeTavily
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
+hypothesis_settings.load_profile("seeded")
+
+_SETTINGS_PREFIXES = ("SLACK_", "OPENAI_", "TAVILY_", "NEWSAPI_", "JIBIKI_CONFIG", "JIBIKI_DATA", "JIBIKI_CHROMA")
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch):
+    """Each test runs in its own folder and can reach no real account."""
+    before = dict(os.environ)
+    for name in before:
+        if name.startswith(_SETTINGS_PREFIXES):
+            del os.environ[name]
+    monkeypatch.chdir(tmp_path)
+    yield
+    os.environ.clear()
+    os.environ.update(before)
+
+
+@pytest.fixture(scope="session")
+def embedder():
+    return LocalEmbedder(DEFAULT_EMBEDDER)
+
+
+@pytest.fixture(scope="session")
+def reranker():
+    return Reranker(DEFAULT_RERANKER)
+
+
+@pytest.fixture
+def database(tmp_path):
+    database = Database(tmp_path / "data")
+    yield database
+    database.close()
+
+
+@pytest.fixture
+def openai():
+    """Asking for this fixture turns the chat model on."""
+    with FakeOpenAI() as fake:
+        os.environ.update(OPENAI_BASE_URL=fake.base_url, OPENAI_API_KEY="sk-test")
+        yield fake
+
+
+@pytest.fixture
+def tavily():
+    with FakeTavily() as fake:
+        os.environ["TAVILY_API_KEY"] = fake.key
+        yield fake
+
+
+@pytest.fixture
+def configure(tmp_path, request):
+    """Writes jibiki.toml. The documents are the demo's, and the endpoints are the fakes that the test asked for."""
+
+    def write(**settings):
+        fakes = (
+            name for name in ("slack", "tavily", "frankfurter", "gdelt", "newsapi") if name in request.fixturenames
+        )
+        endpoints = {name: request.getfixturevalue(name).url for name in fakes} | settings.pop("endpoints", {})
+        documents = [{"path": str(HANDBOOK), "url": "https://wiki.example.com/"}]
+        text = tomli_w.dumps({"documents": documents, "endpoints": endpoints} | settings)
+        (tmp_path / "jibiki.toml").write_text(text, encoding="utf-8")
+
+    return write
+
+
+@pytest.fixture
+def make_core(configure, embedder, reranker):
+    """The services for some settings, on the real local models, which all tests share."""
+    with ExitStack() as stack:
+
+        def make(*, synced=True, **settings):
+            configure(**settings)
+            core = stack.enter_context(Core(load_settings()))
+            core.embedder, core.reranker = embedder, reranker
+            if synced:
+                core.index.sync()
+            return core
+
+        yield make
+
+
+@pytest.fixture
+def jibiki():
+    """Runs the command in a process of its own."""
+
+    def run(*arguments, **options):
+        command = [sys.executable, "-m", "bot", *map(str, arguments)]
+        options = options if "input" in options else {"stdin": subprocess.DEVNULL} | options
+        return subprocess.run(command, capture_output=True, encoding="utf-8", check=False, **options)
+
+    return run
+
+
+@pytest.fixture
+def write_files(tmp_path):
+    def write(folder, files):
+        for name, content in files.items():
+            path = tmp_path / folder / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return tmp_path / folder
+
+    return write
