@@ -8,9 +8,12 @@ from zoneinfo import ZoneInfo
 from pydantic import Field, PrivateAttr, ValidationError, model_validator
 
 from bot.settings.answers import Answers, Experts
+from bot.settings.currency import Currency
 from bot.settings.documents import Documents
 from bot.settings.environment import config_path, read_text, variable
 from bot.settings.models import Models
+from bot.settings.risk import Risk
+from bot.settings.schedule import Schedule
 from bot.settings.section import Channel, People, Section, Url
 from knowledge.documents.source import Source
 from knowledge.errors import JibikiError
@@ -35,6 +38,9 @@ class Settings(Section):
     answers: Answers = Answers()
     documents: tuple[Documents, ...] = ()
     experts: tuple[Experts, ...] = ()
+    fx: Currency = Currency()
+    risk: Risk = Risk()
+    schedule: tuple[Schedule, ...] = ()
     endpoints: Endpoints = Endpoints()
 
     _home: Path = PrivateAttr(default_factory=Path.cwd)
