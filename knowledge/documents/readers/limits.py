@@ -1,0 +1,45 @@
+"""What one file may cost. docs/documents.md states these."""
+
+import io
+import zipfile
+from pathlib import Path
+
+from knowledge.documents.document import Unreadable
+
+MEGABYTE = 1_000_000
+MOST_BYTES = 500 * MEGABYTE
+MOST_EXPANDED_BYTES = 2_000 * MEGABYTE
+MOST_MEMBERS = 50_000
+MOST_NESTING = 3
+MOST_PAGES = 5_000
+MOST_CELLS = 5_000_000
+MOST_CHARACTERS = 50_000_000
+MOST_MEMORY = 4_000 * MEGABYTE
+MOST_SECONDS = 300
+
+
+def check_size(size: int) -> None:
+    if size > MOST_BYTES:
+        raise Unreadable(f"it is larger than {MOST_BYTES // MEGABYTE:,} MB")
+
+
+def check_count(count: int, most: int, things: str) -> None:
+    if count > most:
+        raise Unreadable(f"it has more than {most:,} {things}")
+
+
+def contents(path: Path) -> bytes:
+    try:
+        check_size(path.stat().st_size)
+        return path.read_bytes()
+    except OSError as error:
+        raise Unreadable(error.strerror or str(error)) from error
+
+
+def open_zip(data: bytes) -> zipfile.ZipFile:
+    """Office files are ZIP archives too. The declared sizes can be trusted: `zipfile` reads no further."""
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    check_count(len(archive.infolist()), MOST_MEMBERS, "files inside")
+    if sum(member.file_size for member in archive.infolist()) > MOST_EXPANDED_BYTES:
+        raise Unreadable(f"it expands to more than {MOST_EXPANDED_BYTES // MEGABYTE:,} MB")
+    return archive
