@@ -13,6 +13,7 @@ from knowledge.documents.readers.sheets import read_sheets, sheets_in
 
 JAPANESE = [
     "髙橋①",
+    "1,ｶ)ﾔﾏﾀﾞ",
     "name\n東芝\n",
     "㈱山田,100～200",
     'path = "人事"',
