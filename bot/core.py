@@ -90,6 +90,14 @@ class Core:
         """Whoever runs the terminal can open every folder anyway."""
         return STAFF.including(source.label for source in self.index.sources)
 
+    def labels_in_use(self) -> set[str]:
+        return {source.label for source in self.settings.sources}
+
+    def warm_up(self) -> None:
+        """Builds what answering needs and loads the models, before threads race to and an asker waits for it."""
+        self.answerer.reranker.score("ready", ["ready"])
+        self.embedder.embed(["ready"])
+
     def _open_database(self, folder: Path, url: str | None) -> Database:
         database = Database(folder, url)
         self._open.callback(database.close)

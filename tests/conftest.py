@@ -5,14 +5,18 @@ from contextlib import ExitStack
 
 import pytest
 import tomli_w
+from dbos import DBOS
 from hypothesis import settings as hypothesis_settings
 
 from bot.core import Core
 from bot.demo.tour import HANDBOOK
+from bot.serving import make_bot, serve
 from bot.settings.file import load_settings
 from knowledge.models.encoders import DEFAULT_EMBEDDER, DEFAULT_RERANKER, LocalEmbedder, Reranker
 from knowledge.store.database import Database
 from tests.fakes.openai import FakeOpenAI
+from tests.fakes.slack import FakeSlack, eventually
+from tests.fakes.slack_api import APP_TOKEN, BOT_TOKEN
 from tests.fakes.tavily import FakeTavily
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
@@ -120,3 +124,32 @@ def write_files(tmp_path):
         return tmp_path / folder
 
     return write
+
+
+@pytest.fixture
+def slack():
+    with FakeSlack() as fake:
+        os.environ.update(SLACK_BOT_TOKEN=BOT_TOKEN, SLACK_APP_TOKEN=APP_TOKEN)
+        yield fake
+        assert fake.rejected == []
+
+
+@pytest.fixture
+def start_bot(slack, make_core):
+    """Runs the bot in this process, over the real socket. A second call restarts it with new settings."""
+    with ExitStack() as stack:
+
+        def start(**settings):
+            stack.close()
+            core = stack.enter_context(make_core(**settings))
+            core.warm_up()
+            start.serving = stack.enter_context(serve(make_bot(core)))
+            return start.serving.bot
+
+        yield start
+
+
+@pytest.fixture
+def settle():
+    """Waits until the bot in this process has no job left. Call it before asserting that nothing was posted."""
+    return lambda: eventually(lambda: not DBOS.list_workflows(status=["ENQUEUED", "PENDING"], load_input=False))

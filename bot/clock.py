@@ -1,0 +1,77 @@
+"""The one clock. Every replica ticks; each due slot becomes one durable job."""
+
+import logging
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+from apscheduler.schedulers.background import BackgroundScheduler
+from sqlalchemy import select
+
+from bot.context import Bot
+from bot.jobs import enqueue
+from bot.tables import slots
+from knowledge.store.database import Database, insert_new
+from knowledge.store.schema import now
+from knowledge.store.tables import notes
+
+log = logging.getLogger(__name__)
+
+TICK_SECONDS = 15
+
+
+@dataclass(frozen=True)
+class Recurrence:
+    at: time
+    weekdays: Collection[int]
+    """Monday is 0."""
+    zone: ZoneInfo
+
+    def latest(self, moment: datetime, since: datetime) -> date | None:
+        """The local day of the last slot from `since` to `moment`.
+
+        Only the last, so that days of downtime give one late post. A slot is known by its day, so a time that
+        the clocks skip or repeat gives one post too.
+        """
+        today = moment.astimezone(self.zone).date()
+        for day in (today - timedelta(days=back) for back in range(8)):
+            slot = datetime.combine(day, self.at, self.zone).astimezone(UTC)
+            if day.weekday() in self.weekdays and slot <= moment:
+                return day if slot >= since else None
+        return None
+
+
+def first_seen(database: Database, name: str, moment: datetime) -> datetime:
+    """When the clock first met this schedule. Slots from before then never run."""
+    note = f"first_seen {name}"
+    if not database.note(note):
+        with database.transaction() as sql:
+            insert_new(sql, notes, {"name": note, "value": moment.isoformat()})
+    return datetime.fromisoformat(database.note(note) or "")
+
+
+def tick(bot: Bot, moment: datetime | None = None) -> None:
+    moment = moment or now()
+    for feature in bot.features:
+        try:
+            for key, job in list(feature.due(bot, moment)) if feature.due else ():
+                with bot.database.transaction() as sql:
+                    if sql.scalar(select(slots.c.key).where(slots.c.key == key)):
+                        continue
+                enqueue(key, job)  # Before the row: after a crash between the two, DBOS ignores the repeat.
+                with bot.database.transaction() as sql:
+                    insert_new(sql, slots, {"key": key, "at": now()})
+        except Exception:  # The edge of a tick: one feature must not stop the others.
+            log.exception("The clock failed to plan a feature's work")
+
+
+def start_clock(bot: Bot) -> BackgroundScheduler:
+    tick(bot)
+    scheduler = BackgroundScheduler(timezone=UTC)
+    scheduler.add_job(tick, "interval", [bot], seconds=TICK_SECONDS, misfire_grace_time=None, coalesce=True)
+    for work in (feature.repeating for feature in bot.features if feature.repeating):
+        scheduler.add_job(work, "interval", [bot], seconds=TICK_SECONDS, misfire_grace_time=None, coalesce=True)
+    logging.getLogger("apscheduler.scheduler").setLevel(logging.ERROR)  # It warns at each tick that a long sync skips.
+    scheduler.start()
+    return scheduler

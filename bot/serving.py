@@ -1,0 +1,50 @@
+"""Starts and stops the bot."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+
+from bot.clock import start_clock
+from bot.context import Bot
+from bot.core import Core
+from bot.features import all_features
+from bot.jobs import start_jobs, stop_jobs
+from bot.settings.environment import required, variable
+from bot.slack.api import SlackRefused, make_client
+from bot.slack.delivery import Delivery
+from bot.slack.directory import Directory
+from bot.slack.listeners import make_app
+from bot.slack.socket import Socket
+from knowledge.errors import JibikiError
+from knowledge.store.database import connect
+
+_STOP_PATIENCE_SECONDS = 20
+
+
+@dataclass(frozen=True)
+class Serving:
+    bot: Bot
+    socket: Socket
+
+
+def make_bot(core: Core) -> Bot:
+    client = make_client(required("SLACK_BOT_TOKEN"), core.settings.endpoints.slack)
+    try:
+        directory = Directory(client, core.database, core.labels_in_use)
+    except SlackRefused as error:
+        raise JibikiError(f"Slack refused SLACK_BOT_TOKEN: {error.code}.") from error
+    return Bot(core, client, Delivery(client, core.database), directory, all_features())
+
+
+@contextmanager
+def serve(bot: Bot) -> Iterator[Serving]:
+    with ExitStack() as stack:
+        # Jobs have a SQLite file of their own, so that a long sync never delays an acknowledgement.
+        engine = connect(variable("JIBIKI_DATABASE_URL") or f"sqlite:///{bot.database.folder / 'jobs.db'}")
+        stack.callback(engine.dispose)
+        stack.callback(stop_jobs, _STOP_PATIENCE_SECONDS)
+        start_jobs(bot, engine, "local")
+        stack.callback(start_clock(bot).shutdown, wait=False)
+        socket = Socket(make_app(bot), required("SLACK_APP_TOKEN"))
+        stack.callback(socket.close)
+        yield Serving(bot, socket)

@@ -1,0 +1,141 @@
+"""The one way out to Slack. A message with a given key is posted once, whatever crashes or breaks."""
+
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from slack_sdk import WebClient
+from slack_sdk.web import SlackResponse
+from slack_sdk.webhook import WebhookClient
+from sqlalchemy import delete, select, update
+from tenacity import RetryCallState, retry, retry_if_exception_type, stop_after_delay, wait_exponential
+
+from bot.slack.api import TIMEOUT_SECONDS, SlackBusy, SlackError, SlackRefused, call, every
+from bot.slack.blocks import Block, Message
+from bot.slack.tables import deliveries
+from knowledge.store.database import Database, insert_new
+from knowledge.store.schema import now
+
+log = logging.getLogger(__name__)
+
+_NO_PREVIEWS: dict[str, Any] = {"unfurl_links": False, "unfurl_media": False}
+_CLOCK_SKEW_SECONDS = 300
+_RESPONSE_URL_USES = 5
+
+
+def _pause(attempt: RetryCallState) -> float:
+    error = attempt.outcome and attempt.outcome.exception()
+    return getattr(error, "retry_after", None) or wait_exponential(max=15)(attempt)
+
+
+_patiently = retry(retry=retry_if_exception_type(SlackBusy), wait=_pause, stop=stop_after_delay(90), reraise=True)
+
+
+@_patiently
+def call_patiently(method: Callable[..., SlackResponse], **arguments: Any) -> Any:
+    """For calls that do no harm when repeated."""
+    return call(method, **arguments)
+
+
+@dataclass(frozen=True)
+class Delivery:
+    client: WebClient
+    database: Database
+
+    def post(self, key: str, channel: str, message: Message, thread: str | None = None) -> str:
+        """Returns the `ts`. What does not fit in one message follows in the thread."""
+        first, *rest = message.pages()
+        ts = self._post_page(key, channel, first, thread)
+        for number, page in enumerate(rest, 2):
+            self._post_page(f"{key}/{number}", channel, page, thread or ts)
+        return ts
+
+    def posted(self, key: str) -> str | None:
+        """The `ts` of the message with this key, if it is known to have arrived."""
+        with self.database.transaction() as sql:
+            ts: str | None = sql.scalar(select(deliveries.c.ts).where(deliveries.c.key == key))
+        return ts
+
+    def replace(self, channel: str, ts: str, message: Message) -> None:
+        (page,) = message.pages()
+        call_patiently(self.client.chat_update, channel=channel, ts=ts, **page)
+
+    def upload(self, key: str, channel: str, thread: str | None, name: str, title: str, content: bytes) -> None:
+        """Slack keeps no key with a file, so a crash in mid-upload can repeat it."""
+        if not self.posted(key):
+            arguments = {"channel": channel, "thread_ts": thread, "filename": name, "title": title, "content": content}
+            call_patiently(self.client.files_upload_v2, **arguments)
+            with self.database.transaction() as sql:
+                insert_new(sql, deliveries, {"key": key, "ts": "file", "at": now()})
+
+    def direct_channel(self, user: str) -> str:
+        return str(call_patiently(self.client.conversations_open, users=user)["channel"]["id"])
+
+    def respond(self, response_url: str, message: Message, thread: str | None = None) -> None:
+        """A reply to a command or a click that only that person sees. It works where the bot is no member."""
+        pages = message.pages()
+        if len(pages) > _RESPONSE_URL_USES:
+            raise SlackRefused("msg_blocks_too_long")
+        private = {"response_type": "ephemeral", "replace_original": False, "thread_ts": thread, **_NO_PREVIEWS}
+        for page in pages:
+            self._respond(response_url, page | private)
+
+    def open_modal(self, trigger_id: str, view: Block) -> None:
+        """Call this in the handler itself: the trigger lasts three seconds."""
+        call(self.client.views_open, trigger_id=trigger_id, view=view)
+
+    def react(self, channel: str, ts: str, emoji: str, *, remove: bool = False) -> None:
+        """Reactions are a courtesy, and never hold up a reply."""
+        method = self.client.reactions_remove if remove else self.client.reactions_add
+        with suppress(SlackError):
+            call(method, channel=channel, timestamp=ts, name=emoji)
+
+    @_patiently
+    def _respond(self, url: str, body: dict[str, Any]) -> None:
+        try:
+            response = WebhookClient(url, TIMEOUT_SECONDS, retry_handlers=[]).send_dict(body)
+        except OSError as error:
+            raise SlackBusy(type(error).__name__) from error
+        if response.status_code == 429 or response.status_code >= 500:
+            raise SlackBusy(str(response.status_code))
+        if response.status_code != 200:
+            raise SlackRefused(response.body)
+
+    @_patiently
+    def _post_page(self, key: str, channel: str, page: dict[str, Any], thread: str | None) -> str:
+        this = deliveries.c.key == key
+        with self.database.transaction() as sql:
+            is_first_try = insert_new(sql, deliveries, {"key": key, "at": now()})
+            known = sql.execute(select(deliveries).where(this)).one()
+        if known.ts:
+            return str(known.ts)
+        if is_first_try or not (ts := self._find(key, channel, thread, known.at)):
+            tag = {"event_type": "jibiki_post", "event_payload": {"key": key}}
+            arguments = {"channel": channel, "thread_ts": thread, "metadata": tag, **page, **_NO_PREVIEWS}
+            try:
+                ts = str(call(self.client.chat_postMessage, **arguments)["ts"])
+            except SlackError as error:
+                if is_first_try and (not isinstance(error, SlackBusy) or error.retry_after):
+                    with self.database.transaction() as sql:  # Surely not posted: the next try need not look.
+                        sql.execute(delete(deliveries).where(this))
+                raise
+        with self.database.transaction() as sql:
+            sql.execute(update(deliveries).where(this).values(ts=ts))
+        return ts
+
+    def _find(self, key: str, channel: str, thread: str | None, begun: datetime) -> str | None:
+        oldest = f"{begun.timestamp() - _CLOCK_SKEW_SECONDS:.6f}"
+        search: dict[str, Any] = {"channel": channel, "oldest": oldest, "include_all_metadata": True}
+        try:
+            if thread:
+                messages = every(self.client.conversations_replies, "messages", ts=thread, **search)
+            else:
+                messages = every(self.client.conversations_history, "messages", **search)
+        except SlackRefused as error:
+            log.warning("Cannot tell whether %s was posted, so posting it: %s", key, error)
+            return None
+        tagged = (post for post in messages if (post.get("metadata") or {}).get("event_payload", {}).get("key") == key)
+        return next((post["ts"] for post in tagged), None)

@@ -1,0 +1,89 @@
+"""Hands what Slack sends to the features. Slack is acknowledged only after their handlers return."""
+
+import logging
+import re
+from typing import Any
+
+from slack_bolt import Ack, App, BoltResponse
+
+from bot.context import Bot
+from bot.slack.payloads import Click, Command, Posted, Submission, deleted_ts
+
+log = logging.getLogger(__name__)
+
+_ANY = re.compile(".*")
+DIRECTORY_EVENTS = {
+    "member_joined_channel": "channels",
+    "member_left_channel": "channels",
+    "channel_shared": "channels",
+    "user_change": "people",
+}
+
+
+def make_app(bot: Bot) -> App:
+    # By default Bolt acknowledges first, and a crash then loses the question.
+    app = App(client=bot.client, process_before_response=True, request_verification_enabled=False)
+    commands = {name: handler for feature in bot.features for name, handler in feature.commands.items()}
+    clicks = {name: handler for feature in bot.features for name, handler in feature.clicks.items()}
+    forms = {name: handler for feature in bot.features for name, handler in feature.forms.items()}
+
+    @app.event(_ANY)
+    def on_event(event: dict[str, Any], body: dict[str, Any]) -> None:
+        if event["type"] in ("message", "app_mention"):
+            _on_message(bot, event, shared=bool(body.get("is_ext_shared_channel")))
+        elif event["type"] in DIRECTORY_EVENTS and _changes_access(bot, event):
+            bot.directory.forget(DIRECTORY_EVENTS[event["type"]])
+        for feature in bot.features:
+            if handler := feature.events.get(event["type"]):
+                handler(bot, event)
+
+    @app.command(_ANY)
+    def on_command(ack: Ack, body: dict[str, Any]) -> None:
+        command = Command.of(body)
+        word, rest = [*command.text.split(maxsplit=1), "", ""][:2]
+        if subcommand := commands.get(f"{body['command']} {word.lower()}"):
+            subcommand(bot, command.model_copy(update={"text": rest}))
+        else:
+            commands[body["command"]](bot, command)
+        ack()
+
+    @app.action(_ANY)
+    @app.shortcut(_ANY)
+    def on_click(ack: Ack, body: dict[str, Any]) -> None:
+        name = body.get("callback_id") or body["actions"][0]["action_id"]
+        # Ids must differ within a block, so "pause:3" goes to the handler for "pause".
+        if handler := clicks.get(name.partition(":")[0]):
+            handler(bot, Click.of(body))
+        ack()
+
+    @app.view(_ANY)
+    def on_submission(ack: Ack, body: dict[str, Any]) -> None:
+        if errors := forms[body["view"]["callback_id"]](bot, Submission.of(body)):
+            ack(response_action="errors", errors=errors)
+        else:
+            ack()
+
+    @app.error
+    def on_error(error: Exception) -> BoltResponse:
+        log.error("A listener failed; Slack will send the event again.", exc_info=error)
+        return BoltResponse(status=500, body="")
+
+    return app
+
+
+def _on_message(bot: Bot, event: dict[str, Any], *, shared: bool) -> None:
+    deleted, posted = deleted_ts(event), Posted.of(event, shared=shared)
+    for feature in bot.features:
+        if deleted and feature.on_deleted:
+            feature.on_deleted(bot, event["channel"], deleted)
+        elif posted and feature.on_posted:
+            feature.on_posted(bot, posted)
+
+
+def _changes_access(bot: Bot, event: dict[str, Any]) -> bool:
+    """`user_change` also fires for every new status emoji."""
+    if event["type"] != "user_change":
+        return True
+    user = event["user"]
+    limited = user.get("is_restricted") or user.get("is_ultra_restricted") or user.get("deleted")
+    return bool(limited) or not bot.directory.person(user["id"]).is_staff

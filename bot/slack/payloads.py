@@ -1,0 +1,123 @@
+"""What Slack sends, cut down to what the features use."""
+
+from typing import Any, Self
+
+from bot.slack.markup import to_plain
+from knowledge.value import Value
+
+
+class Command(Value):
+    id: str
+    user: str
+    channel: str
+    text: str
+    """Plain, after the command and its subcommand."""
+    response_url: str
+    trigger_id: str
+
+    @classmethod
+    def of(cls, body: dict[str, Any]) -> Self:
+        return cls(
+            id=body["trigger_id"],
+            user=body["user_id"],
+            channel=body["channel_id"],
+            text=to_plain(body.get("text", "")),
+            response_url=body["response_url"],
+            trigger_id=body["trigger_id"],
+        )
+
+
+class Click(Value):
+    """On a button, a menu or a message shortcut."""
+
+    id: str
+    user: str
+    value: str
+    """The button's value or the chosen option's. For a shortcut, the message's plain text."""
+    channel: str | None
+    ts: str | None
+    thread: str | None
+    response_url: str | None
+    trigger_id: str
+
+    @classmethod
+    def of(cls, body: dict[str, Any]) -> Self:
+        action = (body.get("actions") or [{}])[0]
+        message, container = body.get("message") or {}, body.get("container") or {}
+        value = (action.get("selected_option") or action).get("value", "") if action else to_plain(message["text"])
+        return cls(
+            id=body["trigger_id"],
+            user=body["user"]["id"],
+            value=value,
+            channel=(body.get("channel") or {}).get("id"),
+            ts=message.get("ts") or container.get("message_ts"),
+            thread=message.get("thread_ts") or container.get("thread_ts"),
+            response_url=body.get("response_url"),
+            trigger_id=body["trigger_id"],
+        )
+
+
+class Submission(Value):
+    """Of a modal."""
+
+    id: str
+    user: str
+    state: str
+    values: dict[str, str]
+    """By field name. A field left empty is "", and several choices are joined by commas."""
+
+    @classmethod
+    def of(cls, body: dict[str, Any]) -> Self:
+        view = body["view"]
+        values = {name: _entered(entry) for block in view["state"]["values"].values() for name, entry in block.items()}
+        return cls(id=view["id"], user=body["user"]["id"], state=view.get("private_metadata", ""), values=values)
+
+
+class Posted(Value):
+    """A person's message, new or edited."""
+
+    channel: str
+    ts: str
+    thread: str
+    """Its own `ts` if it is in no thread."""
+    user: str
+    markup: str
+    is_direct: bool = False
+    is_shared: bool = False
+    """With another company."""
+    markup_before_edit: str | None = None
+
+    @classmethod
+    def of(cls, event: dict[str, Any], *, shared: bool = False) -> Self | None:
+        """None for a bot's message, and for joins, topic changes and the like."""
+        edited = event.get("subtype") == "message_changed"
+        message = event["message"] if edited else event
+        typed = message.get("subtype") in (None, "file_share", "thread_broadcast")
+        if not typed or message.get("bot_id") or message.get("user") in (None, "USLACKBOT"):
+            return None
+        return cls(
+            channel=event["channel"],
+            ts=message["ts"],
+            thread=message.get("thread_ts") or message["ts"],
+            user=message["user"],
+            markup=message.get("text") or "",
+            is_direct=event.get("channel_type") == "im" or event["channel"].startswith("D"),
+            is_shared=shared,
+            markup_before_edit=(event.get("previous_message") or {}).get("text", "") if edited else None,
+        )
+
+
+def deleted_ts(event: dict[str, Any]) -> str | None:
+    """The message that this event deletes. One with replies is replaced by a tombstone instead."""
+    if event.get("subtype") == "message_changed" and event["message"].get("subtype") == "tombstone":
+        return str(event["message"]["ts"])
+    return event.get("deleted_ts")
+
+
+def _entered(entry: dict[str, Any]) -> str:
+    if entry.get("selected_options"):
+        return ",".join(option["value"] for option in entry["selected_options"])
+    if entry.get("selected_option"):
+        return str(entry["selected_option"]["value"])
+    kinds = ("value", "selected_date", "selected_time", "selected_conversation", "selected_channel", "selected_user")
+    return next((str(entry[kind]).strip() for kind in kinds if entry.get(kind)), "")

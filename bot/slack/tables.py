@@ -1,0 +1,12 @@
+from sqlalchemy import Column, Table, Text
+
+from knowledge.store.schema import Instant, metadata
+
+# A row without `ts` is a post that was begun, and that Slack may or may not have.
+deliveries = Table(
+    "deliveries",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("ts", Text),
+    Column("at", Instant, nullable=False, index=True),
+)

@@ -1,0 +1,173 @@
+"""A loopback Slack workspace, and the things that people do in it."""
+
+import time
+import uuid
+
+from tests.fakes.slack_api import BOT, MANIFEST, TEAM, SlackApi
+from tests.fakes.slack_limits import texts, walk
+
+PATIENCE_SECONDS = 90
+
+
+def eventually(condition, seconds=PATIENCE_SECONDS):
+    """The condition's value, once it is true."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "It never happened."
+        time.sleep(0.01)
+    return value
+
+
+def shown(*messages):
+    """The text in the blocks of these messages or views."""
+    return "\n".join(text for message in messages for text in texts(message["blocks"]))
+
+
+def buttons(message):
+    return {part["action_id"]: part for part in walk(message["blocks"]) if "action_id" in part}
+
+
+class FakeSlack(SlackApi):
+    """Starts with two members of staff, UANN and UBOB, in #general (CGENERAL)."""
+
+    def __init__(self):
+        super().__init__()
+        for user in (BOT, "UANN", "UBOB"):
+            self.add_user(user)
+        self.add_channel("CGENERAL", ["UANN", "UBOB"])
+
+    def add_user(self, user, **fields):
+        self.users[user] = {"id": user, "team_id": TEAM, "real_name": user[1:].title(), "locale": "en-US"} | fields
+        return user
+
+    def add_channel(self, channel, members, *, with_bot=True, **fields):
+        """CHR is named #hr."""
+        described = {"id": channel, "name": channel[1:].lower(), "is_private": False}
+        self.channels[channel] = described | {"members": {*members, *[BOT] * with_bot}} | fields
+        return channel
+
+    def add_group(self, handle, users):
+        self.groups[f"S{handle.upper()}"] = {"id": f"S{handle.upper()}", "handle": handle, "users": list(users)}
+
+    def dm(self, user):
+        return self.conversations_open({"users": user})["channel"]["id"]
+
+    def emit(self, event, *, wait=True):
+        """Sends an event if the manifest subscribes to it."""
+        channel = self.channels.get(event.get("channel"), {})
+        name = event["type"]
+        if name == "message":
+            kind = "im" if channel.get("is_im") else "group" if channel["is_private"] else "channel"
+            event, name = event | {"channel_type": kind}, "message.im" if kind == "im" else f"message.{kind}s"
+        assert name in MANIFEST["settings"]["event_subscriptions"]["bot_events"]
+        payload = {"type": "event_callback", "team_id": TEAM, "event_id": f"Ev{uuid.uuid4().hex}", "event": event}
+        return self._send("events_api", payload | {"is_ext_shared_channel": channel.get("is_ext_shared", False)}, wait)
+
+    def say(self, text, user="UANN", channel="CGENERAL", thread=None, *, wait=True, heard=True, **fields):
+        """A mention arrives twice, as Slack sends it. With `heard=False` it arrives never, as during downtime."""
+        message = {"channel": channel, "user": user, "text": text, "ts": self.next_ts()} | fields
+        message |= {"thread_ts": thread["ts"]} if thread else {}
+        self.store(message)
+        event = dict(message)
+        if heard and f"<@{BOT}>" in text and not channel.startswith("D"):
+            self.emit(event | {"type": "app_mention"}, wait=wait)
+        if heard:
+            self.emit(event | {"type": "message"}, wait=wait)
+        return message
+
+    def mention(self, text, *arguments, **options):
+        return self.say(f"<@{BOT}> {text}", *arguments, **options)
+
+    def edit(self, message, text):
+        before = dict(message)
+        message.update(text=text, edited={"ts": self.next_ts()})
+        change = {"subtype": "message_changed", "message": dict(message), "previous_message": before}
+        self.emit({"type": "message", "channel": message["channel"], "ts": self.next_ts()} | change)
+        if f"<@{BOT}>" in text:
+            self.emit(message | {"type": "app_mention"})
+
+    def delete(self, message):
+        self.messages[message["channel"]].remove(message)
+        event = {"type": "message", "subtype": "message_deleted", "deleted_ts": message["ts"], "ts": self.next_ts()}
+        self.emit(event | {"channel": message["channel"]})
+
+    def join(self, user, channel):
+        self.channels[channel]["members"].add(user)
+        self.emit({"type": "member_joined_channel", "user": user, "channel": channel})
+
+    def leave(self, user, channel):
+        self.channels[channel]["members"].remove(user)
+        self.emit({"type": "member_left_channel", "user": user, "channel": channel})
+
+    def command(self, line, user="UANN", channel="CGENERAL"):
+        """Returns the list that the private replies arrive in."""
+        name, _, text = line.partition(" ")
+        assert name in {command["command"] for command in MANIFEST["features"]["slash_commands"]}
+        payload = {"command": name, "text": text, "user_id": user, "channel_id": channel, "team_id": TEAM}
+        return self._interact("slash_commands", payload, user)
+
+    def click(self, message, action, user="UANN", *, option=None, wait=True):
+        """Clicks a button, or picks the option with that label. Returns the list of private replies."""
+        element = buttons(message)[action]
+        chosen = [choice for choice in element.get("options", ()) if choice["text"]["text"] == option]
+        picked = {"selected_option": chosen[0]} if option else {"value": element.get("value")}
+        payload = {"type": "block_actions", "actions": [{"type": element["type"], "action_id": action} | picked]}
+        return self._interact("interactive", payload | self._origin(message, user), user, wait)
+
+    def shortcut(self, message, name, user="UANN"):
+        assert name in {shortcut["callback_id"] for shortcut in MANIFEST["features"]["shortcuts"]}
+        payload = {"type": "message_action", "callback_id": name}
+        return self._interact("interactive", payload | self._origin(message, user), user)
+
+    def submit(self, user="UANN", /, **entered):
+        """Submits the user's open modal, with its initial values where none is entered. Returns its errors."""
+        view = self.modals[user]
+        inputs = {block["block_id"]: block["element"] for block in view["blocks"] if block["type"] == "input"}
+        assert entered.keys() <= inputs.keys()
+        values = {name: {box["action_id"]: _input_state(box, entered.get(name))} for name, box in inputs.items()}
+        payload = {"type": "view_submission", "view": view | {"state": {"values": values}}}
+        envelope = self._send("interactive", payload | {"user": {"id": user}, "team": {"id": TEAM}}, True)
+        return (envelope.reply or {}).get("errors")
+
+    def posts(self, channel="CGENERAL"):
+        """The bot's messages."""
+        return [message for message in self.messages[channel] if message["user"] == BOT]
+
+    def replies(self, message):
+        """The bot's messages in this one's thread, after it."""
+        thread = message.get("thread_ts") or message["ts"]
+        posts = self.posts(message["channel"])
+        return [post for post in posts if post.get("thread_ts") == thread and post["ts"] > message["ts"]]
+
+    def reply_to(self, message, number=1):
+        return eventually(lambda: self.replies(message)[number - 1 :])[0]
+
+    def _origin(self, message, user):
+        """A private reply has no channel of its own, so a test adds "channel" to one that it clicks."""
+        origin = {"user": {"id": user}, "team": {"id": TEAM}, "channel": {"id": message.get("channel", "CGENERAL")}}
+        return origin | ({"message": message} if "ts" in message else {"container": {"is_ephemeral": True}})
+
+    def _interact(self, kind, payload, user, wait=True):
+        trigger = uuid.uuid4().hex
+        self.triggers[trigger] = user
+        self._send(kind, payload | {"trigger_id": trigger, "response_url": f"{self.url}/respond/{trigger}"}, wait)
+        return self.responses[trigger]
+
+    def _send(self, kind, payload, wait):
+        envelope = self.hub.send(kind, payload)
+        assert not wait or envelope.acked.wait(PATIENCE_SECONDS), "The bot did not acknowledge."
+        return envelope
+
+
+def _input_state(element, entered):
+    kind = element["type"]
+    if kind in ("static_select", "radio_buttons"):
+        chosen = [option for option in element["options"] if option["value"] == entered]
+        return {"type": kind, "selected_option": chosen[0] if entered else element.get("initial_option")}
+    if kind in ("checkboxes", "multi_static_select"):
+        chosen = [option for option in element["options"] if option["value"] in (entered or ())]
+        return {"type": kind, "selected_options": element.get("initial_options", []) if entered is None else chosen}
+    name = {"datepicker": "date", "timepicker": "time", "conversations_select": "conversation"}.get(kind)
+    if name:
+        return {"type": kind, f"selected_{name}": entered or element.get(f"initial_{name}")}
+    return {"type": kind, "value": element.get("initial_value") if entered is None else entered}

@@ -1,0 +1,262 @@
+"""Slack's Web API over an in-memory workspace, with its scopes, limits and errors."""
+
+import json
+import threading
+import time
+from collections import defaultdict
+from pathlib import Path
+
+import yaml
+
+from tests.fakes.server import DROP, LoopbackServer, Response
+from tests.fakes.slack_limits import SlackError, check_message, check_view, require
+from tests.fakes.slack_socket import SocketHub
+
+MANIFEST = yaml.safe_load((Path(__file__).parents[2] / "manifest.yaml").read_text(encoding="utf-8"))
+TEAM, BOT = "T1", "UBOT"
+BOT_TOKEN, APP_TOKEN = "xoxb-test", "xapp-test"
+RATE_LIMITED = Response({"ok": False, "error": "ratelimited"}, 429, {"Retry-After": 1})
+SERVER_ERROR = Response(b"<html>500</html>", 500, {"Content-Type": "text/html"})
+ACCEPT_THEN_DROP = object()
+
+# "*" stands for channels, groups or im, after the kind of conversation.
+SCOPES = {
+    "chat.postMessage": "chat:write",
+    "chat.update": "chat:write",
+    "conversations.history": "*:history",
+    "conversations.replies": "*:history",
+    "conversations.info": "*:read",
+    "conversations.members": "*:read",
+    "conversations.list": "channels:read",
+    "users.conversations": "channels:read",
+    "conversations.open": "im:write",
+    "files.getUploadURLExternal": "files:write",
+    "files.completeUploadExternal": "files:write",
+    "reactions.add": "reactions:write",
+    "reactions.remove": "reactions:write",
+    "usergroups.list": "usergroups:read",
+    "usergroups.users.list": "usergroups:read",
+    "users.info": "users:read",
+    "users.list": "users:read",
+}
+_POST_BURST = 10
+_PAGE = 200
+
+
+class SlackApi(LoopbackServer):
+    def __init__(self):
+        super().__init__()
+        self.hub = SocketHub()
+        self.scopes = set(MANIFEST["oauth_config"]["scopes"]["bot"])
+        self.users, self.channels, self.groups = {}, {}, {}
+        self.messages = defaultdict(list)
+        self.responses = defaultdict(list)
+        """What was sent to each response URL."""
+        self.modals, self.homes, self.uploads = {}, {}, {}
+        self.triggers = {}
+        self.faults = defaultdict(list)
+        """By method: what its next calls get. A string is an error code."""
+        self.broken = {}
+        """By method: what all its calls get. A function is asked each time, and may return None."""
+        self.rejected = []
+        self.on_post = None
+        self.limits_posting = True
+        self._allowance = {}
+        self._lock = threading.RLock()
+        self._last_ts = 0
+
+    def close(self):
+        self.hub.close()
+        super().close()
+
+    def next_ts(self):
+        with self._lock:
+            self._last_ts = max(self._last_ts + 1, time.time_ns() // 1000)
+            return f"{self._last_ts // 10**6}.{self._last_ts % 10**6:06}"
+
+    def handle(self, request):
+        kind, _, name = request.path.strip("/").partition("/")
+        if kind == "upload":
+            self.uploads[name]["content"] = request.body
+            return Response(b"OK")
+        if kind == "respond":
+            return self._respond(name, request.data)
+        method = name or kind
+        fault = self.faults[method].pop(0) if self.faults[method] else self.broken.get(method)
+        fault = fault() if callable(fault) else fault
+        if fault and fault is not ACCEPT_THEN_DROP:
+            return {"ok": False, "error": fault} if isinstance(fault, str) else fault
+        try:
+            self._authorise(method, request)
+            with self._lock:
+                reply = getattr(self, method.replace(".", "_"))(request.data)
+        except SlackError as error:
+            if str(error) in ("invalid_blocks", "msg_blocks_too_long", "msg_too_long", "no_text"):
+                self.rejected.append((str(error), request.data))
+            return RATE_LIMITED if str(error) == "ratelimited" else {"ok": False, "error": str(error)}
+        if method == "chat.postMessage" and self.on_post:
+            self.on_post(reply["message"])
+        headers = {"x-oauth-scopes": ",".join(sorted(self.scopes))}
+        return DROP if fault else Response({"ok": True} | reply, headers=headers)
+
+    def _authorise(self, method, request):
+        token = APP_TOKEN if method == "apps.connections.open" else BOT_TOKEN
+        require(request.headers.get("authorization") == f"Bearer {token}", "invalid_auth")
+        require(hasattr(self, method.replace(".", "_")), "unknown_method")
+        channel = self.channels.get(request.data.get("channel"), {})
+        kind = "im" if channel.get("is_im") else "groups" if channel.get("is_private") else "channels"
+        require(method not in SCOPES or SCOPES[method].replace("*", kind) in self.scopes, "missing_scope")
+
+    def _respond(self, name, message):
+        try:
+            require(len(self.responses[name]) < 5, "used_url")
+            if not message.get("delete_original"):
+                check_message(message)
+        except SlackError as error:
+            self.rejected.append((str(error), message))
+            return Response(str(error).encode(), 400)
+        self.responses[name].append(message)
+        return Response(b"ok")
+
+    def _channel(self, given, *, joined=False):
+        channel = self.channels.get(given.get("channel") or given.get("channel_id"))
+        require(channel and (BOT in channel["members"] or not channel["is_private"]), "channel_not_found")
+        require(BOT in channel["members"] or not joined, "not_in_channel")
+        return channel
+
+    def _message(self, channel, ts):
+        found = [message for message in self.messages[channel["id"]] if message["ts"] == ts]
+        require(found, "message_not_found")
+        return found[0]
+
+    def _page(self, given, field, items):
+        start = int(given.get("cursor") or 0)
+        end = start + min(int(given.get("limit") or 100), _PAGE)
+        return {field: items[start:end], "response_metadata": {"next_cursor": str(end) if end < len(items) else ""}}
+
+    def _history(self, given, messages):
+        hidden = () if given.get("include_all_metadata") in ("1", "true") else ("metadata",)
+        recent = (message for message in messages if float(message["ts"]) > float(given.get("oldest") or 0))
+        shown = [{key: value for key, value in message.items() if key not in hidden} for message in recent]
+        return self._page(given, "messages", shown)
+
+    def _described(self, channel):
+        return {key: value for key, value in channel.items() if key != "members"} | {
+            "is_member": BOT in channel["members"]
+        }
+
+    def auth_test(self, given):
+        return {"team": "Kumo", "team_id": TEAM, "user_id": BOT, "bot_id": "B1", "url": "https://kumo.slack.test/"}
+
+    def apps_connections_open(self, given):
+        return {"url": self.hub.url}
+
+    def chat_postMessage(self, given):
+        channel = self._channel(given, joined=True)
+        require(not channel.get("is_archived"), "is_archived")
+        check_message(given)
+        allowance, then = self._allowance.get(channel["id"], (_POST_BURST, 0))
+        allowance = min(_POST_BURST, allowance + time.monotonic() - then)
+        require(allowance >= 1 or not self.limits_posting, "ratelimited")
+        self._allowance[channel["id"]] = allowance - 1, time.monotonic()
+        message = given | {"ts": self.next_ts(), "user": BOT, "bot_id": "B1"}
+        if "." in message.get("metadata", {}).get("event_type", ""):
+            del message["metadata"]
+        self.store(message)
+        return {"channel": channel["id"], "ts": message["ts"], "message": message}
+
+    def store(self, message):
+        self.messages[message["channel"]].append(message)
+        for parent in self.messages[message["channel"]] if message.get("thread_ts") else ():
+            if parent["ts"] == message["thread_ts"]:
+                parent.update(thread_ts=parent["ts"], latest_reply=message["ts"])
+
+    def chat_update(self, given):
+        check_message(given, text_limit=4000)
+        self._message(self._channel(given, joined=True), given["ts"]).update(given)
+        return {"ts": given["ts"]}
+
+    def conversations_history(self, given):
+        messages = self.messages[self._channel(given, joined=True)["id"]]
+        return self._history(given, [post for post in messages[::-1] if post.get("thread_ts") in (None, post["ts"])])
+
+    def conversations_replies(self, given):
+        messages = self.messages[self._channel(given, joined=True)["id"]]
+        thread = [message for message in messages if given["ts"] in (message["ts"], message.get("thread_ts"))]
+        require(thread, "thread_not_found")
+        return self._history(given, thread)
+
+    def conversations_info(self, given):
+        return {"channel": self._described(self._channel(given))}
+
+    def conversations_members(self, given):
+        return self._page(given, "members", sorted(self._channel(given)["members"]))
+
+    def conversations_list(self, given):
+        listed = [
+            self._described(channel)
+            for channel in self.channels.values()
+            if not channel.get("is_im")
+            and (BOT in channel["members"] or not channel["is_private"])
+            and not (channel.get("is_archived") and given.get("exclude_archived") == "1")
+        ]
+        return self._page(given, "channels", listed)
+
+    def users_conversations(self, given):
+        joined = [channel for channel in self.channels.values() if BOT in channel["members"]]
+        return self._page(given, "channels", [self._described(channel) for channel in joined])
+
+    def conversations_open(self, given):
+        user = given["users"]
+        require(user in self.users, "user_not_found")
+        channel = {"id": f"D{user}", "is_im": True, "is_private": True, "user": user, "members": {user, BOT}}
+        return {"channel": self._described(self.channels.setdefault(channel["id"], channel))}
+
+    def users_info(self, given):
+        require(given["user"] in self.users, "user_not_found")
+        return {"user": self.users[given["user"]]}
+
+    def users_list(self, given):
+        return self._page(given, "members", [user for user in self.users.values() if user["team_id"] == TEAM])
+
+    def usergroups_list(self, given):
+        return {"usergroups": [{"id": group["id"], "handle": group["handle"]} for group in self.groups.values()]}
+
+    def usergroups_users_list(self, given):
+        require(given["usergroup"] in self.groups, "no_such_subteam")
+        return {"users": self.groups[given["usergroup"]]["users"]}
+
+    def reactions_add(self, given):
+        reactions = self._message(self._channel(given), given["timestamp"]).setdefault("reactions", [])
+        require({"name": given["name"], "users": [BOT]} not in reactions, "already_reacted")
+        reactions.append({"name": given["name"], "users": [BOT]})
+        return {}
+
+    def reactions_remove(self, given):
+        reactions = self._message(self._channel(given), given["timestamp"]).get("reactions", [])
+        require({"name": given["name"], "users": [BOT]} in reactions, "no_reaction")
+        reactions.remove({"name": given["name"], "users": [BOT]})
+        return {}
+
+    def views_open(self, given):
+        require(given["trigger_id"] in self.triggers, "invalid_trigger_id")
+        check_view(given["view"])
+        self.modals[self.triggers.pop(given["trigger_id"])] = given["view"] | {"id": f"V{self.next_ts()}"}
+        return {}
+
+    def views_publish(self, given):
+        check_view(given["view"])
+        self.homes[given["user_id"]] = given["view"]
+        return {}
+
+    def files_getUploadURLExternal(self, given):
+        file_id = f"F{len(self.uploads)}"
+        self.uploads[file_id] = {"name": given["filename"]}
+        return {"file_id": file_id, "upload_url": f"{self.url}/upload/{file_id}"}
+
+    def files_completeUploadExternal(self, given):
+        channel = self._channel(given, joined=True)
+        files = json.loads(given["files"])
+        for file in files:
+            self.uploads[file["id"]] |= {"channel": channel["id"], "thread_ts": given.get("thread_ts")} | file
+        return {"files": files}
