@@ -1,0 +1,93 @@
+"""Cuts any text into the currencies, numbers, dates and other words that it holds."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+from functools import cache
+
+from graphs.currency.amounts import AMOUNT
+from graphs.currency.dates import Period, period_at
+from knowledge.rates import currencies
+from knowledge.text import JAPANESE, Language, fold
+
+
+@dataclass(frozen=True)
+class Code:
+    code: str
+    written: str
+
+
+@dataclass(frozen=True)
+class Number:
+    written: str
+
+
+@dataclass(frozen=True)
+class Word:
+    written: str
+
+
+Token = Code | Number | Period | Word
+
+# Japanese has no spaces, so the words that may stand around a request are listed. Longer ones come first.
+JAPANESE_FILLER = """
+を教えてください 教えてください 教えて ください お願いします になりますか になる でしょうか ですか でしたか でした です
+にすると に換算すると に換算して すると いくら どのくらい どれくらい 為替 レート 相場 換算 両替 最新 現在 時点 から まで
+分 今 何 対 は を に の で と が も へ か"""
+MONTHLY_WORDS = """monthly csv average averages month-end month-ends 月次 月別 月末 月中平均 月平均 平均"""
+ALERT_WORDS = """アラート 通知して 通知 を超えたら 超えたら を上回ったら を下回ったら を割ったら
+になったら 動いたら 以上 以下 変動 超"""
+
+_LISTED = sorted(f"{JAPANESE_FILLER} {MONTHLY_WORDS} {ALERT_WORDS}".split(), key=len, reverse=True)
+_WORD = re.compile(rf"(?:{'|'.join(_LISTED)})(?<![a-z])|[a-z]+(?:['’]s|-ends?)?|[ァ-ヺー]+|[{JAPANESE}]|[^\W\d_]+|\S")
+_PUNCTUATION = re.compile(
+    r"""[\s,、。?!:;/=→⇒~〜&+()「」"'`*・_]+|-+>?(?![\d.])|(?<=[a-z\d])-|=>|\.(?!\d)|(?<=[a-z])\."""
+)
+
+
+def scan(text: str, today: date) -> list[Token]:
+    """Raises Refusal for a date that is impossible or ambiguous.
+
+    A code in any letter case counts, so in free text `try` and `all` come back as currencies.
+    """
+    text = " ".join(fold(text).split())
+    tokens: list[Token] = []
+    position = 0
+    while position < len(text):
+        found, position = _next(text, position, today)
+        tokens += found
+    return tokens
+
+
+def language_of_request(text: str, default: Language) -> Language:
+    """Codes and figures belong to no language."""
+    if re.search(f"[{JAPANESE}]", fold(text)):
+        return "ja"
+    words = re.findall("[a-z]{2,}", fold(text))
+    return "en" if any(not _codes_in(word) and word != "csv" for word in words) else default
+
+
+def _next(text: str, position: int, today: date) -> tuple[list[Token], int]:
+    if match := _PUNCTUATION.match(text, position):
+        return [], match.end()
+    if dated := period_at(text, position, today):
+        return [dated[0]], dated[1]
+    if match := _names().match(text, position):
+        return [Code(currencies.names()[match["name"]], match[0])], match.end()
+    if match := AMOUNT.match(text, position):
+        return [Number(match[0])], match.end()
+    match = _WORD.match(text, position)
+    assert match
+    return [Code(code, match[0]) for code in _codes_in(match[0])] or [Word(match[0])], match.end()
+
+
+def _codes_in(word: str) -> list[str]:
+    """One code, or two written as a pair: `usdjpy`."""
+    parts = [word[start : start + 3].upper() for start in range(0, len(word), 3)]
+    return parts if len(parts) <= 2 and currencies.codes().issuperset(parts) else []
+
+
+@cache
+def _names() -> re.Pattern[str]:
+    longest_first = sorted(currencies.names(), key=len, reverse=True)
+    return re.compile(rf"(?P<name>{'|'.join(map(re.escape, longest_first))})(?:(?<![a-z])|s?(?![a-z]))")

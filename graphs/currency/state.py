@@ -1,0 +1,35 @@
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from graphs.currency.outcome import Outcome
+from graphs.currency.request import Request, Typed
+from graphs.currency.review import Review
+from graphs.gateway import Gateway
+from knowledge.rates.history import History
+from knowledge.text import Language
+
+
+@dataclass(frozen=True)
+class Services:
+    read_rates: Callable[[Collection[str], date, date], History]
+    provider: str
+    usual: Sequence[str]
+    """The team's currencies, the base first."""
+    today: Callable[[], date]
+    gateway: Gateway | None = None
+
+
+@dataclass
+class Asked:
+    asked: Typed | Request
+    language: Language
+    run_id: str
+
+
+@dataclass
+class CurrencyState(Asked):
+    request: Request | None = None
+    history: History | None = None
+    reviewed: Review | None = None
+    outcome: Outcome | None = None

@@ -1,0 +1,230 @@
+import calendar
+import random
+from datetime import date, timedelta
+from decimal import Decimal
+from fractions import Fraction
+
+import pytest
+
+from bot.currency import wording
+from knowledge.rates import store
+from knowledge.rates.frankfurter import Frankfurter
+from knowledge.store.schema import now
+from tests.fakes.frankfurter import ecb_history
+from tests.fakes.openai import error
+from tests.fakes.server import DROP, Response
+
+OUTAGE = Response({"status": 503, "message": "timeout"}, 503)
+
+
+def notes(outcome):
+    return " ".join(wording.explain(note, "en") for note in outcome.notes)
+
+
+def days(report):
+    return {then.span: str(then.date) for then in report.pairs[0].comparisons}
+
+
+@pytest.fixture
+def later(monkeypatch):
+    """Lets the time pass for which a missing rate is not asked for again."""
+    return lambda: monkeypatch.setattr(store, "now", lambda: now() + 2 * store.ASK_AGAIN_AFTER)
+
+
+def published(base, quote, day):
+    """The last rate up to that day, exactly, straight from the ECB's file."""
+    for earlier in (day - timedelta(days=back) for back in range(15)):
+        rates = {"EUR": 1} | ecb_history()[earlier] if earlier in ecb_history() else {}
+        if base in rates and quote in rates:
+            return earlier, Fraction(rates[quote]) / Fraction(rates[base])
+    return None
+
+
+def months_before(day, months):
+    year, month = divmod(day.year * 12 + day.month - 1 - months, 12)
+    return date(year, month + 1, min(day.day, calendar.monthrange(year, month + 1)[1]))
+
+
+def agrees(shown, exact):
+    return abs(Fraction(shown) - exact) <= Fraction(10) ** shown.as_tuple().exponent / 2
+
+
+def test_a_thousand_seeded_pairs_and_dates_agree_with_the_ecb_file(ask, frankfurter, database):
+    chance, reports = random.Random(4), 0
+    while reports < 1000:
+        day = date(1999, 1, 4) + timedelta(days=chance.randrange(10_184))
+        base, quote = chance.sample(sorted(frankfurter.known), 2)
+        if not (latest := published(base, quote, day)):
+            continue
+        reports += 1
+        if reports == 100:  # The rest come from the store, which is quicker.
+            rates = store.Rates(database, Frankfurter(frankfurter.url, "ECB"))
+            rates.read(frankfurter.known, date(1999, 1, 4), date(2026, 11, 23))
+        amount = chance.randrange(2, 10**7)
+        (pair,) = ask(f"{amount:,} {base} {quote} {day}").pairs
+        assert pair.date == latest[0] and agrees(pair.rate, latest[1]) and agrees(pair.amount, amount * latest[1])
+        assert len(pair.rate.as_tuple().digits) >= 6
+        wanted = {"1d": pair.date - timedelta(days=1)}
+        wanted |= {span: months_before(day, months) for span, months in (("3m", 3), ("1y", 12), ("3y", 36))}
+        expected = {span: found for span, then in wanted.items() if (found := published(base, quote, then))}
+        assert [then.span for then in pair.comparisons] == list(expected)
+        for then in pair.comparisons:
+            when, rate = expected[then.span]
+            assert then.date == when and agrees(then.rate, rate)
+            assert agrees(then.change_percent, (latest[1] / rate - 1) * 100)
+
+
+@pytest.mark.parametrize(("asked", "shown"), [("2026-03-08", "2026-03-06"), ("2025-12-25", "2025-12-24")])
+def test_closed_day_takes_the_last_rate_under_its_own_date(ask, asked, shown):
+    report = ask(f"usd jpy {asked}")
+    assert str(report.date) == shown
+    assert "No rate was published for" in notes(report)
+
+
+def test_looking_back_from_the_end_of_a_month_lands_on_the_end_of_february(ask):
+    assert days(ask("usd jpy 2024-05-31"))["3m"] == "2024-02-29"
+    assert days(ask("usd jpy 2023-05-31"))["3m"] == "2023-02-28"
+    assert days(ask("usd jpy 2024-02-29"))["1y"] == "2023-02-28"
+
+
+def test_rise_from_140_to_150_says_that_the_yen_weakened(ask, frankfurter):
+    frankfurter.publish(date(2026, 11, 20), "BANK", USD=1.1, JPY=154)
+    frankfurter.publish(date(2026, 11, 23), "BANK", USD=1.1, JPY=165)
+    report = ask("usd jpy", provider="BANK")
+    (pair,) = report.pairs
+    assert wording.comparison_rows(report, pair, "en") == [["Previous day", "2026-11-20", "140.000", "+7.14%", "USD"]]
+    assert wording.movement(report, pair, "en") == "Against the US Dollar, the Japanese Yen weakened on the day."
+    assert wording.movement(report, pair, "ja") == "米ドルに対して日本円は、前日比で下落。"
+    assert "no USD/JPY rate for the week up to 23 Nov 2023" in notes(report)
+
+
+def test_currencies_that_the_provider_lacks_are_named_and_the_rest_reported(ask):
+    report = ask("usd twd jpy bgn dem")
+    assert ([pair.currency for pair in report.pairs], report.missing) == (["JPY"], ("TWD", "BGN", "DEM"))
+    assert "ECB publishes no rate for TWD" in notes(report)
+    assert "The last before it is of 31 Dec 2025" in notes(report)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("twd jpy", "no rate for TWD"),
+        ("eur twd", "no rate for TWD"),
+        ("twd eur", "no rate for TWD"),
+        ("usd cny 2001-06-01", "no rate for CNY"),
+        ("usd rub 2022-06-01", "The last before it is of 1 Mar 2022"),
+        ("monthly usd twd", "no rate for TWD"),
+    ],
+)
+def test_nothing_to_report_names_the_currency_at_fault(ask, text, cause):
+    assert cause in wording.explain(ask(text), "en")
+
+
+def test_small_and_published_figures_keep_their_digits(ask):
+    assert ask("eur inr").pairs[0].rate == Decimal("101.6395")
+    report = ask("2 idr usd")
+    assert wording.headline(report, report.pairs[0]).endswith("= 0.000110 USD (1 IDR = 0.0000548790 USD)")
+
+
+def test_jump_is_shown_and_pointed_out(ask):
+    assert "EUR/CHF moved -14.40% in one day, on 15 Jan 2015" in notes(ask("eur chf 2015-01-15"))
+    assert ask("eur chf 2015-01-14").notes == ()
+
+
+def test_stale_rates_say_their_age_and_are_compared_from_their_own_date(ask, frankfurter):
+    report = ask("usd jpy", today=date(2026, 12, 31))
+    assert "38 days old" in notes(report)
+    assert days(report)["3y"] == "2023-11-23"
+    assert len(frankfurter.requests) == 2
+
+
+def test_history_is_asked_for_once(ask, frankfurter, later):
+    ask("usd eur jpy gbp chf cny krw aud cad inr")
+    ask("jpy gbp")
+    (request,) = frankfurter.requests
+    assert (request.query["base"], request.query["providers"]) == ("EUR", "ECB")
+    later()
+    ask("usd jpy 2026-11-15")
+    ask("usd sek", today=date(2026, 11, 24))
+    asked = {request.query["quotes"]: request.query["from"] for request in frankfurter.requests[1:]}
+    assert asked == {"USD": "2026-11-24", "SEK": "2023-10-27"}
+
+
+def test_rate_that_was_not_out_yet_is_picked_up(ask, frankfurter, later):
+    frankfurter.published_until = date(2026, 11, 20)
+    assert ask("usd jpy").date == date(2026, 11, 20)
+    frankfurter.published_until = date(2026, 11, 23)
+    later()
+    assert ask("usd jpy").date == date(2026, 11, 23)
+
+
+def test_empty_reply_is_not_remembered_as_history(ask, frankfurter, later):
+    frankfurter.failure = Response([])
+    assert ask("usd jpy 2020-06-01").kind == "refused"
+    frankfurter.failure = None
+    later()
+    assert ask("usd jpy 2020-06-01").date == date(2020, 6, 1)
+
+
+ZERO = Response([{"date": "2026-11-24", "base": "EUR", "quote": "USD", "rate": 0}])
+
+
+@pytest.mark.parametrize("failure", [OUTAGE, DROP, Response(b"<html>"), Response({}, 429), ZERO])
+def test_outage_shows_the_stored_rate_and_says_so(ask, frankfurter, failure):
+    before = ask("usd jpy")
+    frankfurter.failure = failure
+    report = ask("usd jpy gbp", today=date(2026, 12, 28))
+    assert report.pairs[0].rate == before.pairs[0].rate
+    assert "service is down. These are stored rates of 23 Nov 2026" in notes(report)
+    assert "No rate for GBP is stored" in notes(report)
+    assert ask("gbp chf").reason == "service_down"
+
+
+def test_providers_are_never_mixed(ask, frankfurter):
+    frankfurter.publish(date(2026, 11, 23), "BANK", USD=1, JPY=100, TWD=32)
+    ask("usd jpy")
+    assert [pair.rate for pair in ask("usd jpy twd", provider="BANK").pairs] == [100, 32]
+
+
+def test_monthly_rates_agree_with_the_ecb_file(ask):
+    table = ask("monthly usd jpy eur gbp chf cad aud 2017 2026")
+    assert len(table.months) == 6 * 119
+    for month in table.months:
+        first = month.end_date.replace(day=1)
+        open_days = [day for day in ecb_history() if first <= day < months_before(first, -1)]
+        rates = [published("USD", month.currency, day)[1] for day in open_days if day <= date(2026, 11, 23)]
+        assert (month.end_date, month.days) == (open_days[len(rates) - 1], len(rates))
+        assert agrees(month.end_rate, rates[-1]) and agrees(month.average, sum(rates) / len(rates))
+        assert month.complete == (first < date(2026, 11, 1))
+
+
+def test_month_with_missing_days_is_never_called_final(ask, frankfurter):
+    assert [month.complete for month in ask("monthly eur rub 2022").months] == [True, True, False]
+    frankfurter.failure = OUTAGE
+    assert ask("monthly eur rub 2021 2022").reason == "service_down"
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "kept"),
+    [
+        ("en", "The dollar bought 159.073 yen on 23 November, up 0.27% on the day and 6.39% over three years.", True),
+        ("ja", "ドルは1ドル=159.073円となり、前日比で0.27%上昇しました。", True),
+        ("en", "The dollar rose to 161.2 yen.", False),
+        ("en", "The dollar rose 23% against the yen.", False),
+        ("en", "The dollar rose by twenty-three percent.", False),
+        ("en", "The yen is likely to fall further.", False),
+        ("en", "The yen fell amid talk of an election.", False),
+        ("ja", "日米の金利差を背景に円が下落しました。", False),
+        ("ja", "The dollar rose against the yen.", False),
+    ],
+)
+def test_commentary_is_kept_only_if_it_adds_nothing(ask, openai, make_core, language, text, kept):
+    openai.script["Commentary"] = {"text": text}
+    report = ask("usd jpy", gateway=make_core(synced=False).gateway, language=language)
+    assert report.commentary == (text if kept else None)
+
+
+def test_report_outlives_the_model(ask, openai, make_core):
+    openai.failure = error(401)
+    report = ask("usd jpy", gateway=make_core(synced=False).gateway)
+    assert (report.pairs[0].rate, report.commentary) == (Decimal("159.073"), None)
