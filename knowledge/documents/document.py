@@ -24,6 +24,9 @@ class Document:
     title: str
     sections: tuple[Section, ...]
     dated: date | None = None
+    """The date that the file itself records."""
+    gaps: tuple[str, ...] = ()
+    """The parts that could not be read, each with its cause."""
 
     @property
     def text(self) -> str:

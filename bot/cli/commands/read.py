@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 
 from knowledge.errors import JibikiError
@@ -6,9 +7,15 @@ from knowledge.errors import JibikiError
 def command(file: Path) -> None:
     """Print the text that a file yields."""
     from knowledge.documents.document import Unreadable
-    from knowledge.documents.readers import read
+    from knowledge.documents.readers.isolation import Reader
 
+    if file.is_dir():
+        raise JibikiError(f"{file} is a folder; name a file in it.")
     try:
-        print(read(file).text)
+        with Reader() as reader:
+            document = reader.read(file)
     except Unreadable as error:
         raise JibikiError(f"Cannot read {file}: {error}.") from error
+    print(document.text, flush=True)
+    for gap in document.gaps:
+        print(f"Not read: {gap}.", file=sys.stderr)

@@ -12,32 +12,40 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 from mdit_py_plugins.front_matter import front_matter_plugin
 
-from knowledge.documents.document import Document, Section
+from knowledge.documents.document import Document
+from knowledge.documents.readers.containers import text_of
+from knowledge.documents.readers.html import html_lines
+from knowledge.documents.readers.outline import Outline
 
 _parser = MarkdownIt("commonmark").enable(["table", "strikethrough"]).use(front_matter_plugin)
+_TOML_FRONT_MATTER = re.compile(r"\A\+\+\+(\r?\n.*?\n)\+\+\+", re.DOTALL)
 
 
-def read_markdown(markdown: str, name: str) -> Document:
+def read_markdown(data: bytes, name: str) -> Document:
+    markdown = _TOML_FRONT_MATTER.sub(lambda found: "---" + re.sub(r"(?m)^(\w+) *=", r"\1:", found[1]) + "---", text_of(data))
     blocks = SyntaxTreeNode(_parser.parse(markdown)).children
     front = _front_matter(blocks[0].content) if blocks and blocks[0].type == "front_matter" else {}
     first_heading = next((block for block in blocks if block.type == "heading"), None)
     title_heading = first_heading if first_heading and first_heading.tag == "h1" else None
     title = _inline(title_heading) if title_heading else str(front.get("title") or name)
 
-    sections: list[tuple[tuple[str, ...], str, list[str]]] = [((), "", [])]
-    open_headings: dict[str, str] = {}
+    outline = Outline()
     anchors: Counter[str] = Counter()
     for block in blocks:
-        if block.type != "heading":
-            sections[-1][2].extend(line for line in _lines(block) if line.strip())
-            continue
-        anchor = _anchor(_inline(block), anchors)
-        if block is not title_heading:
-            open_headings = {tag: text for tag, text in open_headings.items() if tag < block.tag}
-            open_headings[block.tag] = _inline(block)
-            sections.append((tuple(open_headings.values()), anchor, []))
-    filled = tuple(Section("\n".join(lines), headings, anchor) for headings, anchor, lines in sections if lines)
-    return Document(title, filled, _date(front.get("updated") or front.get("date")))
+        if block.type == "heading":
+            anchor = _anchor(_inline(block), anchors)
+            if block is not title_heading:
+                outline.heading(int(block.tag[1]), _inline(block), anchor)
+        elif not _is_table_of_contents(block):
+            outline.add(*_lines(block))
+    return outline.document(title, _date(front.get("updated") or front.get("lastmod") or front.get("date")))
+
+
+def _is_table_of_contents(block: SyntaxTreeNode) -> bool:
+    """A list of nothing but links into the same page."""
+    parts = [part for node in block.walk() if node.type == "inline" for part in node.children]
+    visible = [part for part in parts if _inline(part).strip()]
+    return block.type.endswith("_list") and bool(visible) and all(str(part.attrs.get("href", "")).startswith("#") for part in visible)
 
 
 def _front_matter(text: str) -> dict[str, Any]:
@@ -69,7 +77,7 @@ def _lines(block: SyntaxTreeNode) -> Iterator[str]:
         case "fence" | "code_block":
             yield from block.content.splitlines()
         case "html_block":
-            yield " ".join(re.sub(r"<!--.*?-->|<[^>]*>", " ", block.content, flags=re.DOTALL).split())
+            yield from html_lines(block.content)
         case "table":
             header, *rows = ([_inline(cell) for cell in row.children] for row in block.walk() if row.type == "tr")
             for row in rows:

@@ -5,23 +5,26 @@ import io
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from knowledge.documents.document import Unreadable
+from knowledge.documents.document import Document, Unreadable
 from knowledge.documents.readers import limits
 from knowledge.documents.readers.cells import shown
 from knowledge.documents.readers.containers import (
     NEEDS_PASSWORD,
     OLD_OFFICE,
     ZIP,
+    office_date,
     parsing,
     refuse_if_encrypted,
     text_of,
 )
+from knowledge.documents.readers.grid import Grid, Place, Table, grid_of
+from knowledge.documents.readers.outline import Outline
 
 # On a tie the first wins: commas are the likeliest to be part of the text.
 _SEPARATORS = "\t;,|"
@@ -29,13 +32,18 @@ _END = "\uffff"
 
 
 @dataclass(frozen=True)
-class Sheet:
-    name: str
+class Sheet(Grid):
+    name: str = ""
     """Empty for a CSV file."""
-    rows: list[list[str]]
-    """All equally long. Empty rows are kept, so `rows[0]` is row 1. A merged cell's text is in each cell it covers."""
-    merged: frozenset[tuple[int, int]] = frozenset()
-    """The row and column of each cell that only repeats a merged one."""
+
+
+def read_spreadsheet(data: bytes, name: str) -> Document:
+    outline = Outline()
+    for sheet in sheets_in(data):
+        if sheet.rows:
+            outline.heading(1, sheet.name)
+            outline.add(*Table(sheet).lines())
+    return outline.document(name, office_date(limits.open_zip(data)) if data.startswith(ZIP) else None)
 
 
 def read_sheets(path: Path) -> list[Sheet]:
@@ -46,12 +54,19 @@ def read_sheets(path: Path) -> list[Sheet]:
 def sheets_in(data: bytes) -> list[Sheet]:
     """The content decides the format, because exports often have the wrong suffix."""
     refuse_if_encrypted(data)
-    with parsing("spreadsheet"):
+    with parsing("a spreadsheet"):
         if data.startswith(ZIP):
             return list(_xlsx(data))
         if data.startswith(OLD_OFFICE):
             return list(_xls(data))
-        return [_csv(text_of(data))]
+        text = text_of(data)
+        if re.match(r"\s*<(!doctype|html|table|meta|\?xml)", text, re.IGNORECASE):
+            from knowledge.documents.readers.html import html_grids
+
+            if grids := html_grids(text):
+                return [_sheet("", grid) for grid in grids]
+            raise Unreadable("it is a web page or XML with no table; save it as XLSX")
+        return [_csv(text)]
 
 
 def _csv(text: str) -> Sheet:
@@ -60,10 +75,12 @@ def _csv(text: str) -> Sheet:
         text, separator = text[declared.end() :], declared[1]
     else:
         separator = _separator(text)
+    limits.check_count(text.count(separator), limits.MOST_CELLS, "cells in one table")
     *rows, last = _rows(f"{text}\n{_END}", separator)
     if last != [_END]:
         raise Unreadable(f'row {len(rows) + 1} opens a quotation mark (") that is never closed')
-    return _sheet("", {(r, c): cell.strip() for r, row in enumerate(rows) for c, cell in enumerate(row)}, [])
+    cells = {(r, c): cell.strip() for r, row in enumerate(rows) for c, cell in enumerate(row)}
+    return _sheet("", grid_of(cells))
 
 
 def _rows(text: str, separator: str) -> Iterator[list[str]]:
@@ -95,7 +112,8 @@ def _xlsx(data: bytes) -> Iterator[Sheet]:
             # `iter_rows` would make every cell up to the last that has a colour, which may be billions.
             cells = {(r - 1, c - 1): shown(cell.value, cell.number_format) for (r, c), cell in sheet._cells.items()}
             merges = [(m.min_row - 1, m.max_row, m.min_col - 1, m.max_col) for m in sheet.merged_cells.ranges]
-            yield _sheet(sheet.title, cells, merges)
+            bold = {(r - 1, c - 1) for (r, c), cell in sheet._cells.items() if cell.value and cell.font.b}
+            yield _sheet(sheet.title, grid_of(cells, merges, _bold_rows(cells, bold)))
 
 
 def _xls(data: bytes) -> Iterator[Sheet]:
@@ -125,21 +143,14 @@ def _xls(data: bytes) -> Iterator[Sheet]:
     for sheet in book.sheets():
         if not sheet.visibility:
             cells = {(r, c): text(cell) for r, row in enumerate(sheet.get_rows()) for c, cell in enumerate(row)}
-            yield _sheet(sheet.name, cells, sheet.merged_cells)
+            fonts = {place: book.xf_list[sheet.cell_xf_index(*place)].font_index for place in cells}
+            bold = {place for place, font in fonts.items() if book.font_list[font].weight > 400}
+            yield _sheet(sheet.name, grid_of(cells, sheet.merged_cells, _bold_rows(cells, bold)))
 
 
-def _sheet(name: str, cells: dict[tuple[int, int], str], merges: Iterable[tuple[int, int, int, int]]) -> Sheet:
-    filled = {place: text for place, text in cells.items() if text}
-    height = max((r + 1 for r, _ in filled), default=0)
-    width = max((c + 1 for _, c in filled), default=0)
-    limits.check_count(height * width, limits.MOST_CELLS, "cells in one sheet")
-    repeats = {
-        (r, c): filled[top, left]
-        for top, bottom, left, right in merges
-        if (top, left) in filled
-        for r in range(top, min(bottom, height))
-        for c in range(left, min(right, width))
-        if (r, c) != (top, left)
-    }
-    filled |= repeats
-    return Sheet(name, [[filled.get((r, c), "") for c in range(width)] for r in range(height)], frozenset(repeats))
+def _sheet(name: str, grid: Grid) -> Sheet:
+    return Sheet(grid.rows, grid.merged, grid.marked, name)
+
+
+def _bold_rows(cells: dict[Place, str], bold: set[Place]) -> set[int]:
+    return {r for r, _ in cells} - {r for (r, c), text in cells.items() if text and (r, c) not in bold}

@@ -1,0 +1,48 @@
+"""EML: the headers, the body and the attachments."""
+
+import email
+import email.policy
+from email.message import EmailMessage
+from pathlib import PurePosixPath
+
+from knowledge.documents.document import Document, Unreadable
+from knowledge.documents.readers import include
+from knowledge.documents.readers.containers import text_of
+from knowledge.documents.readers.html import html_lines
+from knowledge.documents.readers.outline import Outline
+from knowledge.documents.readers.text import paragraphs
+
+
+def read_mail(data: bytes, name: str) -> Document:
+    message = email.message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=email.policy.default)
+    if message.get_content_subtype() in ("encrypted", "pkcs7-mime", "x-pkcs7-mime"):
+        raise Unreadable("it is encrypted")
+    outline = Outline()
+    outline.add(" | ".join(f"{field}: {message[field]}" for field in ("From", "To", "Date") if message[field]))
+    _add_part(outline, message)
+    sent = message["Date"].datetime if message["Date"] else None
+    return outline.document(str(message["Subject"] or "").strip() or name, sent.date() if sent else None)
+
+
+def _add_part(outline: Outline, part: EmailMessage) -> None:
+    kind, name = part.get_content_type(), PurePosixPath(part.get_filename() or "")
+    if kind == "message/rfc822":
+        include(outline, PurePosixPath(f"{name.stem or 'message'}.eml"), part.get_content().as_bytes)
+    elif kind == "multipart/alternative":
+        # The last is the richest: HTML keeps the tables that plain text flattens.
+        versions = [each for each in part.iter_parts() if each.get_content_type() != "text/calendar"]
+        for richest in versions[-1:]:
+            _add_part(outline, richest)
+    elif part.is_multipart():
+        for inner in part.iter_parts():
+            _add_part(outline, inner)
+    elif name.suffix:
+        include(outline, name, lambda: _content(part))
+    elif kind in ("text/plain", "text/html"):
+        text = text_of(_content(part), part.get_content_charset())
+        outline.add(*(html_lines(text) if kind == "text/html" else paragraphs(text)))
+
+
+def _content(part: EmailMessage) -> bytes:
+    content = part.get_payload(decode=True)
+    return content if isinstance(content, bytes) else b""
