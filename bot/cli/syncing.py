@@ -1,26 +1,57 @@
 """Syncing with a progress bar and a report."""
 
+import os
+
 from bot.cli.terminal import err, progress_bar
 from knowledge.documents.index import DocumentIndex
-from knowledge.documents.sync import SyncReport
+from knowledge.documents.ledger import count_documents
+from knowledge.documents.sync import Skip, SyncReport, remove_what_is_gone
 from knowledge.errors import JibikiError
 
 
 def sync_documents(index: DocumentIndex) -> SyncReport:
-    for source in index.sources:
-        if not source.folder.is_dir():
-            raise JibikiError(f"documents: there is no folder at {source.folder}.")
+    _refuse_misspelt_folders(index)
     return index.sync(progress_bar)
 
 
 def sync_before_answering(index: DocumentIndex) -> None:
     report = sync_documents(index)
+    for folder in report.unavailable:
+        err.print(unavailable(folder))
     if report.added or report.changed or report.removed or report.skipped:
+        for skip in report.skipped[:5]:
+            err.print(skipped(skip, skip.path))
         err.print(summary(report))
 
 
+def sync_before_serving(index: DocumentIndex) -> None:
+    """With an index to answer from, the bot starts at once and reads what changed while it runs."""
+    _refuse_misspelt_folders(index)
+    if not remove_what_is_gone(index.database, index.embedder, index.sources):
+        sync_before_answering(index)
+
+
 def summary(report: SyncReport) -> str:
+    partial = sum(skip.is_partial for skip in report.skipped)
     return (
         f"{len(report.added)} added, {len(report.changed)} changed, {len(report.removed)} removed, "
-        f"{len(report.skipped)} skipped, {report.unchanged} unchanged."
+        f"{len(report.skipped) - partial} skipped, {report.unchanged} unchanged"
+    ) + (f"; {partial} read in part." if partial else ".")
+
+
+def skipped(skip: Skip, name: str) -> str:
+    return f"{'in part' if skip.is_partial else 'skipped'}  {name}: {skip.cause}"
+
+
+def unavailable(folder: Skip) -> str:
+    return (
+        f"Cannot sync {folder.source.folder}: {folder.cause}. What was indexed from it is kept; "
+        "to drop that, remove the folder from jibiki.toml."
     )
+
+
+def _refuse_misspelt_folders(index: DocumentIndex) -> None:
+    """A missing folder that was indexed before is more likely unmounted."""
+    for source in index.sources:
+        if not os.path.isdir(source.folder) and not count_documents(index.database, source.name):  # noqa: PTH112
+            raise JibikiError(f"documents: there is no folder at {source.folder}.")

@@ -1,6 +1,6 @@
-from sqlalchemy import Column, Date, ForeignKey, Integer, LargeBinary, Table, Text, UniqueConstraint
+from sqlalchemy import Boolean, Column, Date, ForeignKey, Integer, LargeBinary, Table, Text, UniqueConstraint
 
-from knowledge.store.schema import metadata
+from knowledge.store.schema import Instant, metadata
 
 documents = Table(
     "documents",
@@ -14,6 +14,19 @@ documents = Table(
     Column("language", Text, nullable=False),
     Column("dated", Date),
     UniqueConstraint("source", "path"),
+)
+
+# Files that could not be read, or only in part. An empty path stands for the folder itself.
+skipped_files = Table(
+    "skipped_files",
+    metadata,
+    Column("source", Text, primary_key=True),
+    Column("path", Text, primary_key=True),
+    Column("stamp", Text, nullable=False),
+    Column("digest", Text, nullable=False),
+    Column("cause", Text, nullable=False),
+    Column("since", Instant, nullable=False),
+    Column("told", Boolean, nullable=False),
 )
 
 # A chunk never changes and its id is never reused, so a stale vector can only point at nothing.

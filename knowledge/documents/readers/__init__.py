@@ -38,7 +38,18 @@ DOCUMENTS = frozenset(suffix for suffixes in (*_FORMATS, *_SAVE_AS) for suffix i
 """The suffixes of files that are either read or reported."""
 
 _CLUTTER = frozenset(
-    ("__macosx", "node_modules", "$recycle.bin", "#recycle", "#snapshot", "@eadir", "lost+found", "thumbs.db", "desktop.ini", "system volume information")
+    (
+        "__macosx",
+        "node_modules",
+        "$recycle.bin",
+        "#recycle",
+        "#snapshot",
+        "@eadir",
+        "lost+found",
+        "thumbs.db",
+        "desktop.ini",
+        "system volume information",
+    )
 )
 _NOTION_ID = re.compile(r" [0-9a-f]{32}(_all)?$")
 

@@ -128,8 +128,10 @@ class Table:
             return True
         if self.names:
             return following in grid.marked or self._names_from(following)[0] == self.names
-        set_apart = following > row + 1 and len(grid.filled(following)) > len(grid.filled(row)) + 1
-        return following in grid.marked or (row not in grid.marked and set_apart)
+        # Names above nothing but wider rows would leave a whole column unnamed, which only the first often is.
+        narrowest = min(len(grid.filled(below)) for below in self._below(row))
+        is_narrow = narrowest > len(grid.filled(row)) and grid.filled(row)[0] == grid.filled(following)[0]
+        return following in grid.marked or (row not in grid.marked and (is_narrow or not self._could_be_names(row)))
 
     def _is_wide(self, row: int) -> bool:
         width, *below = (sum(map(bool, self._grid.rows[r])) for r in [row, *self._below(row)])

@@ -42,6 +42,7 @@ class Reader:
         child = self._child = self._child or _start()
         reply = self._listener.submit(_ask, child, path.absolute())
         while not wait([reply], timeout=1).done:
+            self._listener.submit(bool)  # Raises once the program is exiting, which must not wait for a long file.
             meanwhile()
         match reply.result():
             case Document() as document:
@@ -50,7 +51,9 @@ class Reader:
                 raise error
         out_of_time = child.wait() == _OUT_OF_TIME
         self._stop()
-        raise ReaderFailed(f"reading it took more than {limits.MOST_SECONDS} s" if out_of_time else "it crashed its reader")
+        raise ReaderFailed(
+            f"reading it took more than {limits.MOST_SECONDS} s" if out_of_time else "it crashed its reader"
+        )
 
     def _stop(self) -> None:
         if self._child:

@@ -2,7 +2,7 @@
 
 import email
 import email.policy
-from email.message import EmailMessage
+from email.message import MIMEPart
 from pathlib import PurePosixPath
 
 from knowledge.documents.document import Document, Unreadable
@@ -24,7 +24,7 @@ def read_mail(data: bytes, name: str) -> Document:
     return outline.document(str(message["Subject"] or "").strip() or name, sent.date() if sent else None)
 
 
-def _add_part(outline: Outline, part: EmailMessage) -> None:
+def _add_part(outline: Outline, part: MIMEPart) -> None:
     kind, name = part.get_content_type(), PurePosixPath(part.get_filename() or "")
     if kind == "message/rfc822":
         include(outline, PurePosixPath(f"{name.stem or 'message'}.eml"), part.get_content().as_bytes)
@@ -43,6 +43,6 @@ def _add_part(outline: Outline, part: EmailMessage) -> None:
         outline.add(*(html_lines(text) if kind == "text/html" else paragraphs(text)))
 
 
-def _content(part: EmailMessage) -> bytes:
+def _content(part: MIMEPart) -> bytes:
     content = part.get_payload(decode=True)
     return content if isinstance(content, bytes) else b""

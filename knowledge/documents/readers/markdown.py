@@ -22,7 +22,9 @@ _TOML_FRONT_MATTER = re.compile(r"\A\+\+\+(\r?\n.*?\n)\+\+\+", re.DOTALL)
 
 
 def read_markdown(data: bytes, name: str) -> Document:
-    markdown = _TOML_FRONT_MATTER.sub(lambda found: "---" + re.sub(r"(?m)^(\w+) *=", r"\1:", found[1]) + "---", text_of(data))
+    markdown = _TOML_FRONT_MATTER.sub(
+        lambda found: "---" + re.sub(r"(?m)^(\w+) *=", r"\1:", found[1]) + "---", text_of(data)
+    )
     blocks = SyntaxTreeNode(_parser.parse(markdown)).children
     front = _front_matter(blocks[0].content) if blocks and blocks[0].type == "front_matter" else {}
     first_heading = next((block for block in blocks if block.type == "heading"), None)
@@ -45,7 +47,11 @@ def _is_table_of_contents(block: SyntaxTreeNode) -> bool:
     """A list of nothing but links into the same page."""
     parts = [part for node in block.walk() if node.type == "inline" for part in node.children]
     visible = [part for part in parts if _inline(part).strip()]
-    return block.type.endswith("_list") and bool(visible) and all(str(part.attrs.get("href", "")).startswith("#") for part in visible)
+    return (
+        block.type.endswith("_list")
+        and bool(visible)
+        and all(str(part.attrs.get("href", "")).startswith("#") for part in visible)
+    )
 
 
 def _front_matter(text: str) -> dict[str, Any]:

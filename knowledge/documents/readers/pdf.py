@@ -111,7 +111,11 @@ def _outline(pages: list[list[Block]]) -> Outline:
                 if text in in_margins or _PAGE_NUMBER.fullmatch(text):
                     continue
                 in_margins.add(text)
-            if block.size > (1.05 if block.bold else 1.15) * body_size and 1 < len(text) <= _LONGEST_HEADING and text[-1] not in ".。":
+            if (
+                block.size > (1.05 if block.bold else 1.15) * body_size
+                and 1 < len(text) <= _LONGEST_HEADING
+                and text[-1] not in ".。"
+            ):
                 outline.heading(-block.size, text)
                 carried = open_table = None
             else:

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import groupby, pairwise
+from math import inf
 from statistics import median
 from typing import Any
 
@@ -90,7 +91,8 @@ def _characters(layout: Any) -> list[LTChar]:
         text, x, y = item.get_text(), round(item.x0), round(item.y0)
         near = (seen.get((text, x + dx, y + dy)) for dx in (-1, 0, 1) for dy in (-1, 0, 1))
         overprinted = any(
-            other and abs(other.x0 - item.x0) < item.width / 4 and abs(other.y0 - item.y0) < item.height / 4 for other in near
+            other and abs(other.x0 - item.x0) < item.width / 4 and abs(other.y0 - item.y0) < item.height / 4
+            for other in near
         )
         if level <= upright / 4 and not overprinted:
             seen[text, x, y] = item
@@ -107,7 +109,9 @@ def _runs(characters: Sequence[LTChar], order: dict[LTChar, int]) -> list[Run]:
         inked = [item for item in line if isinstance(item, LTChar) and item.get_text().strip()]
         if not inked:
             continue
-        text = " ".join(line.get_text().replace("\xad", "-").split())  # A soft hyphen that is drawn is a hyphen.
+        # pdfminer adds a space at each gap, but Japanese is often spread out. A soft hyphen that is drawn is a hyphen.
+        words = "".join(item.get_text() if isinstance(item, LTChar) else "\n" for item in line).split("\n")
+        text = " ".join(unwrap(words).replace("\xad", "-").split())
         vertical = isinstance(line, LTTextLineVertical)
         size = round(median(item.width if vertical else item.height for item in inked), 1)
         bold = all(_BOLD.search(str(item.fontname)) for item in inked)
@@ -144,13 +148,15 @@ def _ruled_block(
     merges = [(ys.index(top), ys.index(bottom), xs.index(x0), xs.index(x1)) for x0, top, x1, bottom in table.cells]
     origin = {(r, c): (m[0], m[2]) for m in merges for r in range(m[0], m[1]) for c in range(m[2], m[3])}
     inside: defaultdict[Place, list[LTChar]] = defaultdict(list)
-    outside = []
+    outside: list[LTChar] = []
     for character in characters:
         x, y = page.point2coord(((character.x0 + character.x1) / 2, (character.y0 + character.y1) / 2))
         place = origin.get((bisect_right(ys, y) - 1, bisect_right(xs, x) - 1))
         (inside[place] if place else outside).append(character)
     runs = {place: found for place, held in inside.items() if (found := _runs(held, order))}
-    if len({c for _, c in runs}) < 2 or (len({r for r, _ in runs}) < 2 and sum(map(len, runs.values())) > 4 * len(runs)):
+    if len({c for _, c in runs}) < 2 or (
+        len({r for r, _ in runs}) < 2 and sum(map(len, runs.values())) > 4 * len(runs)
+    ):
         return None
     cells = {place: unwrap(run.text for run in found) for place, found in runs.items()}
     first = min(run.order for found in runs.values() for run in found)
@@ -177,7 +183,7 @@ def _lines(runs: Iterable[Run]) -> list[list[Run]]:
 
 def _joined(line: list[Run]) -> Run:
     longest = max(line, key=lambda run: len(run.text))
-    return replace(line[0], text=" ".join(run.text for run in line), right=line[-1].right, size=longest.size)
+    return replace(line[0], text=unwrap(run.text for run in line), right=line[-1].right, size=longest.size)
 
 
 def _unruled(lines: list[list[Run]], prose: "_Prose") -> Iterator[Block]:
@@ -266,6 +272,9 @@ def _continues(lines: list[Run], at: int) -> bool:
     if line.text[0].islower() and last.text[-1] not in ".!?:":
         return True
     if last.bold != line.bold or not 0 < line.top - last.top < 2 * last.size or line.left > last.right:
+        return False
+    pitches = [below.top - above.top for above, below in pairwise(lines[max(at - 2, 0) : at + 2])]
+    if line.top - last.top > 1.3 * min((pitch for pitch in pitches if pitch > last.size), default=inf):
         return False
     # The line before was full if this one's first word would not have fitted on it.
     nearby = [run for run in lines[max(at - 4, 0) : at + 3] if run.size == last.size and run.left < last.right]

@@ -53,8 +53,12 @@ def _shapes(shapes: Iterable[Any]) -> Iterator[str]:
 
 def _table(table: Any) -> Iterator[str]:
     cells = {(r, c): cell for r, row in enumerate(table.rows) for c, cell in enumerate(row.cells)}
-    merges = [(r, r + cell.span_height, c, c + cell.span_width) for (r, c), cell in cells.items() if cell.is_merge_origin]
-    return Table(grid_of({place: cell.text.strip() for place, cell in cells.items() if not cell.is_spanned}, merges)).lines()
+    merges = [
+        (r, r + cell.span_height, c, c + cell.span_width) for (r, c), cell in cells.items() if cell.is_merge_origin
+    ]
+    return Table(
+        grid_of({place: cell.text.strip() for place, cell in cells.items() if not cell.is_spanned}, merges)
+    ).lines()
 
 
 def _chart(chart: Any) -> Iterator[str]:

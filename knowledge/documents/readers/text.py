@@ -17,7 +17,9 @@ def paragraphs(text: str) -> list[str]:
     found: list[list[str]] = []
     previous = ""
     for line in text.splitlines():
-        unfinished = len(previous.encode(errors="replace")) in _WRAPPED and (previous[-1].isalpha() or previous[-1] in ",、")
+        unfinished = len(previous.encode(errors="replace")) in _WRAPPED and (
+            previous[-1].isalpha() or previous[-1] in ",、"
+        )
         if unfinished and (line[:1].islower() or "ぁ" <= line[:1] <= "ゖ"):
             found[-1].append(line)
         else:
