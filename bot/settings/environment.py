@@ -27,6 +27,7 @@ def config_path() -> Path:
 def load_environment() -> None:
     """Adds `.env` from the current folder, then from beside jibiki.toml. What is already set wins."""
     _load_file(Path(".env"))
+    _keep_libraries_out_of(Path(".env"))
     _load_file(config_path().with_name(".env"))
     os.environ.update(_NO_TELEMETRY)
 
@@ -55,3 +56,14 @@ def read_text(path: Path) -> str:
 def _load_file(path: Path) -> None:
     if path.is_file():
         load_dotenv(stream=io.StringIO(read_text(path)), interpolate=False)
+
+
+def _keep_libraries_out_of(path: Path) -> None:
+    """Chroma reads .env again as it is imported, and fails on any encoding but UTF-8."""
+    try:
+        if path.is_file():
+            path.read_text(encoding="utf-8")
+    except UnicodeDecodeError:
+        from pydantic_settings import DotEnvSettingsSource
+
+        DotEnvSettingsSource._read_env_files = lambda self: {}  # type: ignore[method-assign]

@@ -105,10 +105,8 @@ def _note_link(listing: Listing, link: Path, path: str, root: Path, others: list
     home = next((folder for folder in (root, *others) if target.is_relative_to(folder)), None)
     if home and not any(map(is_clutter, target.relative_to(home).parts)):
         return
-    if (
-        (link.is_dir()
-        and not listing.source.excludes(f"{path}/"))
-        or (link.suffix.lower() in DOCUMENTS and listing.source.takes(path))
+    if (link.is_dir() and not listing.source.excludes(f"{path}/")) or (
+        link.suffix.lower() in DOCUMENTS and listing.source.takes(path)
     ):
         listing.refused[_printable(path)] = "it is a link that leads out of the folder"
 

@@ -110,7 +110,9 @@ def test_web_page_saved_as_xls_is_a_table():
 
 def test_pdf_sections_name_their_heading_and_page_and_paragraphs_are_whole():
     prose = "Employees who travel for work are repaid within thirty days of sending their receipts. " * 40
-    read = document("a.pdf", typeset(Paragraph("Travel", STYLES["h1"]), *(Paragraph(prose, STYLES["BodyText"]) for _ in range(2))))
+    read = document(
+        "a.pdf", typeset(Paragraph("Travel", STYLES["h1"]), *(Paragraph(prose, STYLES["BodyText"]) for _ in range(2)))
+    )
     assert [(section.headings, section.anchor) for section in read.sections] == [
         *((("Travel", "p. 1"), "page=1"), (("Travel", "p. 2"), "page=2"))
     ]

@@ -12,6 +12,8 @@ from knowledge.documents.readers.cells import shown
 from knowledge.documents.readers.sheets import read_sheets, sheets_in
 
 JAPANESE = [
+    "アフリカネイションズカップ",
+    "林",
     "髙橋①",
     "1,ｶ)ﾔﾏﾀﾞ",
     "name\n東芝\n",
@@ -20,7 +22,16 @@ JAPANESE = [
     "# トークン\nKEY=1",
     "a,b\n" * 9000 + ",経費の精算",
 ]
-WESTERN = ["café", "price\n£100\n", "Acme,São Paulo", "Temp 20°C ±2", "# don’t share\nKEY=1", "a,b\n€5,x\n"]
+WESTERN = [
+    "didn’t\n£75m\npublic’s",
+    "20°",
+    "café",
+    "price\n£100\n",
+    "Acme,São Paulo",
+    "Temp 20°C ±2",
+    "# don’t share\nKEY=1",
+    "a,b\n€5,x\n",
+]
 
 
 @pytest.mark.parametrize(("texts", "legacy"), [(JAPANESE, "cp932"), (WESTERN, "cp1252")])

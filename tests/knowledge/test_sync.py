@@ -204,15 +204,14 @@ def test_a_new_embedder_rebuilds_the_index_unless_it_does_not_answer(make_index,
 
     write_files("docs", {"a.md": "Text."})
     make_index().sync()
-    index = make_index(embedder=QuickEmbedder("other", 16))
+    index = make_index(embedder=QuickEmbedder("other"))
     index.embedder.before = refuse
     with pytest.raises(JibikiError):
         index.sync()
     assert held(index) == {"a.md": "Text."}
     index.embedder.before = lambda: None
     index.sync()
-    with index.database.transaction() as sql:
-        assert [len(vector) for vector in sql.scalars(select(chunks.c.vector))] == [16 * 4]
+    assert index.embedder.texts[-1] == "a\nText."
     assert len(index.vectors.nearest(index.embedder.embed(["x"])[0], ["docs"], 5)) == 1
 
 
