@@ -6,7 +6,7 @@ import chardet
 # Those of English and Japanese offices. Among all the world's encodings, a short file is a coin toss.
 _ENCODINGS = ("utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp932", "cp1252", "euc-jp")
 # UTF-16 and ISO-2022-JP can be valid UTF-8 by accident.
-_NOT_UTF8 = re.compile(rb"\x00|\x1b\$[@B]")
+_NOT_UTF8 = re.compile(rb"\x00[^\x00]\x00[^\x00]\x00|\x1b\$[@B]")
 _KANA_WORD = re.compile("[ぁ-ヶ]{2}|[ｦ-ﾟ]{3}")
 _KANJI_WORD = re.compile(r"[^\x00-\x7f]{2}|(?<![A-Za-z])[①-鿿](?![A-Za-z])")
 # Mail and web pages that declare one of these are often in a near relative of it, or in another of them.
@@ -19,7 +19,8 @@ def decode(data: bytes, declared: str | None = None) -> str | None:
     if not _NOT_UTF8.search(data):
         with suppress(UnicodeDecodeError):
             return data.decode("utf-8-sig")
-        if not data.startswith((b"\xff\xfe", b"\xfe\xff")):  # A few names would drown among thousands of ASCII rows.
+        if b"\x00" not in data and not data.startswith((b"\xff\xfe", b"\xfe\xff")):
+            # A few names would drown among thousands of ASCII rows.
             sample = b"\n".join(line for line in data.splitlines(keepends=True) if not line.isascii())
     elif data.isascii() and b"\x00" not in data:  # Outlook's ① is only in the later edition of ISO-2022-JP.
         return data.replace(b"\x1b$B", b"\x1b$(Q").replace(b"\x1b(J", b"\x1b(B").decode("iso2022_jp_2004", "replace")

@@ -57,6 +57,7 @@ def test_utf8_is_never_misread(text):
         ("name\nAcme, Inc.\nBolt", [["name"], ["Acme, Inc."], ["Bolt"]]),
         ("name,site\nA\nB\nC", [["name", "site"], ["A", ""], ["B", ""], ["C", ""]]),
         ('name, site\nA, "Oslo, Norway"', [["name", "site"], ["A", "Oslo, Norway"]]),
+        ("name,site\nA\x00,Zürich", [["name", "site"], ["A", "Zürich"]]),
         ("", []),
     ],
 )

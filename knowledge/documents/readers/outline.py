@@ -22,7 +22,7 @@ _KANJI_OF_RADICAL = dict(
 # Radicals, ligatures and vertical punctuation.
 _LOOK_ALIKE = re.compile("[\u2e80-\u2fdf\ufb00-\ufb06\ufe10-\ufe19\ufe30-\ufe48]")
 _DECOMPOSED = re.compile(".[\u0300-\u036f\u3099\u309a]+")
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u2060\ufeff\ud800-\udfff]")
+_INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u2060\ufeff\ud800-\udfff]")
 _WIDE = re.compile(f"[{JAPANESE}\u2e80-\u2fdf\u3000-\u303f\u30fb\ufe10-\ufe48\uff01-\uff9f]")
 
 

@@ -59,7 +59,7 @@ def sheets_in(data: bytes) -> list[Sheet]:
             return list(_xlsx(data))
         if data.startswith(OLD_OFFICE):
             return list(_xls(data))
-        text = text_of(data)
+        text = text_of(data).replace("\x00", "").removesuffix("\x1a")
         if re.match(r"\s*<(!doctype|html|table|meta|\?xml)", text, re.IGNORECASE):
             from knowledge.documents.readers.html import html_grids
 
