@@ -12,8 +12,6 @@ from bot.locales import say
 from graphs.currency.outcome import Comparison, MonthlyTable, Report
 from knowledge.text import Language
 
-_FIGURES = {"rate", "change", "end_rate", "average", "days"}
-
 
 def print_rates(outcome: Report | MonthlyTable, language: Language) -> None:
     if isinstance(outcome, Report):
@@ -80,7 +78,7 @@ def _print_table(columns: tuple[str, ...], rows: Sequence[Sequence[str]], langua
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, header_style="dim", collapse_padding=True)
     for column, heading in zip(columns, wording.headings(columns, language), strict=True):
         # A figure is folded if it must be, and never cut short.
-        table.add_column(heading, justify="right" if column in _FIGURES else "left", overflow="fold")
+        table.add_column(heading, justify="right" if column in wording.FIGURE_COLUMNS else "left", overflow="fold")
     for row in rows:
         table.add_row(*row)
     out.print(table)

@@ -7,6 +7,7 @@ from decimal import Decimal
 from babel.lists import format_list
 
 from bot.locales import day, say
+from graphs.currency.alerts import Crossing, Rule
 from graphs.currency.outcome import Month, MonthlyTable, Note, Pair, Report
 from graphs.currency.request import Refused
 from knowledge.rates.currencies import name_of
@@ -14,6 +15,7 @@ from knowledge.text import Language, shorten
 
 COMPARISON_COLUMNS = ("compared", "date", "rate", "change", "stronger")
 MONTH_COLUMNS = ("month", "pair", "end_date", "end_rate", "average", "days", "status")
+FIGURE_COLUMNS = {"rate", "change", "end_rate", "average", "days"}
 
 
 def figure(value: Decimal) -> str:
@@ -82,6 +84,28 @@ def month_rows(table: MonthlyTable, language: Language) -> list[list[str]]:
 
 def status(month: Month, language: Language) -> str:
     return say(language, "currency.complete" if month.complete else "currency.incomplete")
+
+
+def watched(rule: Rule, language: Language) -> str:
+    pair = f"{rule.base}/{rule.quote}"
+    return say(language, f"currency.watch_{rule.kind}_{rule.way or 'any'}", pair=pair, limit=figure(rule.threshold))
+
+
+def crossed(rule: Rule, crossing: Crossing, language: Language) -> str:
+    pair = f"{rule.base}/{rule.quote}"
+    stronger, weaker = (rule.base, rule.quote) if crossing.way == "up" else (rule.quote, rule.base)
+    return say(
+        language,
+        "currency.crossed",
+        event=say(language, f"currency.{rule.kind}_{crossing.way}", pair=pair, limit=figure(rule.threshold)),
+        rate=figure(crossing.rate),
+        date=day(language, crossing.date),
+        rate_before=figure(crossing.rate_before),
+        date_before=day(language, crossing.date_before),
+        change=percent(crossing.change_percent),
+        stronger=name_of(stronger, language),
+        weaker=name_of(weaker, language),
+    )
 
 
 def explain(finding: Note | Refused, language: Language) -> str:

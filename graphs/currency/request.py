@@ -32,6 +32,8 @@ Reason = Literal[
     "no_longer_published",
     "service_down",
     "bad_alert",
+    "far_level",
+    "currencies_only",
 ]
 Details = dict[str, date | int | str]
 

@@ -70,9 +70,14 @@ def resembling(word: str) -> list[str]:
     by_name = {code for name, code in names().items() if len(word) > 1 and name.endswith(ending)}
     if by_name:
         return sorted(by_name)
-    common = names() if len(word) > 3 else {code.lower(): code for code in _EVERYDAY_NAMES}
-    close = get_close_matches(word, common, n=1, cutoff=0.8 if len(word) > 3 else 0.6)
-    return [common[name] for name in close]
+    if len(word) == 3 and word.isascii():
+        return [code for code in _EVERYDAY_NAMES if _is_slip(word.upper(), code)]
+    return [names()[name] for name in get_close_matches(word, names(), n=1, cutoff=0.8)]
+
+
+def _is_slip(typed: str, code: str) -> bool:
+    """One wrong letter, or the right ones in another order."""
+    return sorted(typed) == sorted(code) or sum(one != other for one, other in zip(typed, code, strict=True)) == 1
 
 
 @cache

@@ -1,0 +1,160 @@
+"""Rate alerts in Slack: setting, listing, removing and the hourly check."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import date, datetime
+
+from sqlalchemy import delete, select, update
+
+from bot.context import Bot
+from bot.currency import wording
+from bot.currency.services import currency_services
+from bot.features.currency import messages
+from bot.features.currency.tables import rate_alerts
+from bot.jobs import Job, enqueue
+from bot.locales import day, say
+from bot.slack import blocks
+from bot.slack.api import SlackRefused
+from bot.slack.blocks import Block, Message, notice
+from bot.slack.markup import channel_link, escape, mention
+from bot.slack.payloads import Click, Command
+from graphs.currency.alerts import Crossing, Rule, crossings, set_up
+from graphs.currency.request import Refusal
+from knowledge.rates.history import LONGEST_CLOSURE
+from knowledge.store.database import Database, insert_new
+from knowledge.text import Language
+from knowledge.value import Value
+
+log = logging.getLogger(__name__)
+
+REMOVE = "fx_alert_remove"
+MOST_PER_PERSON = 20
+
+
+class Alert(Value):
+    id: str
+    owner: str
+    channel: str
+    language: Language
+    rule: Rule
+    seen: date
+
+
+def add(bot: Bot, command: Command, language: Language) -> Message:
+    if not bot.directory.person(command.user).is_staff:
+        return notice(say(language, "currency.alerts_staff_only"))
+    try:
+        rule, latest = set_up(command.text, currency_services(bot.core))
+    except Refusal as refusal:
+        return notice(wording.explain(refusal.refused, language))
+    channel = command.channel if _has_joined(bot, command.channel) else bot.delivery.direct_channel(command.user)
+    others = [alert for alert in _all(bot.database) if alert.id != command.id]
+    if any((alert.channel, alert.rule) == (channel, rule) for alert in others):
+        return notice(say(language, "currency.alert_exists"))
+    if sum(alert.owner == command.user for alert in others) >= MOST_PER_PERSON:
+        return notice(say(language, "currency.too_many_alerts", most=MOST_PER_PERSON))
+    alert = Alert(id=command.id, owner=command.user, channel=channel, language=language, rule=rule, seen=latest.date)
+    with bot.database.transaction() as sql:
+        insert_new(sql, rate_alerts, alert.model_dump() | {"rule": rule.model_dump_json()})
+    rate = f"1 {rule.base} = {wording.figure(latest.rate)} {rule.quote}"
+    text = say(language, "currency.alert_set", rate=rate, date=day(language, latest.date))
+    return Message(text, [*blocks.sections(escape(text)), *_entry(alert, language)])
+
+
+def listing(bot: Bot, user: str, language: Language) -> Message:
+    mine = [alert for alert in _all(bot.database) if _may_remove(bot, user, alert)]
+    if not mine:
+        return notice(say(language, "currency.no_alerts"))
+    title = say(language, "currency.alerts_title")
+    return Message(title, [blocks.header(title), *(block for alert in mine for block in _entry(alert, language))])
+
+
+def on_remove(bot: Bot, click: Click) -> None:
+    enqueue(f"fx_alert_remove:{click.id}", RemoveRateAlert(click=click))
+
+
+def due(bot: Bot, moment: datetime) -> Iterator[tuple[str, Job]]:
+    if _all(bot.database):
+        yield f"fx_alerts:{moment.timestamp() // 3600:.0f}", CheckRateAlerts()
+
+
+def erase(database: Database, user: str) -> None:
+    with database.transaction() as sql:
+        sql.execute(delete(rate_alerts).where(rate_alerts.c.owner == user))
+
+
+class RemoveRateAlert(Job):
+    click: Click
+
+    def run(self, bot: Bot) -> None:
+        user = self.click.user
+        alert = next((alert for alert in _all(bot.database) if alert.id == self.click.value), None)
+        allowed = alert is None or _may_remove(bot, user, alert)
+        if allowed:
+            with bot.database.transaction() as sql:
+                sql.execute(delete(rate_alerts).where(rate_alerts.c.id == self.click.value))
+        reply = "currency.alert_removed" if allowed else "currency.alert_not_yours"
+        bot.whisper(self.click, notice(say(bot.language_of(user), reply)))
+
+
+class CheckRateAlerts(Job):
+    """Looks at each published day once. What an outage hides is found by a later check."""
+
+    lane = "background"
+    attempts = 3
+
+    def run(self, bot: Bot) -> None:
+        alerts, services = _all(bot.database), currency_services(bot.core)
+        if not alerts:
+            return
+        codes = {code for alert in alerts for code in (alert.rule.base, alert.rule.quote)}
+        history = services.read_rates(codes, min(alert.seen for alert in alerts) - LONGEST_CLOSURE, services.today())
+        for alert in () if history.offline else alerts:
+            series = history.pair(alert.rule.base, alert.rule.quote)
+            for crossing in crossings(alert.rule, series, alert.seen):
+                _deliver(bot, alert, crossing, services.provider)
+            if (newest := max(series, default=alert.seen)) > alert.seen:
+                with bot.database.transaction() as sql:
+                    sql.execute(update(rate_alerts).where(rate_alerts.c.id == alert.id).values(seen=newest))
+
+
+def _deliver(bot: Bot, alert: Alert, crossing: Crossing, provider: str) -> None:
+    language, key = alert.language, f"fx_alert:{alert.id}:{crossing.date}"
+    text = wording.crossed(alert.rule, crossing, language)
+    credit = say(language, "currency.alert_of", person=mention(alert.owner))
+    made = [
+        *blocks.sections(f":bell: {escape(text)}"),
+        *messages.warnings(crossing.notes, language),
+        *blocks.context(f"{credit} {escape(wording.source(provider, language))}"),
+    ]
+    try:
+        bot.delivery.post(key, alert.channel, Message(text, made))
+    except SlackRefused as error:
+        log.warning("A rate alert goes to its owner instead of %s. %s", alert.channel, error)
+        with suppress(SlackRefused):  # Who may have left; the other alerts must still go out.
+            bot.delivery.post(key, bot.delivery.direct_channel(alert.owner), Message(text, made))
+
+
+def _all(database: Database) -> Sequence[Alert]:
+    with database.transaction() as sql:
+        rows = sql.execute(select(rate_alerts).order_by(rate_alerts.c.rule)).mappings().all()
+    return [Alert.model_validate({**row, "rule": Rule.model_validate_json(row["rule"])}) for row in rows]
+
+
+def _entry(alert: Alert, language: Language) -> list[Block]:
+    where = say(language, "currency.by_dm") if alert.channel.startswith("D") else channel_link(alert.channel)
+    (section,) = blocks.sections(f"{escape(wording.watched(alert.rule, language))} · {where}")
+    remove = blocks.button(say(language, "currency.remove"), f"{REMOVE}:{alert.id}", alert.id)
+    return [section | {"accessory": remove}]
+
+
+def _may_remove(bot: Bot, user: str, alert: Alert) -> bool:
+    if user == alert.owner:
+        return True
+    in_a_channel = not alert.channel.startswith("D") and bot.directory.person(user).is_staff
+    return in_a_channel and (bot.is_admin(user) or bot.directory.is_member(user, alert.channel))
+
+
+def _has_joined(bot: Bot, channel: str) -> bool:
+    return bot.directory.is_member(bot.directory.bot_user, channel)

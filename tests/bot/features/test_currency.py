@@ -1,0 +1,195 @@
+from datetime import UTC, date, datetime, timedelta
+
+import pytest
+
+from bot import clock
+from bot.clock import tick
+from bot.currency import services
+from bot.features import currency
+from knowledge.rates import store
+from tests.fakes.frankfurter import FakeFrankfurter
+from tests.fakes.server import Response
+from tests.fakes.slack import buttons, eventually, shown
+
+DAILY = {"report": "fx", "channel": "#general", "at": "18:00", "days": "daily", "currencies": ["USD", "JPY"]}
+
+
+@pytest.fixture
+def frankfurter():
+    with FakeFrankfurter() as fake:
+        yield fake
+
+
+@pytest.fixture
+def set_day(frankfurter, monkeypatch):
+    """Moves every clock to an hour of that day, when its rates are out. It starts at noon on 19 November 2026."""
+
+    def set_day(day, hour=20):
+        frankfurter.published_until = date.fromisoformat(day)
+        for module in (clock, services, store):
+            monkeypatch.setattr(module, "now", lambda: datetime.fromisoformat(day).replace(hour=hour, tzinfo=UTC))
+
+    set_day("2026-11-19", 12)
+    return set_day
+
+
+@pytest.fixture
+def start(frankfurter, start_bot, set_day, settle):
+    """Starts the bot, and returns a function that lets days pass."""
+
+    def start(**settings):
+        bot = start_bot(documents=[], **settings)
+
+        def pass_days(*days, hour=20):
+            for day in days:
+                set_day(day, hour)
+                tick(bot)
+                settle()
+
+        pass_days.bot = bot
+        return pass_days
+
+    return start
+
+
+@pytest.fixture
+def fx(slack, settle):
+    def fx(text, user="UANN", channel="CGENERAL"):
+        replies = slack.command(f"/fx {text}", user, channel)
+        settle()
+        assert all(reply["response_type"] == "ephemeral" for reply in replies)
+        return {"channel": channel, "blocks": [block for reply in replies for block in reply["blocks"]]}
+
+    return fx
+
+
+def test_replies_are_private_and_in_the_askers_language(start, slack, fx):
+    slack.add_user("UKEN", locale="ja-JP")
+    start(fx={"currencies": ["GBP", "CHF"]})
+    assert "1 GBP = " in shown(fx(""))
+    assert "米ドルに対して日本円は" in shown(fx("100ドルは何円"))
+    assert "為替レート" in shown(fx("usd jpy", "UKEN"))
+    assert "is ambiguous" in shown(fx("1.234 EUR in yen", "UKEN"))
+    assert "/fx alert" in shown(fx("help"))
+    assert "<" not in shown(fx("usd &lt;!channel&gt;"))
+    assert slack.posts() == []
+
+
+def test_every_currency_at_once_fits_slack(start, fx, frankfurter):
+    start()
+    codes = list(frankfurter.providers["ECB"][date(2026, 11, 19)])
+    assert shown(fx(f"1,000,000 EUR {' '.join(codes)}")).count("3 years ago") == len(codes)
+
+
+def test_share_posts_what_was_seen_once_with_its_chart(start, slack, fx, settle, openai):
+    openai.script["Commentary"] = {"text": "The yen weakened over 3 years. <!channel>"}
+    pass_days = start()
+    reply = fx("100 usd jpy")
+    pass_days("2026-11-20")
+    for _ in range(2):
+        slack.click(reply, "fx_share")
+    settle()
+    (post,) = slack.posts()
+    assert post["blocks"][:-1] == reply["blocks"][:-1] and "Shared by <@UANN>" in shown(post)
+    assert "&lt;!channel&gt;" in shown(post) and len(openai.calls) == 1
+    (chart,) = slack.uploads.values()
+    assert chart["thread_ts"] == post["ts"] and chart["content"].startswith(b"\x89PNG")
+
+
+def test_command_works_where_the_bot_is_no_member(start, slack, fx):
+    slack.add_channel("CSECRET", ["UANN"], with_bot=False, is_private=True)
+    start()
+    assert "1 USD = " in shown(fx("usd jpy", channel="CSECRET"))
+
+
+def test_monthly_rates_arrive_as_a_file_in_a_direct_message(start, slack, fx):
+    start()
+    assert "2025-12  USD/JPY  2025-12-31" in shown(fx("monthly usd jpy 2025"))
+    (file,) = slack.uploads.values()
+    assert (file["channel"], file["name"]) == ("DUANN", "rates-USD-2025-01-to-2025-12.csv")
+    assert file["content"].count(b"\r\n") == 13
+
+
+def test_schedule_posts_a_report_with_a_chart_or_one_line_when_nothing_is_new(start, slack):
+    start(schedule=[DAILY])("2026-11-20", "2026-11-21", "2026-11-22", "2026-11-23")
+    friday, saturday, sunday, monday = slack.posts()
+    assert "20 Nov 2026" in shown(friday) and "1 USD = 159.073 JPY" in shown(monday)
+    assert shown(saturday) == shown(sunday)
+    assert (
+        shown(sunday)
+        == "No new exchange rates since the last post: the latest from ECB are still those of 20 Nov 2026."
+    )
+    assert [file["thread_ts"] for file in slack.uploads.values()] == [friday["ts"], monday["ts"]]
+
+
+def test_outage_is_never_called_no_news(start, slack, fx, frankfurter, monkeypatch):
+    monkeypatch.setattr(currency.posting, "TRIES_WHILE_OFFLINE", 2)
+    slack.add_channel("CADMIN", ["UBOB"])
+    pass_days = start(schedule=[DAILY], admin_channel="#admin")
+    fx("usd jpy")
+    frankfurter.failure = Response({}, 429)
+    pass_days("2026-11-20", "2026-11-23")
+    stored, unchecked = slack.posts()
+    assert "stored rates of 19 Nov 2026" in shown(stored) and "could not check" in shown(unchecked)
+    assert len(slack.posts("CADMIN")) == 2
+    assert len(frankfurter.requests) == 1 + 2 * 2
+
+
+def publish(frankfurter, *yen):
+    """USD/JPY, day by day from 19 November."""
+    days = [date(2026, 11, 19) + timedelta(days=offset) for offset in range(len(yen))]
+    for day, rate in zip(days, yen, strict=True):
+        frankfurter.publish(day, USD=1, JPY=rate)
+    return [str(day) for day in days[1:]]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("alert usd jpy 160", ["risen to 160 or above: 161.000", "fallen below 160: 155.000", "above: 160.000"]),
+        ("alert me when USD/JPY falls below 160", ["fallen below 160: 155.000 on 22 Nov 2026, from 162.000"]),
+        ("1ドル160円を超えたら通知", ["2026年11月20日は 161.000", "2026年11月23日は 160.000"]),
+        ("alert usd jpy over 3%", ["fell more than 3%", "rose more than 3%"]),
+    ],
+)
+def test_alert_is_posted_once_for_each_crossing(start, slack, fx, frankfurter, text, expected):
+    days = publish(frankfurter, 159, 161, 162, 155, 160, 160.5)
+    pass_days = start()
+    assert "159.000" in shown(fx(text))
+    pass_days(*days[:2])
+    pass_days(days[1], hour=21)
+    frankfurter.failure = Response({}, 429)
+    pass_days(days[2])
+    frankfurter.failure = None
+    pass_days(days[-1])
+    for words, post in zip(expected, slack.posts(), strict=True):
+        assert words in shown(post)
+
+
+def test_alerts_are_for_staff_and_can_be_removed(start, slack, fx, frankfurter):
+    days = publish(frankfurter, 159, 161, 159)
+    slack.add_channel("CFIN", ["UANN", slack.add_user("UGUEST", is_restricted=True)], with_bot=False)
+    pass_days = start()
+    for text, cause in [("jpy usd 160", "far from"), ("usd 160", "two currencies"), ("usd twd 30", "no rate for TWD")]:
+        assert cause in shown(fx(f"alert {text}"))
+    assert "Only staff" in shown(fx("alert usd jpy 160", "UGUEST", "CFIN"))
+    assert "by direct message" in shown(fx("alert usd jpy 160", channel="CFIN"))
+    assert "already set" in shown(fx("alert usd jpy 160.0", channel="CFIN"))
+    assert "no alerts" in shown(fx("alerts", "UBOB"))
+    pass_days(days[0])
+    (remove,) = buttons(listing := fx("alerts"))
+    assert "Only staff in" in shown(*eventually(slack.click(listing, remove, "UBOB").copy))
+    assert "removed" in shown(*eventually(slack.click(listing, remove).copy))
+    pass_days(days[1])
+    assert len(slack.posts("DUANN")) == 1
+
+
+def test_alert_for_a_channel_that_is_gone_reaches_its_owner_until_they_are_erased(start, slack, fx, frankfurter):
+    days = publish(frankfurter, 159, 161, 159)
+    pass_days = start()
+    fx("alert usd jpy 160")
+    slack.channels["CGENERAL"]["is_archived"] = True
+    pass_days(days[0])
+    currency.FEATURE.erase(pass_days.bot.database, "UANN")
+    pass_days(days[1])
+    assert len(slack.posts("DUANN")) == 1
