@@ -1,0 +1,118 @@
+"""Which vendors a text names, and whether it is about them."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from knowledge.documents.terms import terms
+from knowledge.text import sentence_spans
+from knowledge.watchlist.phrases import Found, Phrases, key_of
+from knowledge.watchlist.vendor import Vendor
+
+LEGAL_FORM = (
+    r"(?:inc|incorporated|corp|corporation|cos?|company|ltd|limited|llc|llp|l\.?p|plc|gmbh|ag|se|kgaa|kg|s\.?a|sas"
+    r"|s\.?p\.?a|s\.?r\.?l|n\.?v|b\.?v|ab|asa|a/s|oyj?|k\.?k|pte|pty|pvt|sdn|bhd|tbk|holdings?|group)\b\.?"
+)
+_JAPANESE_FORM = "株式会社|有限会社|合同会社|股份有限公司|有限公司"
+_TRIMMINGS = re.compile(
+    rf"\([^)]*\)|{_JAPANESE_FORM}|^the\s+|(?:(?:[\s,.]+(?:&\s*)?{LEGAL_FORM}|ホールディングス|グループ)\s*){{1,5}}$",
+    re.IGNORECASE,
+)
+
+_OBSERVER = r"(?:analyst|strategist|economist|researcher|trader|(?:fund|portfolio) manager|professor)s?\b"
+_CITED_BEFORE = re.compile(
+    rf"(?:{_OBSERVER},? (?:at|with|from|for|of)|(?:polled|surveyed|compiled) by|(?:data|figures) from)"
+    r"(?:(?: [\w.-]+){0,2} (?:bank|firm|broker(?:age)?|consultancy|provider|house))? $",
+    re.IGNORECASE,
+)
+_CITED_AFTER = re.compile(
+    rf"(?: [A-Z]\w+){{0,2}}(?:['’]s)?(?: (?:chief|senior|lead|equity|market|research))* {_OBSERVER}"
+    r"| (?:Stadium|Arena|Bowl|Cup|Theat(?:er|re))\b"
+    r"|[^、。はが]{0,12}(?:アナリスト|エコノミスト|ストラテジスト|研究員)|スタジアム|アリーナ|ドーム"
+)
+# What follows the fruit, the river or the common noun, and never the company.
+_NOT_A_COMPANY_AFTER = re.compile(
+    r" (?:growers?|farmers?|orchards?|harvests?|crops?|trees?|pickers?|juice|pie|cider|rainforest|jungle|river|basin"
+    r"|county|variant)\b|農家|農園",
+    re.IGNORECASE,
+)
+_NOUN_AFTER = re.compile(r" (?:of|for|between)\b")
+_FORM_OR_TICKER_AFTER = re.compile(r",? (?:Inc|Corp|Ltd|AG|SE|GmbH|plc)\b| [<(][A-Z.:]{3}")
+_COMPANY_AFTER = re.compile(rf",? {LEGAL_FORM}|['’]s\b| (?:said|says|shares)\b| ?[<(]", re.IGNORECASE)
+
+Role = Literal["subject", "passing", "word"]
+"""The text is about the company; only cites it; or uses an ordinary word that is spelled like it."""
+
+
+@dataclass(frozen=True)
+class Mention:
+    vendor: Vendor
+    role: Role
+    sentence: str
+    offset: int
+
+
+def short_name(name: str) -> str:
+    """As the news writes it: "Acme" for "Acme Co., Ltd.", and アクメ for 株式会社アクメ."""
+    short = _TRIMMINGS.sub("", " ".join(unicodedata.normalize("NFKC", name).split())).strip(" ,")
+    return short if len(key_of(short)) > 1 and terms(short) else name
+
+
+class Names:
+    def __init__(self, vendors: Iterable[Vendor]) -> None:
+        self._phrases = Phrases(
+            (spelling, vendor) for vendor in vendors for spelling in {short_name(name) for name in vendor.names}
+        )
+
+    def named_in(self, text: str) -> list[Vendor]:
+        """For what a person types, where "acme" is Acme."""
+        return list(dict.fromkeys(found.owner for found in self._phrases.find(text)))
+
+    def mentions(self, article: str) -> list[Mention]:
+        """For edited prose, where capitals mean something. In the article's order."""
+        found = [
+            (hit, article[start:end], start)
+            for start, end in sentence_spans(article)
+            for hit in self._phrases.find(article[start:end])
+        ]
+        uses: dict[str, list[Found[Vendor]]] = {}
+        for hit, _, _ in found:
+            uses.setdefault(key_of(hit.written), []).append(hit)
+        ordinary = {key for key, hits in uses.items() if _is_ordinary_word(hits)}
+        return [
+            Mention(hit.owner, "word" if key_of(hit.written) in ordinary else _role(hit), sentence, start)
+            for hit, sentence, start in found
+        ]
+
+
+def _role(hit: Found[Vendor]) -> Role:
+    if _is_lower_case_word(hit):
+        return "word"
+    return "passing" if _CITED_BEFORE.search(hit.before[-80:]) or _CITED_AFTER.match(hit.after) else "subject"
+
+
+def _is_lower_case_word(hit: Found[Vendor]) -> bool:
+    """Some firms spell themselves in lower case, but a "shell company" is not Shell."""
+    is_one_word = hit.written.isalpha() and hit.written.isascii()
+    return is_one_word and hit.written.islower() and not _FORM_OR_TICKER_AFTER.match(hit.after)
+
+
+def _is_ordinary_word(hits: Sequence[Found[Vendor]]) -> bool:
+    """A capital that opens a sentence proves nothing, so the word's other uses in the article decide."""
+    if not hits[0].written.isalpha() or any(_is_surely_a_name(hit) for hit in hits):
+        return False
+    return any(
+        _NOT_A_COMPANY_AFTER.match(hit.after)
+        or (not hit.before and _NOUN_AFTER.match(hit.after))
+        or (_is_lower_case_word(hit) and not re.match(r"\.\w", hit.after) and not hit.before.endswith(("@", "/")))
+        for hit in hits
+    )
+
+
+def _is_surely_a_name(hit: Found[Vendor]) -> bool:
+    if _is_lower_case_word(hit) or _NOT_A_COMPANY_AFTER.match(hit.after):
+        return False
+    amid_lower_case = re.search(r"(?:\b[a-z]+|,) $", hit.before[-30:]) and not re.match(" [A-Z]", hit.after)
+    return bool(amid_lower_case or _COMPANY_AFTER.match(hit.after))
