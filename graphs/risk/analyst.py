@@ -1,0 +1,45 @@
+"""The two decisions that differ between the modes, and how they are made with no chat model."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from graphs.risk.digest import Verdict
+from graphs.risk.event import Event
+from graphs.risk.lenses import Lens
+from graphs.risk.matching import Match
+from knowledge.text import shorten
+
+LONGEST_QUOTE = 500
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Made once for an event and shared by its assessments, so that like vendors get like verdicts."""
+
+    summary: str
+    lenses: tuple[Lens, ...]
+    is_news: bool
+    facts: Mapping[str, str] = field(default_factory=dict)
+
+
+class Analyst(Protocol):
+    def read(self, event: Event) -> Reading: ...
+
+    def assess(self, event: Event, reading: Reading, alike: Sequence[Match]) -> Verdict | None:
+        """For companies in one position. None if the event does not touch them."""
+
+
+class LocalAnalyst:
+    """Quotes, and gives no level."""
+
+    def read(self, event: Event) -> Reading:
+        first = event.relevant[0]
+        return Reading(first.article.lead, first.lenses, is_news=event.has_new_facts or event.has_new_company)
+
+    def assess(self, event: Event, reading: Reading, alike: Sequence[Match]) -> Verdict | None:
+        return Verdict(quote=quote_of(alike[0])) if alike[0].is_sure else None
+
+
+def quote_of(match: Match) -> str:
+    return shorten(match.sentence, LONGEST_QUOTE).removesuffix("…")

@@ -1,0 +1,92 @@
+"""An event while the graph works on it, and what is remembered of it afterwards."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from graphs.risk.cues import facts_in
+from graphs.risk.digest import Tie
+from graphs.risk.lenses import Lens
+from graphs.risk.matching import Match, strongest
+from graphs.risk.screen import OPENING
+from knowledge.models.encoders import Vectors
+from knowledge.news.article import Article
+from knowledge.text import fold, sentence_spans
+from knowledge.value import Value
+
+_MOST_DOUBTFUL_MATCHES = 10
+
+
+@dataclass(eq=False)
+class Story:
+    """An article, and what the local models and code make of it."""
+
+    article: Article
+    vector: Vectors
+    lenses: tuple[Lens, ...] = ()
+    matches: list[Match] = field(default_factory=list)
+    is_current: bool = True
+
+    def tied_by(self, tie: Tie) -> set[str]:
+        """The companies that it names, or the sites that it hits."""
+        return {match.through or match.company.name for match in self.matches if match.tie == tie and match.is_sure}
+
+
+class Memory(Value):
+    """Of an event that was reported."""
+
+    event: str
+    articles: tuple[Article, ...]
+    """The first and the latest, to know the event again by."""
+    companies: frozenset[str]
+    unassessed: bool
+    facts: frozenset[str]
+    summary: str
+    muted: bool = False
+
+
+@dataclass(frozen=True)
+class Event:
+    id: str
+    stories: list[Story]
+    memory: Memory | None = None
+
+    @cached_property
+    def relevant(self) -> list[Story]:
+        """The stories that could be reported. The one to lead with is first: it brings news, has a text, is late."""
+
+        def merit(story: Story) -> tuple[bool, bool, bool, float, str]:
+            article = story.article
+            is_sure = any(match.is_sure for match in story.matches)
+            when = article.published.timestamp() if article.published else 0
+            return is_sure, self._brings_news(story), bool(article.text), when, article.id
+
+        stories = (story for story in self.stories if story.is_current and story.lenses and story.matches)
+        return sorted(stories, key=merit, reverse=True)
+
+    @cached_property
+    def matches(self) -> list[Match]:
+        matches = strongest([match for story in self.relevant for match in story.matches])
+        return matches[: sum(match.is_sure for match in matches) + _MOST_DOUBTFUL_MATCHES]
+
+    @property
+    def has_new_facts(self) -> bool:
+        return any(map(self._brings_news, self.relevant))
+
+    @property
+    def has_new_company(self) -> bool:
+        known = self.memory.companies if self.memory else ()
+        return any(match.is_sure and match.company.name not in known for match in self.matches)
+
+    @property
+    def is_a_reprint(self) -> bool:
+        """Every sentence of it was read before."""
+        known = fold("\n".join(article.body for article in self.memory.articles)) if self.memory else ""
+        texts = (fold(story.article.text or story.article.title) for story in self.relevant)
+        return not self.has_new_facts and all(
+            text[start:end] in known for text in texts for start, end in sentence_spans(text)
+        )
+
+    def _brings_news(self, story: Story) -> bool:
+        start = story.article.body[:OPENING]
+        whole_sentences = start if len(start) < OPENING else start[: sentence_spans(start)[-1][0] or None]
+        return not self.memory or not facts_in(whole_sentences) <= self.memory.facts

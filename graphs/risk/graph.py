@@ -1,0 +1,21 @@
+from typing import Literal
+
+from langgraph.graph import END, START, StateGraph
+
+from graphs.risk import nodes
+from graphs.risk.state import Request, RiskState, Services
+
+
+def at_start(state: RiskState) -> Literal["collect", "screen"]:
+    return "collect" if state.given is None else "screen"
+
+
+_graph = StateGraph(RiskState, context_schema=Services, input_schema=Request)
+_graph.add_sequence([nodes.collect, nodes.drop_seen_and_stale, nodes.fetch_and_store])
+_graph.add_sequence([nodes.screen, nodes.match, nodes.merge, nodes.assess])
+_graph.add_node(nodes.report)
+_graph.add_conditional_edges(START, at_start)
+_graph.add_edge("fetch_and_store", "screen")
+_graph.add_edge("assess", "report").add_edge("report", END)
+
+risk_graph = _graph.compile()

@@ -1,0 +1,125 @@
+"""Groups the articles that tell of one event."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from graphs.risk.cues import kinds_in
+from graphs.risk.event import Story
+from knowledge.documents.terms import terms
+from knowledge.news.article import Article, canonical
+from knowledge.text import language_of
+
+_SAME_EVENT = 0.35
+_JOINS_A_LARGE_EVENT = 0.26
+_LARGE = 3
+_SHARE_OF_MEANING = 0.25
+_SAME_BY_MEANING_ALONE = 0.8
+_SAME_IN_TRANSLATION = 0.6
+_WEIGHT_OF_NAMES = 2
+_CHARACTERS = 2000
+_SHORT = 200
+# As if there were this many more articles: among three, a word that two share is still rare.
+_UNSEEN_ARTICLES = 50
+_ROWS_AT_ONCE = 250
+_NAME_OR_NUMBER = re.compile(r"(?<=[a-z,] )[A-Z]\w+|\d[\d.,]*")
+
+
+def group(stories: Sequence[Story]) -> list[list[Story]]:
+    """Average-link clustering. Rare words, names and figures tell look-alike events apart; meaning joins retellings."""
+    from scipy.cluster.hierarchy import fcluster, linkage
+    from scipy.spatial.distance import squareform
+
+    if len(stories) < 2:
+        return [list(stories)] if stories else []
+    distances = _distances(stories)
+    numbers = fcluster(linkage(distances, "average"), 1 - _SAME_EVENT, "distance")
+    groups: dict[int, list[Story]] = {}
+    for story, number in zip(stories, _with_strays_joined(numbers, squareform(distances)), strict=True):
+        groups.setdefault(number, []).append(story)
+    return list(groups.values())
+
+
+def _with_strays_joined(numbers: Any, distances: Any) -> Any:
+    """An article or two near a much-covered event are mostly another angle on it. Two large groups seldom are."""
+    sizes = np.bincount(numbers)
+    large = np.flatnonzero(sizes >= _LARGE)
+    joined = numbers.copy()
+    for number in np.flatnonzero((sizes > 0) & (sizes < _LARGE)) if len(large) else ():
+        means = np.bincount(numbers, distances[numbers == number].mean(axis=0))[large] / sizes[large]
+        if 1 - means.min() >= _JOINS_A_LARGE_EVENT:
+            joined[numbers == number] = large[means.argmin()]
+    return joined
+
+
+def _distances(stories: Sequence[Story]) -> Any:
+    """Of every pair, in SciPy's condensed form."""
+    articles = [story.article for story in stories]
+    words = _word_vectors(articles)
+    vectors = np.array([story.vector for story in stories])
+    is_short = np.array([len(article.body) < _SHORT for article in articles])
+    language = np.array([language_of(article.body[:_SHORT]) for article in articles])
+    pages = _sets([canonical(article.url)] if article.url else [] for article in articles)
+    vendors = _sets(story.tied_by("name") for story in stories)
+    sites = _sets(story.tied_by("site") for story in stories)
+    kinds = _sets(kinds_in(f"{article.title} {article.lead}") for article in articles)
+    condensed: list[Any] = []
+    for start in range(0, len(stories), _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        meaning = vectors[rows] @ vectors.T
+        alike = (1 - _SHARE_OF_MEANING) * _products(words, rows) + _SHARE_OF_MEANING * meaning
+        # Headlines share few words, and translations none.
+        is_translation = language[rows, None] != language
+        same = (is_short[rows, None] | is_short | is_translation) & (meaning >= _SAME_BY_MEANING_ALONE)
+        same |= is_translation & (_products(vendors, rows) > 0) & (meaning >= _SAME_IN_TRANSLATION)
+        alike = np.maximum(alike, same * (_SAME_EVENT + 0.05))
+        alike[(_products(pages, rows) > 0) & (meaning > 0.5)] = 1
+        # Acme's fire is neither Globex's fire nor Acme's data breach, however alike the wording.
+        alike[_differ(vendors, rows) | _differ(sites, rows) | _differ(kinds, rows)] = 0
+        condensed += [np.clip(1 - row[start + at + 1 :], 0, 1) for at, row in enumerate(alike)]
+    return np.concatenate(condensed)
+
+
+def _word_vectors(articles: Sequence[Article]) -> Any:
+    """TF-IDF, of unit length."""
+    counts = [Counter(terms(article.body[:_CHARACTERS])) for article in articles]
+    spread = Counter(term for count in counts for term in count)
+    rows = []
+    for article, count in zip(articles, counts, strict=True):
+        names = set(terms(" ".join(_NAME_OR_NUMBER.findall(article.text[:_CHARACTERS]))))
+        row = {
+            term: (1 + math.log(times))
+            * math.log((len(articles) + _UNSEEN_ARTICLES) / spread[term])
+            * (_WEIGHT_OF_NAMES if term in names else 1)
+            for term, times in count.items()
+        }
+        length = math.hypot(*row.values())
+        rows.append({term: weight / length for term, weight in row.items()})
+    return _matrix(rows)
+
+
+def _sets(members: Iterable[Iterable[str]]) -> Any:
+    return _matrix([dict.fromkeys(row, 1.0) for row in members])
+
+
+def _matrix(rows: Sequence[Mapping[str, float]]) -> Any:
+    from scipy.sparse import csr_array
+
+    columns: dict[Hashable, int] = {}
+    places = [columns.setdefault(key, len(columns)) for row in rows for key in row]
+    weights = np.array([weight for row in rows for weight in row.values()], np.float32)
+    return csr_array((weights, places, np.cumsum([0, *map(len, rows)])), (len(rows), len(columns) or 1))
+
+
+def _products(matrix: Any, rows: slice) -> Any:
+    return (matrix[rows] @ matrix.T).toarray()
+
+
+def _differ(sets: Any, rows: slice) -> Any:
+    """Both have members, and none in common."""
+    has_any = sets.sum(axis=1) > 0
+    return has_any[rows, None] & has_any & (_products(sets, rows) == 0)

@@ -1,0 +1,199 @@
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from langgraph.runtime import Runtime
+
+from graphs.provider import ModelTrouble, ModelUnavailable
+from graphs.risk.analyst import Analyst, LocalAnalyst
+from graphs.risk.cues import looks_back
+from graphs.risk.digest import Coverage, Digest, Impact, Item, Link, Verdict, in_order
+from graphs.risk.event import Event, Memory, Story
+from graphs.risk.matching import Match
+from graphs.risk.merging import group
+from graphs.risk.screen import Screen, opening
+from graphs.risk.state import Finding, RiskState, Services
+from knowledge.models.encoders import Embedder
+from knowledge.news import archive
+from knowledge.news.article import Article, canonical
+from knowledge.news.collect import collect as read_sources
+from knowledge.news.pages import with_texts
+
+Update = dict[str, Any]
+
+MOST_ARTICLES = 5000
+MOST_PAGES = 300
+
+_CALLS_AT_ONCE = 8
+_NEAR_OUR_PROFILE = 0.35
+_MOST_BY_PROFILE = 10
+_LIKE_A_MUTED_EVENT = 0.85
+
+
+def collect(state: RiskState, runtime: Runtime[Services]) -> Update:
+    services = runtime.context
+    watched = [*services.vendors, services.own] if services.own.name or services.own.sites else services.vendors
+    articles, unchecked = read_sources(services.sources, watched, state.since)
+    return {"articles": articles, "unchecked": unchecked}
+
+
+def drop_seen_and_stale(state: RiskState, runtime: Runtime[Services]) -> Update:
+    """Those that touch a watched company go first, in case there are too many to fetch or to read."""
+    services = runtime.context
+    fresh = [article for article in state.articles if (article.published or state.moment) >= state.since]
+    if state.keeps_articles:
+        fresh = archive.unseen(services.database, fresh, state.moment)
+    fresh.sort(key=lambda article: not services.matcher.matches(article))
+    return {"articles": fresh[:MOST_ARTICLES], "left_out": len(fresh[MOST_ARTICLES:])}
+
+
+def fetch_and_store(state: RiskState, runtime: Runtime[Services]) -> Update:
+    database = runtime.context.database
+    headlines = [article for article in state.articles if article.url and not article.text]
+    fetched = {article.id: article for article in with_texts(headlines[:MOST_PAGES])}
+    articles = [fetched.get(article.id, article) for article in state.articles]
+    if state.keeps_articles:
+        archive.store(database, articles, state.moment)
+        articles = archive.waiting(database, state.since)
+    return {"articles": articles}
+
+
+def screen(state: RiskState, runtime: Runtime[Services]) -> Update:
+    embedder = runtime.context.embedder
+    articles = state.articles if state.given is None else state.given
+    # In a fixed order, so that a resumed run writes the same prompts.
+    stories = _stories(sorted({article.id: article for article in articles}.values(), key=lambda a: a.id), embedder)
+    first_pass = Screen(embedder)
+    for story in stories:
+        article = story.article
+        story.lenses = first_pass.lenses(article, story.vector)
+        story.is_current = (article.published or state.moment) >= state.since and not looks_back(article.headline)
+    return {"stories": stories}
+
+
+def match(state: RiskState, runtime: Runtime[Services]) -> Update:
+    services = runtime.context
+    for story in state.stories:
+        story.matches = services.matcher.matches(story.article)
+    if services.profile:
+        (ours,) = services.embedder.embed([services.profile])
+        current = [story for story in state.stories if story.lenses and story.is_current]
+        for story in sorted(current, key=lambda story: -(story.vector @ ours))[:_MOST_BY_PROFILE]:
+            if story.vector @ ours >= _NEAR_OUR_PROFILE:
+                story.matches.append(Match(services.own, "profile", "", story.article.headline, is_sure=False))
+    return {"stories": state.stories}
+
+
+def merge(state: RiskState, runtime: Runtime[Services]) -> Update:
+    """Articles of reported events are grouped along with the new ones, and pass on their event's id."""
+    services = runtime.context
+    touched = {match.company.name for story in state.stories for match in story.matches}
+    remembered: dict[Story, Memory] = {}
+    for memory in (memory for memory in state.memories if memory.companies & touched):
+        for story in _stories(memory.articles, services.embedder):
+            story.matches = services.matcher.matches(story.article)
+            remembered[story] = memory
+    events: dict[str, Event] = {}
+    for stories in group([*state.stories, *remembered]):
+        if new := [story for story in stories if story not in remembered]:
+            known = min((remembered[s] for s in stories if s in remembered), key=lambda m: m.muted, default=None)
+            name = known.event if known else new[0].article.id
+            events.setdefault(name, Event(name, [], known)).stories.extend(new)
+    for example, memory in remembered.items():
+        for story in state.stories if memory.muted else ():
+            is_of_the_same_companies = all(m.company.name in memory.companies for m in story.matches if m.is_sure)
+            if is_of_the_same_companies and story.vector @ example.vector >= _LIKE_A_MUTED_EVENT:
+                story.lenses = ()
+    return {"events": list(events.values())}
+
+
+def assess(state: RiskState, runtime: Runtime[Services]) -> Update:
+    services = runtime.context
+    events = [event for event in state.events if event.relevant and not (event.memory and event.memory.muted)]
+    # If the day's budget runs out, let it be on the least critical vendors.
+    events.sort(key=lambda event: (not event.matches[0].is_sure, event.matches[0].company.rank))
+    with ThreadPoolExecutor(_CALLS_AT_ONCE) as by_event, ThreadPoolExecutor(_CALLS_AT_ONCE) as by_company:
+        return {"findings": list(by_event.map(lambda event: _examine(event, services, by_company), events))}
+
+
+def report(state: RiskState) -> Update:
+    failed = [finding for finding in state.findings if finding.trouble]
+    coverage = Coverage(
+        articles=len(state.stories if state.given is None else state.given),
+        events=len(state.events),
+        unread=state.left_out + sum(len(finding.event.relevant) for finding in failed),
+        trouble=failed[0].trouble if failed else None,
+        unchecked=tuple(state.unchecked),
+    )
+    items = (_item(finding, state) for finding in state.findings if finding.impacts)
+    return {"digest": Digest(at=state.moment, items=in_order(items), coverage=coverage)}
+
+
+def _stories(articles: Sequence[Article], embedder: Embedder) -> list[Story]:
+    vectors = embedder.embed([opening(article) for article in articles])
+    return [Story(article, vector) for article, vector in zip(articles, vectors, strict=True)]
+
+
+def _examine(event: Event, services: Services, pool: ThreadPoolExecutor) -> Finding:
+    """Whatever the chat model fails on is still listed, as it would be with none."""
+    analyst: Analyst = services.analyst
+    troubles: list[ModelTrouble] = []
+    try:
+        reading = analyst.read(event)
+    except ModelUnavailable as error:
+        troubles.append(error.trouble)
+        analyst = LocalAnalyst()
+        reading = analyst.read(event)
+
+    def verdict_on(alike: Sequence[Match]) -> Verdict | None:
+        try:
+            return analyst.assess(event, reading, alike)
+        except ModelUnavailable as error:
+            troubles.append(error.trouble)
+            return LocalAnalyst().assess(event, reading, alike)
+
+    groups = _in_one_position(event.matches, services) if reading.is_news and reading.lenses else []
+    impacts = [
+        Impact(
+            company=one.company.name,
+            is_own=one.company is services.own,
+            tie=one.tie,
+            through=one.through,
+            verdict=verdict,
+        )
+        for alike, verdict in zip(groups, pool.map(verdict_on, groups), strict=True)
+        for one in alike
+        if verdict
+    ]
+    return Finding(event, reading, sorted(impacts, key=lambda impact: impact.rank), next(iter(troubles), None))
+
+
+def _in_one_position(matches: Sequence[Match], services: Services) -> list[list[Match]]:
+    """Vendors that the news does not name, and whose own facts are the same, share one verdict."""
+    groups: dict[object, list[Match]] = {}
+    for one in matches:
+        company = one.company
+        sites = company.sites if one.tie == "supplies" else ()
+        facts = one.tie, one.through.casefold(), one.is_sure, sites, company.supplies, company.criticality
+        groups.setdefault(company if one.tie == "name" or company is services.own else facts, []).append(one)
+    return list(groups.values())
+
+
+def _item(finding: Finding, state: RiskState) -> Item:
+    event = finding.event
+    stories = [*event.relevant, *(story for story in event.stories if story.is_current and story.lenses)]
+    links: dict[str, Link] = {}
+    for article in (story.article for story in stories):
+        if article.url or article.outlet:
+            links.setdefault(canonical(article.url or article.outlet), Link(outlet=article.outlet, url=article.url))
+    return Item(
+        event=event.id,
+        at=state.moment,
+        title=stories[0].article.headline,
+        summary=finding.reading.summary,
+        lenses=finding.reading.lenses,
+        links=tuple(links.values()),
+        impacts=tuple(finding.impacts),
+        is_update=event.memory is not None,
+        headline_only=not any(story.article.text for story in event.relevant),
+    )
