@@ -8,6 +8,14 @@ class Unreadable(JibikiError):
     """The message is the cause, such as "it needs a password"."""
 
 
+class Unopened(Unreadable):
+    """The file system would not give the file, which says nothing about its content."""
+
+
+class ReaderFailed(Unreadable):
+    """Perhaps the machine's fault rather than the file's, so worth another try some day."""
+
+
 @dataclass(frozen=True)
 class Section:
     """Plain text under one heading. Each paragraph, list item and table row is one line."""

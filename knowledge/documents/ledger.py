@@ -60,6 +60,7 @@ class Ledger:
             with self._database.transaction() as sql:
                 if start == 0:
                     _remove(sql, key)
+                    self._set_skip(sql, key, Version(), self.causes.get(key))
                     adding = insert(documents).returning(documents.c.id)
                     document_id = sql.execute(adding, row | asdict(Version())).scalar_one()
                 _add_chunks(sql, document_id, entry, slice(start, start + _CHUNKS_PER_TRANSACTION))

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from knowledge.documents.document import Document, Unreadable
+from knowledge.documents.document import Document, ReaderFailed, Unopened, Unreadable
 from knowledge.documents.folders import File, Listing, cause_of, list_folder
 from knowledge.documents.ledger import Entry, Key, Ledger, Version
 from knowledge.documents.readers import limits
-from knowledge.documents.readers.isolation import Reader, ReaderFailed
+from knowledge.documents.readers.isolation import Reader
 from knowledge.documents.readers.ocr import ocr_languages
 from knowledge.documents.source import Source
 from knowledge.documents.split import in_context, split
@@ -195,6 +195,9 @@ class _Sync:
             return
         try:
             document = reader.read(path, self._keep_up)
+        except Unopened as error:
+            self.ledger.skip(key, _NOT_OPENED, f"it cannot be opened ({error})")
+            return
         except Unreadable as error:
             self.ledger.skip(key, Version(stamp, for_today if isinstance(error, ReaderFailed) else lasting), str(error))
             return

@@ -145,6 +145,24 @@ def test_pdf_table_without_rules_keeps_its_rows():
     assert lines("a.pdf", typeset(table)) == ["City: New York | Limit: 300 | Class: A", "City: Rome | Class: B"]
 
 
+def test_pdf_cells_that_wrap_stay_in_their_rows():
+    rows = [
+        ["Region", "Limit", "Note"],
+        ["North America and all of Mexico", "200", "Ask your manager first"],
+        ["Asia", "90", "None"],
+    ]
+    table = Table([list(map(Paragraph, row)) for row in rows], 80, style=[("VALIGN", (0, 0), (-1, -1), "TOP")])
+    assert lines("a.pdf", typeset(table)) == [f"Region: {a} | Limit: {b} | Note: {c}" for a, b, c in rows[1:]]
+
+
+def test_pdf_heading_of_two_lines_is_one_and_a_list_of_terms_has_no_column_names():
+    terms = Table([["PTO", "Paid time off"], ["WFH", "Work from home"], ["OOO", "Out of office"]], 150)
+    body = Paragraph("These are used in all of our calendars and messages.")
+    (section,) = document("a.pdf", typeset(Paragraph("Our words<br/>explained", STYLES["Title"]), body, terms)).sections
+    assert section.headings == ("Our words explained", "p. 1")
+    assert section.text.endswith("PTO | Paid time off\nWFH | Work from home\nOOO | Out of office")
+
+
 def test_pdf_running_heads_watermarks_and_overprinting_are_not_text():
     def draw(canvas):
         canvas.drawString(72, 810, "Acme handbook")

@@ -14,8 +14,9 @@ from sqlalchemy import select, text
 
 from knowledge.audience import STAFF
 from knowledge.documents import sync as syncing
+from knowledge.documents.document import ReaderFailed
 from knowledge.documents.readers import limits
-from knowledge.documents.readers.isolation import Reader, ReaderFailed
+from knowledge.documents.readers.isolation import Reader
 from knowledge.documents.tables import chunks, documents
 from knowledge.errors import JibikiError
 from knowledge.evidence import Query
@@ -135,6 +136,15 @@ def test_bad_files_are_named_each_time_but_parsed_once_and_the_rest_are_indexed(
     write_files("docs", {"locked.pdf": pdf("Pay.")})
     assert "locked.pdf" not in [skip.path for skip in index.sync().skipped]
     assert parsed.count("scan.pdf") == 2
+
+
+def test_a_file_that_a_share_drops_for_a_moment_is_read_at_the_next_sync(make_index, write_files, monkeypatch):
+    age(write_files("docs", {"a.md": "Text."}))
+    index, read = make_index(), Reader.read
+    with monkeypatch.context() as patched:
+        patched.setattr(Reader, "read", lambda self, path, *more: read(self, path.with_stem("absent"), *more))
+        assert "cannot be opened" in index.sync().skipped[0].cause
+    assert index.sync() == syncing.SyncReport(added=["a.md"])
 
 
 def test_clutter_links_and_excluded_files_are_not_indexed(make_index, write_files):

@@ -11,16 +11,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
-from knowledge.documents.document import Document, Unreadable
+from knowledge.documents.document import Document, ReaderFailed, Unreadable
 from knowledge.documents.readers import limits, read
 from knowledge.errors import JibikiError
 
 _OUT_OF_TIME = 1  # How `faulthandler` exits.
 _PASSED_ON = ("PATH", "PYTHON", "TESSDATA", "LANG", "LC_", "LD_", "DYLD_", "HOME", "TMP", "TEMP", "SYSTEMROOT")
-
-
-class ReaderFailed(Unreadable):
-    """Perhaps the machine's fault rather than the file's, so worth another try some day."""
 
 
 class Reader:

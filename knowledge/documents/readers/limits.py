@@ -7,7 +7,7 @@ import zipfile
 from contextlib import suppress
 from pathlib import Path
 
-from knowledge.documents.document import Unreadable
+from knowledge.documents.document import Unopened, Unreadable
 
 MEGABYTE = 1_000_000
 MOST_BYTES = 500 * MEGABYTE
@@ -56,7 +56,7 @@ def contents(path: Path) -> bytes:
         check_size(path.stat().st_size)
         return path.read_bytes()
     except OSError as error:
-        raise Unreadable(error.strerror or str(error)) from error
+        raise Unopened(error.strerror or str(error)) from error
 
 
 def open_zip(data: bytes) -> zipfile.ZipFile:

@@ -8,7 +8,7 @@ import subprocess
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from knowledge.documents.document import Document, Unreadable
+from knowledge.documents.document import Document, ReaderFailed, Unreadable
 from knowledge.documents.readers import limits
 from knowledge.documents.readers.outline import Outline, unwrap
 from knowledge.text import JAPANESE
@@ -50,7 +50,7 @@ def recognise(picture: "Image") -> list[str]:
             env=os.environ | {"OMP_THREAD_LIMIT": "1"},  # Its threads only slow it down, and the bot with it.
         ).stdout.decode()
     except subprocess.SubprocessError as error:
-        raise Unreadable("OCR failed on it") from error
+        raise ReaderFailed("OCR failed on it") from error
     blocks = (unwrap(block.splitlines()) for block in text.split("\n\n"))
     return [_SPACE_IN_JAPANESE.sub("", block) for block in blocks if block]
 

@@ -3,6 +3,9 @@
 import io
 import re
 from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
 from typing import Any
 
 import pdfplumber
@@ -17,7 +20,7 @@ from knowledge.documents.readers import limits
 from knowledge.documents.readers.containers import NEEDS_PASSWORD, written_date
 from knowledge.documents.readers.grid import Table
 from knowledge.documents.readers.ocr import HOW_TO_INSTALL, ocr_languages, recognise
-from knowledge.documents.readers.outline import Outline
+from knowledge.documents.readers.outline import Outline, unwrap
 from knowledge.documents.readers.pdf_layout import Block, blocks_of, drawn
 
 _UNNAMED_GLYPH = re.compile(r"\(cid:\d+\)")
@@ -100,9 +103,10 @@ def _outline(pages: list[list[Block]]) -> Outline:
     for number, blocks in enumerate(pages, 1):
         outline.page(number)
         carried, open_table = open_table, None
-        for block in blocks:
+        for block in _with_whole_headings(blocks, body_size):
             if not isinstance(block.content, str):
-                table = Table(block.content, carried[1] if carried and _same_columns(carried[0], block) else None)
+                names = carried[1] if carried and _same_columns(carried[0], block) else None
+                table = Table(block.content, names, has_names=block.has_names)
                 outline.add(*(_UNNAMED_GLYPH.sub("", line) for line in table.lines()))
                 carried, open_table = None, (block, table.names)
                 continue
@@ -111,11 +115,7 @@ def _outline(pages: list[list[Block]]) -> Outline:
                 if text in in_margins or _PAGE_NUMBER.fullmatch(text):
                     continue
                 in_margins.add(text)
-            if (
-                block.size > (1.05 if block.bold else 1.15) * body_size
-                and 1 < len(text) <= _LONGEST_HEADING
-                and text[-1] not in ".。"
-            ):
+            if _is_heading(block, body_size):
                 outline.heading(-block.size, text)
                 carried = open_table = None
             else:
@@ -123,6 +123,23 @@ def _outline(pages: list[list[Block]]) -> Outline:
                 if not block.in_margin:
                     carried = open_table = None
     return outline
+
+
+def _is_heading(block: Block, body_size: float) -> bool:
+    text = block.content
+    if not isinstance(text, str) or block.size <= (1.05 if block.bold else 1.15) * body_size:
+        return False
+    return 1 < len(text) <= _LONGEST_HEADING and text[-1] not in ".。" and text[0] != "•" and ". . ." not in text
+
+
+def _with_whole_headings(blocks: list[Block], body_size: float) -> Iterator[Block]:
+    """A heading of two lines is centred or broken by hand, so it does not look like one paragraph."""
+    for size, alike in groupby(blocks, lambda block: _is_heading(block, body_size) and block.size):
+        first, *rest = alike
+        if size and rest:
+            yield replace(first, content=unwrap(str(block.content) for block in (first, *rest)))
+        else:
+            yield from (first, *rest)
 
 
 def _same_columns(one: Block, other: Block) -> bool:

@@ -19,11 +19,15 @@ from pdfminer.layout import LAParams, LTChar, LTFigure, LTLayoutContainer, LTTex
 
 from knowledge.documents.readers.grid import Grid, Place, grid_of
 from knowledge.documents.readers.outline import unwrap
+from knowledge.text import JAPANESE
 
 _MOST_RULES = 20_000  # More is a drawing, and would take minutes to search for cells.
 _LIST_MARKER = r"[-–•●○■□◆◇▪・※*\ue000-\uf8ff]|[(（]?(\d{1,2}(\.\d+)*|[a-z])[.)）．]|[①-⑳]|第\s*\d+\s*[条章]"
 _BOLD = re.compile("bold|black|heavy|cmbx", re.IGNORECASE)
 _NUMBERING = re.compile(rf"{_LIST_MARKER}|\d\d?(\.\d\d?)+")
+_GAP_IN_JAPANESE = re.compile(f"(?<=[{JAPANESE}、。])\n|\n(?=[{JAPANESE}、。])")
+_SYMBOL_BULLET = re.compile("^[\uf000-\uf0ff](?= |$)")
+_GROUPING = LAParams(detect_vertical=True, char_margin=1)
 _OPENS_ITEM = re.compile(rf"({_LIST_MARKER})(\s|[^\x00-\x7f]|$)")
 
 
@@ -51,6 +55,7 @@ class Block:
     in_margin: bool = False
     columns: tuple[float, ...] = ()
     """Where a table's columns start."""
+    has_names: bool = True
 
 
 def drawn(container: Iterable[Any]) -> Iterator[Any]:
@@ -103,26 +108,32 @@ def _characters(layout: Any) -> list[LTChar]:
 def _runs(characters: Sequence[LTChar], order: dict[LTChar, int]) -> list[Run]:
     if not characters:
         return []
+    lines = list(LTLayoutContainer((0, 0, 0, 0)).group_objects(_GROUPING, characters))
+    mostly_vertical = 2 * sum(len(line) for line in lines if isinstance(line, LTTextLineVertical)) > len(characters)
     runs = []
-    settings = LAParams(detect_vertical=True, char_margin=1)
-    for line in LTLayoutContainer((0, 0, 0, 0)).group_objects(settings, characters):
+    for line in lines:
         inked = [item for item in line if isinstance(item, LTChar) and item.get_text().strip()]
         if not inked:
             continue
-        # pdfminer adds a space at each gap, but Japanese is often spread out. A soft hyphen that is drawn is a hyphen.
-        words = "".join(item.get_text() if isinstance(item, LTChar) else "\n" for item in line).split("\n")
-        text = " ".join(unwrap(words).replace("\xad", "-").split())
-        vertical = isinstance(line, LTTextLineVertical)
-        size = round(median(item.width if vertical else item.height for item in inked), 1)
-        bold = all(_BOLD.search(str(item.fontname)) for item in inked)
+        # One character has no direction, and a short number stands across its column.
+        vertical = isinstance(line, LTTextLineVertical) or (mostly_vertical and len(inked) <= 2)
+        size = round(median(item.width if vertical and len(inked) > 2 else item.height for item in inked), 1)
         if vertical:
             left, right, top = -max(item.y1 for item in inked), -min(item.y0 for item in inked), -line.x1
         else:
             left, right = min(item.x0 for item in inked), max(item.x1 for item in inked)
             top = -median(item.y1 for item in inked)
+        bold = all(_BOLD.search(str(item.fontname)) for item in inked)
         sideways = all(abs(item.matrix[1]) > abs(item.matrix[0]) for item in inked)
-        runs.append(Run(text, left, right, top, size, order[inked[0]], vertical, bold, sideways))
+        runs.append(Run(_text(line), left, right, top, size, order[inked[0]], vertical, bold, sideways))
     return runs
+
+
+def _text(line: Iterable[Any]) -> str:
+    """pdfminer adds a space at each gap, but Japanese is often spread out."""
+    text = "".join(item.get_text() if isinstance(item, LTChar) else "\n" for item in line)
+    text = _GAP_IN_JAPANESE.sub("", text).replace("\xad", "-")  # A soft hyphen that is drawn is a hyphen.
+    return _SYMBOL_BULLET.sub("•", " ".join(text.split()))
 
 
 def _ruled_tables(page: Any) -> list[Any]:
@@ -171,6 +182,11 @@ def _lines(runs: Iterable[Run]) -> list[list[Run]]:
     """Runs that stand side by side, with wide spaces between them."""
     lines: list[list[Run]] = []
     for run in runs:
+        if (row := _row_of(run, lines)) is not None:
+            cell = [lines[row].pop(), *(line[0] for line in lines[row + 1 :])]
+            whole = replace(cell[0], text=unwrap(part.text for part in cell), right=max(part.right for part in cell))
+            lines[row:] = [[*lines[row], whole, run]]
+            continue
         last = lines[-1][-1] if lines else None
         if not last or last.vertical != run.vertical or abs(last.top - run.top) > last.size / 2 or run.left < last.left:
             lines.append([run])
@@ -181,9 +197,25 @@ def _lines(runs: Iterable[Run]) -> list[list[Run]]:
     return [[_joined(line)] if len(line) == 2 and _NUMBERING.fullmatch(line[0].text) else line for line in lines]
 
 
+def _row_of(run: Run, lines: list[list[Run]]) -> int | None:
+    """In a table, the cell after one of several lines starts further up again: the line where its row began."""
+    recent = range(max(len(lines) - 8, 0), len(lines))
+    if run.vertical or all(len(lines[at]) == 1 for at in recent) or run.top > lines[-1][-1].top - run.size / 2:
+        return None
+    for at in recent:
+        start, rest = lines[at][-1], lines[at + 1 :]
+        stacked = all(len(line) == 1 and line[0].left < start.right and start.left < line[0].right for line in rest)
+        beside = all(line[-1].right < run.left for line in lines[at:])
+        if stacked and beside and start.top - 3 * run.size < run.top < start.top + run.size * (len(rest) + 1) * 0.7:
+            return at
+    return None
+
+
 def _joined(line: list[Run]) -> Run:
+    texts = [run.text for run in line]
+    text = unwrap(texts) if 1 in map(len, texts) else " ".join(texts)
     longest = max(line, key=lambda run: len(run.text))
-    return replace(line[0], text=unwrap(run.text for run in line), right=line[-1].right, size=longest.size)
+    return replace(line[0], text=text, right=line[-1].right, size=longest.size)
 
 
 def _unruled(lines: list[list[Run]], prose: "_Prose") -> Iterator[Block]:
@@ -202,12 +234,19 @@ def _groups(lines: list[list[Run]]) -> Iterator[list[list[Run]]]:
     """Each line alone, or with those below it if they may form a table."""
     group: list[list[Run]] = []
     for line in lines:
-        close = bool(group) and len(group[0]) > 1 and 0 < line[0].top - group[-1][0].top < 4 * line[0].size
+        close = (
+            bool(group) and len(group[0]) > 1 and 0 < line[0].top - group[-1][-1].top < line[0].size * _room(group[-1])
+        )
         if group and not (close and (len(line) > 1 or line[0].left > group[0][0].right)):
             yield group
             group = []
         group.append(line)
     yield group
+
+
+def _room(row: list[Run]) -> float:
+    """How far below a row the next may start, in sizes of its type: further if a cell holds several lines."""
+    return 3 + max(len(run.text) * run.size * 0.8 / max(run.right - run.left, 1) for run in row)
 
 
 def _in_columns(lines: list[list[Run]], prose: "_Prose") -> Iterator[Block]:
@@ -225,7 +264,10 @@ def _in_columns(lines: list[list[Run]], prose: "_Prose") -> Iterator[Block]:
             yield from (replace(block, order=first) for block in prose.paragraphs(column))
     else:
         texts = {place: unwrap(run.text for run in runs) for place, runs in cells.items()}
-        yield Block(grid_of(texts, (), _bold_rows(cells)), first, columns=tuple(starts))
+        grid = grid_of(texts, (), _bold_rows(cells))
+        # Two columns of words with no rules are usually terms and their meanings.
+        has_names = len(starts) > 2 or 0 in grid.marked or all(re.search(r"\d", run.text) for run in columns[1][1:])
+        yield Block(grid, first, columns=tuple(starts), has_names=has_names)
 
 
 def _column_spans(lines: list[list[Run]]) -> list[tuple[float, float]]:

@@ -1,0 +1,107 @@
+"""Time and memory of syncing as a folder grows; and, given sample files, whether each yields its phrases."""
+
+import argparse
+import json
+import multiprocessing
+import os
+import random
+import resource
+import tempfile
+import time
+import unicodedata
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+from bot.core import Core
+from bot.demo.tour import HANDBOOK
+from bot.settings.file import parse_settings
+from knowledge.documents.document import Unreadable
+from knowledge.documents.readers.isolation import Reader
+
+WORDS_PER_DOCUMENT = 30
+
+
+def measure(count: int) -> dict[str, str]:
+    """Runs in a process of its own, so that the peak memory is this size's."""
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["JIBIKI_DATA_DIR"] = f"{home}/data"
+        files = _write_documents(Path(home, "docs"), count)
+        with Core(parse_settings({"documents": [{"path": "docs"}]}, Path(home, "jibiki.toml"))) as core:
+            core.embedder.embed(["Load the model."])
+            index, loaded = core.index, _peak_megabytes()
+
+            def timed(*, added: int = 0, changed: int = 0) -> str:
+                wall, cpu = time.perf_counter(), _cpu_seconds()
+                report = index.sync()
+                assert (len(report.added), len(report.changed), report.skipped) == (added, changed, [])
+                return f"{time.perf_counter() - wall:.2f} ({_cpu_seconds() - cpu:.2f})"
+
+            row = {"Documents": f"{count:,}", "Text, kB": f"{sum(file.stat().st_size for file in files) // 1000:,}"}
+            row["First sync, s (CPU)"] = timed(added=count)
+            row["No change"] = timed()
+            files[count // 2].write_text("# Parking\nThe car park has moved.")
+            row["One edit"] = timed(changed=1)
+            row["Peak MB (before the sync)"] = f"{_peak_megabytes()} ({loaded})"
+    return row
+
+
+def check_samples(folder: Path) -> None:
+    """`expect.jsonl` in the folder has a line for each file: {"file", "contains": [phrase, …], "needs"?}."""
+    right = 0
+    samples = [json.loads(line) for line in (folder / "expect.jsonl").read_text(encoding="utf-8").splitlines()]
+    with Reader() as reader:
+        for sample in samples:
+            started = time.perf_counter()
+            try:
+                text = _comparable(reader.read(folder / sample["file"]).text)
+                missing = [phrase for phrase in sample["contains"] if _comparable(phrase) not in text]
+                outcome = f"lacks {missing}" if missing else "has every phrase"
+                right += not missing
+            except Unreadable as error:
+                outcome = str(error)
+                right += sample.get("needs") == "password" and "password" in outcome
+            print(f"{time.perf_counter() - started:5.2f} s  {sample['file']}: {outcome}")
+    print(f"{right} of {len(samples)} files right\n")
+
+
+def _write_documents(folder: Path, count: int) -> list[Path]:
+    words = " ".join(file.read_text(encoding="utf-8") for file in sorted(HANDBOOK.iterdir())).split()
+    words = [word for word in words if word.isascii() and word.isalpha()]
+    chance = random.Random(0)
+    files = [folder / f"team-{number // 100}" / f"page-{number}.md" for number in range(count)]
+    for number, file in enumerate(files):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(f"# Page {number}\n{' '.join(chance.choices(words, k=WORDS_PER_DOCUMENT))}.\n")
+        os.utime(file, (time.time() - 60,) * 2)  # A file written this second would be checked again next time.
+    return files
+
+
+def _comparable(text: str) -> str:
+    return "".join(unicodedata.normalize("NFKC", text).split())
+
+
+def _cpu_seconds() -> float:
+    return sum(os.times()[:4])
+
+
+def _peak_megabytes() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--samples", type=Path, help="a folder of files with an expect.jsonl")
+    parser.add_argument("--sizes", type=int, nargs="*", default=[1_000, 10_000])
+    arguments = parser.parse_args()
+    if arguments.samples:
+        check_samples(arguments.samples)
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
+        for number, row in enumerate(pool.map(measure, arguments.sizes)):
+            if number == 0:
+                print(f"| {' | '.join(row)} |\n{'|---' * len(row)}|")
+            print(f"| {' | '.join(row.values())} |", flush=True)
+    print(f"Load average: {os.getloadavg()[1]:.1f}")
+
+
+if __name__ == "__main__":
+    main()
