@@ -81,6 +81,10 @@ def main():
     sets = {"news-screen": screen, "news-screen-disruption": screen, "news-events": events, "news-companies": companies}
     for name, measure in sets.items():
         print(f"{name}: {measure(read_cases(arguments.data, name, arguments.half))}", flush=True)
+    by_event = {}
+    for case in read_cases(arguments.data, "news-events", arguments.half):
+        by_event.setdefault(case["event"], []).append(case)
+    print(f"news-events, two articles an event: {events([case for all_ in by_event.values() for case in all_[:2]])}")
 
 
 if __name__ == "__main__":

@@ -14,8 +14,9 @@ from knowledge.documents.terms import terms
 from knowledge.news.article import Article, canonical
 from knowledge.text import language_of
 
-_SAME_EVENT = 0.35
-_JOINS_A_LARGE_EVENT = 0.26
+_CORE_OF_AN_EVENT = 0.39
+_STRAYS_JOIN_EACH_OTHER = 0.33
+_STRAYS_JOIN_A_CORE = 0.26
 _LARGE = 3
 _SHARE_OF_MEANING = 0.25
 _SAME_BY_MEANING_ALONE = 0.8
@@ -31,29 +32,29 @@ _NAME_OR_NUMBER = re.compile(r"(?<=[a-z,] )[A-Z]\w+|\d[\d.,]*")
 
 def group(stories: Sequence[Story]) -> list[list[Story]]:
     """Average-link clustering. Rare words, names and figures tell look-alike events apart; meaning joins retellings."""
-    from scipy.cluster.hierarchy import fcluster, linkage
-    from scipy.spatial.distance import squareform
-
     if len(stories) < 2:
         return [list(stories)] if stories else []
-    distances = _distances(stories)
-    numbers = fcluster(linkage(distances, "average"), 1 - _SAME_EVENT, "distance")
     groups: dict[int, list[Story]] = {}
-    for story, number in zip(stories, _with_strays_joined(numbers, squareform(distances)), strict=True):
+    for story, number in zip(stories, _numbered(_distances(stories)), strict=True):
         groups.setdefault(number, []).append(story)
     return list(groups.values())
 
 
-def _with_strays_joined(numbers: Any, distances: Any) -> Any:
-    """An article or two near a much-covered event are mostly another angle on it. Two large groups seldom are."""
-    sizes = np.bincount(numbers)
+def _numbered(condensed: Any) -> Any:
+    """Two large groups that are a little alike are two events. A stray near one is mostly another angle on it."""
+    from scipy.cluster.hierarchy import fcluster, linkage
+    from scipy.spatial.distance import squareform
+
+    tree, distances = linkage(condensed, "average"), squareform(condensed)
+    cores = fcluster(tree, 1 - _CORE_OF_AN_EVENT, "distance")
+    sizes = np.bincount(cores)
     large = np.flatnonzero(sizes >= _LARGE)
-    joined = numbers.copy()
-    for number in np.flatnonzero((sizes > 0) & (sizes < _LARGE)) if len(large) else ():
-        means = np.bincount(numbers, distances[numbers == number].mean(axis=0))[large] / sizes[large]
-        if 1 - means.min() >= _JOINS_A_LARGE_EVENT:
-            joined[numbers == number] = large[means.argmin()]
-    return joined
+    numbers = np.where(sizes[cores] >= _LARGE, cores, -fcluster(tree, 1 - _STRAYS_JOIN_EACH_OTHER, "distance"))
+    for stray in np.flatnonzero((sizes > 0) & (sizes < _LARGE)) if len(large) else ():
+        means = np.bincount(cores, distances[cores == stray].mean(axis=0))[large] / sizes[large]
+        if 1 - means.min() >= _STRAYS_JOIN_A_CORE:
+            numbers[cores == stray] = large[means.argmin()]
+    return numbers
 
 
 def _distances(stories: Sequence[Story]) -> Any:
@@ -76,7 +77,7 @@ def _distances(stories: Sequence[Story]) -> Any:
         is_translation = language[rows, None] != language
         same = (is_short[rows, None] | is_short | is_translation) & (meaning >= _SAME_BY_MEANING_ALONE)
         same |= is_translation & (_products(vendors, rows) > 0) & (meaning >= _SAME_IN_TRANSLATION)
-        alike = np.maximum(alike, same * (_SAME_EVENT + 0.05))
+        alike = np.maximum(alike, same * (_CORE_OF_AN_EVENT + 0.01))
         alike[(_products(pages, rows) > 0) & (meaning > 0.5)] = 1
         # Acme's fire is neither Globex's fire nor Acme's data breach, however alike the wording.
         alike[_differ(vendors, rows) | _differ(sites, rows) | _differ(kinds, rows)] = 0
