@@ -8,12 +8,15 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import urljoin, urlsplit
+from xml.sax import SAXException
 
 import feedparser
 
 from knowledge.news.article import Article
 from knowledge.news.download import SourceFailed, download
 from knowledge.watchlist.vendor import Vendor
+
+_CLOSING_TAG = re.compile(rb"</(?:rss|feed|rdf:RDF)>", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -33,12 +36,9 @@ class Feed:
         if not feed.get("version"):
             raise SourceFailed("the reply is not an RSS or Atom feed")
         yield from map(self._article, feed.entries)
-        if (
-            feed.bozo
-            and not feed.entries
-            and not isinstance(feed.bozo_exception, feedparser.ThingsNobodyCaresAboutButMe)
-        ):
-            raise SourceFailed("the feed is damaged")
+        # A stray "&" is common and costs nothing, but a feed that never ends has lost entries.
+        if isinstance(feed.get("bozo_exception"), SAXException) and not _CLOSING_TAG.search(content):
+            raise SourceFailed("the feed is cut short")
 
     def _article(self, entry: Any) -> Article:
         outlet = entry.get("source", {}).get("title")
