@@ -47,6 +47,7 @@ def chart(report: Report) -> bytes:
 
 
 def _draw(axes: Axes, base: str, pair: Pair) -> None:
+    _style(axes)
     days = np.array([day.toordinal() for day, _ in pair.daily], dtype=float)
     rates = np.array([rate for _, rate in pair.daily])
     # No line is drawn across a time when nothing was published.
@@ -70,10 +71,12 @@ def _draw(axes: Axes, base: str, pair: Pair) -> None:
 
 
 def _draw_scales(axes: Axes, first: date, last: date, lowest: float, highest: float) -> None:
-    step = 6 if (last - first).days > 500 else 3 if (last - first).days > 200 else 1
+    step = 12 if (last - first).days > 730 else 3 if (last - first).days > 200 else 1
     months = (date(first.year, 1, 1) + relativedelta(months=offset) for offset in range(0, 60, step))
     ticks = [month for month in months if first <= month <= last]
-    axes.set_xticks([month.toordinal() for month in ticks], [f"{month:%Y-%m}" for month in ticks])
+    axes.set_xticks(
+        [month.toordinal() for month in ticks], [month.strftime("%Y" if step == 12 else "%Y-%m") for month in ticks]
+    )
     margin = max((last - first).days * 0.03, 1)
     axes.set_xlim(first.toordinal() - margin, last.toordinal() + margin)
 
@@ -86,7 +89,13 @@ def _draw_scales(axes: Axes, first: date, last: date, lowest: float, highest: fl
     axes.set_yticks(levels, [f"{level:,.{places}f}" for level in levels])
     axes.set_ylim(bottom, top)
 
+
+def _style(axes: Axes) -> None:
     axes.grid(axis="y", color=_GRID)
     axes.spines[["top", "right", "left"]].set_visible(False)
     axes.spines["bottom"].set_color(_FAINT)
     axes.tick_params(colors=_FAINT, labelsize=8, left=False)
+    # Left to place the empty title and labels itself, matplotlib measures every tick again.
+    axes.set_title("", y=1)
+    axes.xaxis.set_label_coords(0, 0)
+    axes.yaxis.set_label_coords(0, 0)

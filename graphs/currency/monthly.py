@@ -17,9 +17,9 @@ _FRIDAY = 4
 
 
 def monthly_table(request: MonthlyRequest, history: History, provider: str) -> MonthlyTable:
-    if history.offline:
+    if history.outage:
         # An average of some of the days would look just like the real one.
-        raise Refusal("service_down")
+        raise Refusal("service_down", cause=history.outage)
     months: list[Month] = []
     missing = []
     notes: list[Note] = []

@@ -34,7 +34,7 @@ def fetch(state: CurrencyState, runtime: Runtime[Services]) -> Update:
     first = checks.earliest_day_needed(request.on or last - LONGEST_CLOSURE)
     history = read(codes, first, last)
     needed = checks.earliest_day_needed(checks.reference_day(request, history, today))
-    if needed < first and not history.offline:  # The latest rate is weeks old, and so are its comparisons.
+    if needed < first and not history.outage:  # The latest rate is weeks old, and so are its comparisons.
         history = read(codes, needed, last)
     return {"history": history}
 

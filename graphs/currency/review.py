@@ -49,7 +49,7 @@ def review(request: RateRequest, history: History, provider: str, today: date) -
     for quote in request.quotes:
         series = {day: rate for day, rate in history.pair(request.base, quote).items() if day <= reference}
         # In an outage, some currencies may have been stored longer ago than others.
-        day = max(series, default=None) if history.offline and not request.on else last_day(series, reference)
+        day = max(series, default=None) if history.outage and not request.on else last_day(series, reference)
         if day:
             chosen[quote] = Chosen(series, day, _earlier_days(series, day, request.on or day))
         else:
@@ -64,7 +64,7 @@ def review(request: RateRequest, history: History, provider: str, today: date) -
             notes.append(Note(reason="older_rate", details={"pair": name, "date": pair.day}))
         notes += _gaps(name, pair, request.on or pair.day)
         notes += filter(None, (jump(name, pair.series, day) for day in (pair.day, *pair.earlier.values())))
-    if not history.offline:
+    if not history.outage:
         notes += [absence(quote, series, provider) for quote, series in absent.items()]
     elif absent:
         notes.append(Note(reason="not_stored", details={"codes": ", ".join(absent)}))
@@ -85,8 +85,8 @@ def absence(code: str, series: Series, provider: str) -> Note:
 
 
 def nothing_to_show(request: Request, history: History, provider: str, until: date) -> Refusal:
-    if history.offline:
-        return Refusal("service_down")
+    if history.outage:
+        return Refusal("service_down", cause=history.outage)
     base = history.per_euro.get(request.base, {})
     quotes = [code for code in request.quotes if code != EURO]
     at_fault = quotes if quotes and (request.base == EURO or last_day(base, until)) else [request.base]
@@ -111,8 +111,8 @@ def _earlier_days(series: Series, day: date, reference: date) -> dict[Span, date
 
 
 def _about_the_date(request: RateRequest, history: History, newest: date, today: date) -> list[Note]:
-    if history.offline:
-        return [Note(reason="offline", details={"date": newest})]
+    if history.outage:
+        return [Note(reason="offline", details={"date": newest, "cause": history.outage})]
     if request.on and newest < request.on:
         return [Note(reason="closed_day", details={"asked": request.on, "date": newest})]
     if not request.on and today - newest > LONGEST_HOLIDAY:

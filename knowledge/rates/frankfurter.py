@@ -14,13 +14,15 @@ from tenacity import retry, retry_if_exception, stop_after_attempt, wait_fixed
 from knowledge.errors import JibikiError
 from knowledge.rates.history import EURO
 
-TIMEOUT_SECONDS = 10
+TIMEOUT_SECONDS = 15
 # The service refuses more than five years of daily rates at once.
 _LONGEST_RANGE = timedelta(days=5 * 365 - 1)
 
 
 class RatesUnavailable(JibikiError):
-    pass
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"Frankfurter gave no rates: {cause}.")
+        self.cause = cause
 
 
 class _Row(BaseModel):
@@ -56,11 +58,11 @@ class Frankfurter:
                         found[row.quote][row.date] = row.rate
                 first = until + timedelta(days=1)
         except httpx.HTTPStatusError as error:
-            raise RatesUnavailable(f"Frankfurter answered with HTTP {error.response.status_code}.") from error
+            raise RatesUnavailable(f"HTTP {error.response.status_code}") from error
         except httpx.HTTPError as error:
-            raise RatesUnavailable(f"Frankfurter could not be reached: {type(error).__name__}.") from error
+            raise RatesUnavailable(type(error).__name__) from error
         except ValueError as error:
-            raise RatesUnavailable("Frankfurter's reply is not a list of rates.") from error
+            raise RatesUnavailable("unreadable reply") from error
         return found
 
     @retry(retry=retry_if_exception(_is_passing), stop=stop_after_attempt(2), wait=wait_fixed(0.3), reraise=True)

@@ -16,8 +16,8 @@ Series = Mapping[date, Decimal]
 @dataclass(frozen=True)
 class History:
     per_euro: Mapping[str, Series]
-    offline: bool = False
-    """The service could not be reached, so days may be missing."""
+    outage: str | None = None
+    """Why the service could not be asked, in which case days may be missing."""
 
     def has(self, currency: str) -> bool:
         return currency == EURO or bool(self.per_euro.get(currency))

@@ -1,6 +1,5 @@
 """Keeps what was fetched, and asks the service only for the days that it lacks."""
 
-import logging
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -16,8 +15,6 @@ from knowledge.store.schema import now
 
 ASK_AGAIN_AFTER = timedelta(minutes=10)
 _FEW_DAYS = timedelta(days=45)
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -36,8 +33,7 @@ class Rates:
                 for currency, series in self._fetch(wanted).items():
                     found[currency] |= {day: series[day] for day in wanted[currency] if day in series}
         except RatesUnavailable as error:
-            log.warning("%s", error)
-            return History(found, offline=True)
+            return History(found, outage=error.cause)
         return History(found)
 
     def _stored(

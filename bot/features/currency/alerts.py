@@ -110,7 +110,10 @@ class CheckRateAlerts(Job):
             return
         codes = {code for alert in alerts for code in (alert.rule.base, alert.rule.quote)}
         history = services.read_rates(codes, min(alert.seen for alert in alerts) - LONGEST_CLOSURE, services.today())
-        for alert in () if history.offline else alerts:
+        if history.outage:
+            log.warning("Rate alerts were not checked this hour: the rate service is down (%s).", history.outage)
+            return
+        for alert in alerts:
             series = history.pair(alert.rule.base, alert.rule.quote)
             for crossing in crossings(alert.rule, series, alert.seen):
                 _deliver(bot, alert, crossing, services.provider)

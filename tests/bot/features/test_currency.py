@@ -1,3 +1,4 @@
+import re
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
@@ -70,9 +71,17 @@ def test_replies_are_private_and_in_the_askers_language(start, slack, fx):
     assert "米ドルに対して日本円は" in shown(fx("100ドルは何円"))
     assert "為替レート" in shown(fx("usd jpy", "UKEN"))
     assert "is ambiguous" in shown(fx("1.234 EUR in yen", "UKEN"))
-    assert "/fx alert" in shown(fx("help"))
     assert "<" not in shown(fx("usd &lt;!channel&gt;"))
     assert slack.posts() == []
+
+
+@pytest.mark.parametrize("word", ["help", "ヘルプ"])
+def test_every_example_in_the_help_works(start, fx, word):
+    start()
+    examples = re.findall("`/fx (.+?)`", shown(fx(word)))
+    assert len(examples) == 7
+    for example in examples:
+        assert re.search("ECB|USD/JPY", shown(fx(example))), example
 
 
 def test_every_currency_at_once_fits_slack(start, fx, frankfurter):

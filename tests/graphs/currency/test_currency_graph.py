@@ -4,6 +4,7 @@ from datetime import date, timedelta
 from decimal import Decimal
 from fractions import Fraction
 
+import httpx
 import pytest
 
 from bot.currency import wording
@@ -175,7 +176,7 @@ def test_outage_shows_the_stored_rate_and_says_so(ask, frankfurter, failure):
     frankfurter.failure = failure
     report = ask("usd jpy gbp", today=date(2026, 12, 28))
     assert report.pairs[0].rate == before.pairs[0].rate
-    assert "service is down. These are stored rates of 23 Nov 2026" in notes(report)
+    assert "service is down" in notes(report) and "stored rates of 23 Nov 2026" in notes(report)
     assert "No rate for GBP is stored" in notes(report)
     assert ask("gbp chf").reason == "service_down"
 
@@ -228,3 +229,14 @@ def test_report_outlives_the_model(ask, openai, make_core):
     openai.failure = error(401)
     report = ask("usd jpy", gateway=make_core(synced=False).gateway)
     assert (report.pairs[0].rate, report.commentary) == (Decimal("159.073"), None)
+
+
+def test_the_fake_keeps_the_services_traps(frankfurter):
+    def get(**query):
+        return httpx.get(f"{frankfurter.url}/v2/rates", params={"date": "2026-11-22", "providers": "ECB"} | query)
+
+    assert get(quotes="USD").text == '[{"date":"2026-11-20","base":"EUR","quote":"USD","rate":1.099}]'
+    assert get(quotes="USD", providers="").json()[0]["rate"] != 1.099
+    assert get(base="IDR", quotes="USD").json()[0]["rate"] == 0.000055
+    assert get(quotes="TWD").json() == []
+    assert get(quotes="XYZ").status_code == get(symbols="USD").status_code == 422
