@@ -17,6 +17,7 @@ from knowledge.documents.index import DocumentIndex
 from knowledge.documents.source import Source
 from knowledge.documents.vectors import open_vectors
 from knowledge.errors import JibikiError
+from knowledge.learned.answers import LearnedAnswers
 from knowledge.models.encoders import Embedder, LocalEmbedder, Reranker
 from knowledge.store.database import Database
 from knowledge.web import Web
@@ -80,18 +81,26 @@ class Core:
         return DocumentIndex(database, sources, vectors, self.embedder, self.reranker)
 
     @cached_property
+    def learned(self) -> LearnedAnswers:
+        return LearnedAnswers(self.database, self.embedder, self.reranker, self.settings.today)
+
+    @cached_property
     def answerer(self) -> Answerer:
         tools = [Tool("documents", "The company's documents.", self.index.search, audience=PUBLIC)]
+        if not self._only_folder:
+            tools.append(Tool("learned", "Answers that experts have saved.", self.learned.search, audience=PUBLIC))
         grading = self.settings.answers.grading
         return Answerer(self.database, self.gateway, self.reranker, tools, self.web, grading, self.index.languages)
 
     @property
     def operator(self) -> Audience:
         """Whoever runs the terminal can open every folder anyway."""
-        return STAFF.including(source.label for source in self.index.sources)
+        return STAFF.including(self.labels_in_use())
 
     def labels_in_use(self) -> set[str]:
-        return {source.label for source in self.settings.sources}
+        """Except those of single DMs, which count only in that DM."""
+        learned = {label for label in self.learned.labels() if not label.startswith("D")}
+        return learned | {entry.audience for entry in self.settings.documents}
 
     def warm_up(self) -> None:
         """Builds what answering needs and loads the models, before threads race to and an asker waits for it."""

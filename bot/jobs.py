@@ -5,12 +5,15 @@ to run again from the top: posts have keys, and model calls are logged.
 """
 
 import logging
+from datetime import datetime
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
-from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, SetEnqueueOptions, SetWorkflowID
+from dbos import DBOS, DBOSClient, DBOSConfig, DBOSPortableJSONSerializer, SetEnqueueOptions, SetWorkflowID
 from sqlalchemy import Engine
 
+from bot.settings.environment import variable
 from bot.slack.api import SlackRefused
+from knowledge.store.database import Database, connect
 from knowledge.value import Value
 
 if TYPE_CHECKING:
@@ -21,6 +24,7 @@ log = logging.getLogger(__name__)
 Lane = Literal["conversation", "background"]
 
 _WORKERS: dict[Lane, int] = {"conversation": 16, "background": 4}
+_HAS_RUN = "jobs_have_run"
 _kinds: dict[str, type["Job"]] = {}
 _running: list["Bot"] = []
 
@@ -52,6 +56,30 @@ def enqueue(key: str, job: Job, *, after_others_in: str | None = None) -> None:
     DBOS.wake_queue(job.lane)
 
 
+def jobs_engine(database: Database) -> Engine:
+    """On SQLite, jobs have a file of their own, so that a long sync never delays an acknowledgement."""
+    return connect(variable("JIBIKI_DATABASE_URL") or f"sqlite:///{database.folder / 'jobs.db'}")
+
+
+def forget_finished_jobs(database: Database, before: datetime) -> None:
+    """A job's fields can hold people's words. This works from the terminal too, where DBOS must not be launched."""
+    if not database.note(_HAS_RUN):
+        return
+    engine = jobs_engine(database)
+    client = DBOSClient(system_database_engine=engine, serializer=DBOSPortableJSONSerializer())
+    try:
+        finished: dict[str, Any] = {
+            "status": ["SUCCESS", "ERROR", "CANCELLED"],
+            "load_input": False,
+            "load_output": False,
+        }
+        while jobs := client.list_workflows(end_time=before.isoformat(), limit=500, **finished):
+            client.delete_workflows([job.workflow_id for job in jobs])
+    finally:
+        client.destroy()
+        engine.dispose()
+
+
 def start_jobs(bot: "Bot", engine: Engine, executor: str) -> None:
     """Also resumes the jobs that this executor left unfinished."""
     _running[:] = [bot]
@@ -67,6 +95,7 @@ def start_jobs(bot: "Bot", engine: Engine, executor: str) -> None:
     }
     DBOS(config=config)
     DBOS.launch()
+    bot.database.set_note(_HAS_RUN, "yes")
     for lane, workers in _WORKERS.items():
         DBOS.register_queue(lane, worker_concurrency=workers, partition_concurrency=1, on_conflict="always_update")
 

@@ -28,12 +28,12 @@ def lead(outcome: Answered | NeedsDetail | HandedOver | Failed, language: Langua
             return say(language, f"answer.{outcome.reason}", longest=LONGEST_QUESTION, most=QUESTIONS_PER_MINUTE)
 
 
-def source_detail(answer: Answered, evidence: Evidence, language: Language, person: str | None) -> str:
+def source_detail(answer: Answered, evidence: Evidence, language: Language) -> str:
     """Who confirmed a source, or its date where the reader has to weigh it against another."""
     if not evidence.dated:
         return ""
-    if person:
-        return say(language, "answer.confirmed", person=person, date=day(language, evidence.dated))
+    if evidence.confirmed_by:
+        return say(language, "answer.confirmed", person=evidence.confirmed_by, date=day(language, evidence.dated))
     compared = answer.sources_disagree or (answer.is_quotation and len(answer.claims) > 1)
     return day(language, evidence.dated) if compared else ""
 

@@ -8,15 +8,14 @@ from bot.clock import start_clock
 from bot.context import Bot
 from bot.core import Core
 from bot.features import all_features
-from bot.jobs import start_jobs, stop_jobs
-from bot.settings.environment import required, variable
+from bot.jobs import jobs_engine, start_jobs, stop_jobs
+from bot.settings.environment import required
 from bot.slack.api import SlackRefused, make_client
 from bot.slack.delivery import Delivery
 from bot.slack.directory import Directory
 from bot.slack.listeners import make_app
 from bot.slack.socket import Socket
 from knowledge.errors import JibikiError
-from knowledge.store.database import connect
 
 _STOP_PATIENCE_SECONDS = 20
 
@@ -39,8 +38,7 @@ def make_bot(core: Core) -> Bot:
 @contextmanager
 def serve(bot: Bot) -> Iterator[Serving]:
     with ExitStack() as stack:
-        # Jobs have a SQLite file of their own, so that a long sync never delays an acknowledgement.
-        engine = connect(variable("JIBIKI_DATABASE_URL") or f"sqlite:///{bot.database.folder / 'jobs.db'}")
+        engine = jobs_engine(bot.database)
         stack.callback(engine.dispose)
         stack.callback(stop_jobs, _STOP_PATIENCE_SECONDS)
         start_jobs(bot, engine, "local")

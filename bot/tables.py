@@ -1,4 +1,4 @@
-from sqlalchemy import Column, Table, Text
+from sqlalchemy import Boolean, Column, ForeignKey, Index, Table, Text
 
 from knowledge.store.schema import Instant, metadata
 
@@ -8,4 +8,31 @@ slots = Table(
     metadata,
     Column("key", Text, primary_key=True),
     Column("at", Instant, nullable=False, index=True),
+)
+
+# Asked in Slack. A question's run has the same id.
+questions = Table(
+    "questions",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("channel", Text, nullable=False),
+    Column("ts", Text, nullable=False),
+    Column("thread", Text, nullable=False, index=True),
+    Column("asker", Text, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("at", Instant, nullable=False),
+    Column("is_private", Boolean, nullable=False),
+    Column("is_shared", Boolean, nullable=False),
+    Column("is_deleted", Boolean, nullable=False),
+    Column("others_joined", Boolean, nullable=False),
+    Column("moved_from", Text),
+    Index("ix_questions_asker_at", "asker", "at"),
+)
+
+feedback = Table(
+    "feedback",
+    metadata,
+    Column("question_id", Text, ForeignKey("questions.id", ondelete="CASCADE"), primary_key=True),
+    Column("person", Text, primary_key=True),
+    Column("helpful", Boolean, nullable=False),
 )

@@ -14,6 +14,7 @@ from bot.serving import make_bot, serve
 from bot.settings.file import load_settings
 from knowledge.models.encoders import DEFAULT_EMBEDDER, DEFAULT_RERANKER, LocalEmbedder, Reranker
 from knowledge.store.database import Database
+from tests.bot_process import BotProcess
 from tests.fakes.openai import FakeOpenAI
 from tests.fakes.slack import FakeSlack, eventually
 from tests.fakes.slack_api import APP_TOKEN, BOT_TOKEN
@@ -153,3 +154,10 @@ def start_bot(slack, make_core):
 def settle():
     """Waits until the bot in this process has no job left. Call it before asserting that nothing was posted."""
     return lambda: eventually(lambda: not DBOS.list_workflows(status=["ENQUEUED", "PENDING"], load_input=False))
+
+
+@pytest.fixture
+def bot_process(slack, tmp_path):
+    """Makes a `jibiki run` of its own, to start and to kill."""
+    with ExitStack() as stack:
+        yield lambda **environment: stack.enter_context(BotProcess(tmp_path, environment))

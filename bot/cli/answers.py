@@ -53,7 +53,7 @@ def _answer_lines(answer: Answered, language: Language) -> list[str]:
     ]
     for number, citation in enumerate(citations, 1):
         evidence = citation.evidence
-        detail = replies.source_detail(answer, evidence, language, evidence.confirmed_by)
+        detail = replies.source_detail(answer, evidence, language)
         about = (evidence.heading, evidence.url or evidence.document, detail)
         lines += ["", *(f"> {line}" for line in citation.quote.splitlines())]
         lines.append(f"[{number}] {' · '.join(part for part in about if part)}")

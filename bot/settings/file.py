@@ -1,6 +1,7 @@
 """jibiki.toml."""
 
 import tomllib
+from datetime import date, datetime
 from pathlib import Path
 from typing import Any, Self
 from zoneinfo import ZoneInfo
@@ -51,6 +52,9 @@ class Settings(Section):
         if twice := next((folder for folder in folders if folders.count(folder) > 1), None):
             raise ValueError(f"documents: {twice} is listed twice")
         return self
+
+    def today(self) -> date:
+        return datetime.now(self.timezone).date()
 
     @property
     def sources(self) -> list[Source]:

@@ -81,7 +81,7 @@ class Directory:
         self._drop_stale()
         try:
             info = self.channel_info(channel)
-            private = bool(info.get("is_private") or info.get("is_im") or info.get("is_mpim"))
+            private = _is_private(info)
             if shared or info.get("is_ext_shared") or info.get("is_pending_ext_shared"):
                 return Room(channel, OUTSIDERS, private)
             if info.get("is_im"):
@@ -140,6 +140,24 @@ class Directory:
             if pinned := self._cached("channels", "names", self._channel_names).get(channel[1:]):
                 self._database.set_note(f"channel {channel}", pinned)
         return pinned
+
+    def require_channel(self, channel: str) -> str:
+        """The id of a channel of the settings, or SlackError: SlackRefused if there is no such channel."""
+        if found := self.channel_id(channel):
+            return found
+        self._cached("channels", "names", self._channel_names)
+        raise SlackRefused("channel_not_found")
+
+    def can_post(self, channel: str) -> bool:
+        with suppress(SlackRefused):
+            info = self.channel_info(channel)
+            return bool(info.get("is_member")) and not info.get("is_archived")
+        return False
+
+    def is_public(self, channel: str) -> bool:
+        with suppress(SlackError):
+            return not _is_private(self.channel_info(channel))
+        return False
 
     def channel_info(self, channel: str) -> dict[str, Any]:
         return self._cached(
@@ -225,3 +243,7 @@ class Directory:
                 if version == self._versions.get(cache):  # Otherwise someone joined while Slack was answering.
                     self._caches[cache][key] = value
         return value
+
+
+def _is_private(info: dict[str, Any]) -> bool:
+    return bool(info.get("is_private") or info.get("is_im") or info.get("is_mpim"))

@@ -18,7 +18,8 @@ from graphs.answer.run import Finding, Run, Trace, save_run
 from graphs.answer.state import AnswerState, Asked, Services
 from graphs.gateway import Gateway
 from graphs.provider import ModelUnavailable
-from graphs.tools import Tool
+from graphs.tools import Tool, gather_from
+from knowledge.audience import Audience
 from knowledge.models.encoders import Reranker
 from knowledge.store.database import Database
 from knowledge.store.schema import now
@@ -47,6 +48,14 @@ class Answerer:
         run = run.model_copy(update={"usage": self.gateway.usage(run.id), "seconds": time.perf_counter() - started})
         save_run(self.database, run)
         return run
+
+    def lies_beyond(self, question: Question, wider: Audience) -> bool:
+        """Whether the answer seems to be in a source of the wider audience alone. No chat model is asked."""
+        found = best_first(gather_from([(tool, question.query()) for tool in self.tools], wider).evidence)
+        # A chat model can answer from a weaker match than a quotation can, so lean that way.
+        grading = Grading(max(self.grading.strictness - 0.25, 0)) if self.gateway.has_model else self.grading
+        relevant = LocalReasoner(self.reranker, grading).grade(question, found).relevant
+        return not question.audience.may_read_all(evidence.label for evidence in relevant)
 
     def _decide(self, question: Question, run_id: str) -> Run:
         if not question.text.strip() or len(question.text) > LONGEST_QUESTION:
@@ -79,7 +88,7 @@ class Answerer:
         return Run(
             id=run_id,
             at=now(),
-            question=question,
+            question=question.without_others_words(),
             outcome=state.outcome,
             trace=_trace(state, steps),
             labels=question.history_labels | {evidence.label for evidence in state.seen},

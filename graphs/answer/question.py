@@ -31,6 +31,11 @@ class Question(Value):
         """All that may shape a query to an outside service."""
         return [*(turn.text for turn in self.history if turn.speaker == "asker"), self.text]
 
+    def without_others_words(self) -> "Question":
+        """For storing. What is kept with a run is then the asker's alone, and goes when they are erased."""
+        history = (turn if turn.speaker == "asker" else Turn(speaker=turn.speaker, text="") for turn in self.history)
+        return self.model_copy(update={"history": tuple(history)})
+
     def query(self, text: str | None = None) -> Query:
         earlier = () if text else tuple(turn.text for turn in self.history if turn.speaker != "bot")
         return Query(text=text or self.text, earlier=earlier, language=self.language)

@@ -1,0 +1,20 @@
+import re
+from typing import Annotated
+
+import typer
+
+from knowledge.errors import JibikiError
+
+
+def command(member: Annotated[str, typer.Argument(metavar="MEMBER_ID", help="Such as U012ABC.")]) -> None:
+    """Erase what is stored about one person."""
+    from bot.core import Core
+    from bot.features import all_features
+    from bot.features.retention import erase
+    from bot.settings.file import load_settings
+
+    if not re.fullmatch(r"[UW][A-Z0-9_]+", member):
+        raise JibikiError(f'"{member}" is not a member id. In Slack, open the profile and choose "Copy member ID".')
+    with Core(load_settings()) as core:
+        asked = erase(core.database, all_features(), member)
+    print(f"Erased {member}: {asked} questions with their traces and handovers, and all feedback and expert replies.")

@@ -1,0 +1,92 @@
+"""The buttons under a reply."""
+
+from collections.abc import Callable
+from typing import ClassVar
+
+from bot.context import Bot
+from bot.features.answers import messages
+from bot.features.handovers.opening import hand_over
+from bot.jobs import Job, enqueue
+from bot.locales import say
+from bot.questions import Asked, load_question
+from bot.slack.blocks import notice
+from bot.slack.payloads import Click
+from bot.tables import feedback
+from graphs.answer.question import Question
+from graphs.answer.run import Run, load_run
+from knowledge.audience import OUTSIDERS
+from knowledge.store.database import upsert
+
+
+class ReplyClick(Job):
+    """The button's value is the question's id."""
+
+    only_for_asker: ClassVar[bool] = False
+    click: Click
+
+    def run(self, bot: Bot) -> None:
+        asked, run = load_question(bot.database, self.click.value), load_run(bot.database, self.click.value)
+        if asked is None or run is None or asked.is_deleted:
+            self.tell(bot, "expired")
+        elif self.only_for_asker and self.click.user != asked.asker:
+            self.tell(bot, "only_asker")
+        else:
+            self.act(bot, asked, run)
+
+    def act(self, bot: Bot, asked: Asked, run: Run) -> None:
+        raise NotImplementedError
+
+    def tell(self, bot: Bot, phrase: str) -> None:
+        bot.whisper(self.click, notice(say(bot.language_of(self.click.user), f"conversation.{phrase}")))
+
+
+class RateReply(ReplyClick):
+    helpful: bool
+
+    def act(self, bot: Bot, asked: Asked, run: Run) -> None:
+        with bot.database.transaction() as sql:
+            upsert(sql, feedback, {"question_id": asked.id, "person": self.click.user, "helpful": self.helpful})
+        self.tell(bot, "thanks" if self.helpful else "sorry")
+
+
+class ExplainReply(ReplyClick):
+    def act(self, bot: Bot, asked: Asked, run: Run) -> None:
+        viewer = bot.directory.audience_of(self.click.user, also_check=run.labels)
+        bot.whisper(self.click, messages.why(run, viewer, run.question.language))
+
+
+class AskPerson(ReplyClick):
+    only_for_asker = True
+    consents: bool
+
+    def act(self, bot: Bot, asked: Asked, run: Run) -> None:
+        room = bot.directory.room(asked.channel, shared=asked.is_shared)
+        telling = hand_over(bot, asked, run, room, consented=self.consents)
+        key = f"told:{asked.id}:{telling.result}"
+        bot.delivery.post(key, asked.channel, messages.told(run, telling), asked.thread)
+
+
+class SearchWeb(ReplyClick):
+    only_for_asker = True
+
+    def act(self, bot: Bot, asked: Asked, run: Run) -> None:
+        key = f"web:{asked.id}"
+        if not bot.delivery.posted(key):
+            question = Question(text=asked.text, audience=OUTSIDERS, web_only=True)
+            searched = bot.core.answerer.answer(question, f"{asked.id}-web")
+            failed = f":{self.click.id}" if searched.unchecked else ""  # So that the button can be tried again.
+            bot.delivery.post(key + failed, asked.channel, messages.from_the_web(searched), asked.thread)
+
+
+def _runs(kind: type[ReplyClick], **fields: bool) -> Callable[[Bot, Click], None]:
+    return lambda bot, click: enqueue(f"click:{click.id}", kind(click=click, **fields), after_others_in=click.value)
+
+
+CLICKS = {
+    "helpful": _runs(RateReply, helpful=True),
+    "not_helpful": _runs(RateReply, helpful=False),
+    "why": _runs(ExplainReply),
+    "ask_person": _runs(AskPerson, consents=False),
+    "share": _runs(AskPerson, consents=True),
+    "search_web": _runs(SearchWeb),
+}

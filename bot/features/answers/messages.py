@@ -1,0 +1,75 @@
+"""The replies to a question."""
+
+from collections.abc import Mapping
+
+from bot import replies
+from bot.features.handovers.opening import Telling
+from bot.locales import say
+from bot.slack.answers import answer_blocks, answer_text
+from bot.slack.blocks import Block, Message, actions, button, context, sections
+from bot.slack.directory import Room
+from bot.slack.markup import bold, escape, link, quoted
+from graphs.answer.outcome import Answered, HandedOver
+from graphs.answer.run import Run
+from knowledge.audience import Audience
+from knowledge.text import Language, language_of, shorten
+
+_MOST_TRACE_LINES = 12
+
+
+def reply(
+    run: Run, room: Room, telling: Telling | None, help_links: Mapping[str, str], *, offers_web: bool = False
+) -> Message:
+    language, outcome = run.question.language, run.outcome
+    notes = [escape(caveat) for caveat in replies.caveats(run)]
+    if not room.is_staff_only:
+        notes.append(say(language, "conversation.outsiders" if room.is_known else "conversation.unknown_room"))
+    if isinstance(outcome, Answered):
+        choices = _buttons(run, "helpful", "not_helpful", "ask_person", "why")
+        blocks = [*answer_blocks(outcome, language), *context("\n".join(notes)), choices]
+        return Message(answer_text(outcome), blocks)
+
+    lead = replies.lead(outcome, language)
+    blocks = sections(f"{escape(lead)}\n{telling.markup}" if telling else escape(lead))
+    if not isinstance(outcome, HandedOver):
+        return Message(lead, [*blocks, *context("\n".join(notes))])
+    if help_links and room.is_staff_only:
+        links = ", ".join(link(url, name) for name, url in help_links.items())
+        blocks += sections(say(language, "answer.help_links", links=links))
+    if offers_web:
+        notes.append(say(language, "conversation.web_hint"))
+    names = ["share"] * bool(telling and telling.awaits_consent) + ["search_web"] * offers_web
+    return Message(lead, [*blocks, *context("\n".join(notes)), _buttons(run, *names, "why")])
+
+
+def told(run: Run, telling: Telling) -> Message:
+    """After "Ask a person" or "Share"."""
+    consent = [_buttons(run, "share")] if telling.awaits_consent else []
+    return Message(say(run.question.language, "conversation.ask_person"), [*sections(telling.markup), *consent])
+
+
+def from_the_web(run: Run) -> Message:
+    language = run.question.language
+    notes = context(escape("\n".join(replies.caveats(run))))
+    if isinstance(run.outcome, Answered):
+        return Message(answer_text(run.outcome), [*answer_blocks(run.outcome, language), *notes])
+    text = "\n".join(replies.caveats(run)) if run.unchecked else say(language, "conversation.web_empty")
+    return Message(text, sections(escape(text)))
+
+
+def you_asked(text: str) -> Message:
+    heading = say(language_of(text), "conversation.you_asked")
+    return Message(f"{heading} {text}", sections(f"{heading}\n{quoted(escape(shorten(text, 500)))}"))
+
+
+def why(run: Run, viewer: Audience, language: Language) -> Message:
+    blocks = []
+    for heading, lines in replies.trace_sections(run, viewer, language).items():
+        listed = "\n".join(f"• {escape(shorten(line, 300))}" for line in lines[:_MOST_TRACE_LINES])
+        blocks += sections(f"{bold(heading)}\n{listed}")
+    return Message(say(language, "conversation.why"), blocks)
+
+
+def _buttons(run: Run, *names: str) -> Block:
+    labelled = ((name, say(run.question.language, f"conversation.{name}")) for name in names)
+    return actions(*(button(label, name, run.id, "primary" if name == "share" else None) for name, label in labelled))

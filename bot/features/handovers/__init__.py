@@ -1,0 +1,14 @@
+"""Brings an unanswered question to the experts, and their answer back."""
+
+from bot.features import Feature
+from bot.features.handovers import actions, reminders, store, thread_replies
+
+FEATURE = Feature(
+    clicks=actions.CLICKS | {"send_reply": thread_replies.on_send},
+    forms={"expert_answer": actions.on_answer_written},
+    on_posted=thread_replies.on_posted,
+    on_deleted=thread_replies.on_deleted,
+    due=reminders.due,
+    status=reminders.status,
+    erase=store.erase_expert,
+)

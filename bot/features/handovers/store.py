@@ -1,0 +1,61 @@
+from datetime import datetime
+from typing import Literal
+
+from sqlalchemy import ColumnElement, delete, select, update
+
+from bot.features.handovers.tables import handover_replies, handovers
+from knowledge.store.database import Database, insert_new
+from knowledge.value import Value
+
+
+class Handover(Value):
+    id: str
+    """The question's."""
+    question: str
+    """As the experts see it."""
+    channel: str
+    """The experts'."""
+    topic: str | None
+    opened_at: datetime
+    card: str | None = None
+    passes: int = 0
+    state: Literal["open", "answered", "closed"] = "open"
+    expert: str | None = None
+    """Who claimed, answered or closed it."""
+    answer: str | None = None
+    from_draft: bool = False
+    """The answer is then as restricted as the run."""
+    last_change: str | None = None
+    """The click that last changed it."""
+
+
+def create_handover(database: Database, handover: Handover) -> None:
+    with database.transaction() as sql:
+        insert_new(sql, handovers, dict(handover))
+
+
+def find_handovers(database: Database, *conditions: ColumnElement[bool]) -> list[Handover]:
+    with database.transaction() as sql:
+        rows = sql.execute(select(handovers).where(*conditions).order_by(handovers.c.opened_at)).mappings()
+        return [Handover(**row) for row in rows]
+
+
+def load_handover(database: Database, handover_id: str) -> Handover | None:
+    return next(iter(find_handovers(database, handovers.c.id == handover_id)), None)
+
+
+def change_if_open(
+    database: Database, handover_id: str, click: str, *conditions: ColumnElement[bool], **changes: object
+) -> Handover | None:
+    """Of several clicks, one gets the changed handover and the rest get None. The winner wins again when resumed."""
+    statement = update(handovers).where(handovers.c.id == handover_id, handovers.c.state == "open", *conditions)
+    with database.transaction() as sql:
+        sql.execute(statement.values(last_change=click, **changes))
+    handover = load_handover(database, handover_id)
+    return handover if handover and handover.last_change == click else None
+
+
+def erase_expert(database: Database, user: str) -> None:
+    with database.transaction() as sql:
+        sql.execute(delete(handover_replies).where(handover_replies.c.author == user))
+        sql.execute(update(handovers).where(handovers.c.expert == user).values(expert=None, answer=None))

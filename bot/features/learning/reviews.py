@@ -1,0 +1,93 @@
+"""On its review date an answer goes to its owner; a week later, or if they have left, to the admins."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from bot.context import Bot
+from bot.features.learning import messages
+from bot.features.learning.teaching import REVIEW_AFTER, may_review, refuse
+from bot.jobs import Job, enqueue
+from bot.locales import day, say
+from bot.slack.blocks import Message, notice, sections
+from bot.slack.payloads import Click
+from knowledge.audience import STAFF
+from knowledge.learned.answers import LearnedAnswer
+from knowledge.text import Language
+
+_OWNERS_WEEK = timedelta(days=7)
+_MORNING_HOUR = 9
+_ALL_CHOICES = ("confirm", "edit", "retire")
+
+
+def due(bot: Bot, moment: datetime) -> Iterator[tuple[str, Job]]:
+    today = (moment.astimezone(bot.settings.timezone) - timedelta(hours=_MORNING_HOUR)).date()
+    for saved in bot.core.learned.due_by(today):
+        to_admins = saved.review_on <= today - _OWNERS_WEEK
+        key = f"review:{saved.id}:{saved.review_on}"
+        yield f"{key}:{to_admins}", RequestReview(key=key, answer_id=saved.id, to_admins=to_admins)
+
+
+def status(bot: Bot, language: Language) -> Iterator[str]:
+    overdue = bot.core.learned.due_by(bot.settings.today() - timedelta(days=1))
+    yield say(language, "learning.status", count=len(bot.core.learned.all()), overdue=len(overdue))
+
+
+def on_confirm(bot: Bot, click: Click) -> None:
+    enqueue(f"click:{click.id}", Review(click=click, keep=True), after_others_in=click.value)
+
+
+def on_retire(bot: Bot, click: Click) -> None:
+    enqueue(f"click:{click.id}", Review(click=click, keep=False), after_others_in=click.value)
+
+
+class RequestReview(Job):
+    lane = "background"
+    key: str
+    answer_id: str
+    to_admins: bool
+
+    def run(self, bot: Bot) -> None:
+        saved = bot.core.learned.get(self.answer_id)
+        if saved is None:
+            return
+        if not self.to_admins and saved.owner and may_review(bot, saved.owner, saved):
+            language = bot.language_of(saved.owner)
+            text = say(language, "learning.due", date=day(language, saved.review_on))
+            bot.delivery.post(self.key, bot.delivery.direct_channel(saved.owner), _request(bot, saved, text, language))
+            return
+        language = bot.settings.language
+        text = say(language, "learning.overdue")
+        if STAFF.may_read(saved.label):
+            bot.tell_admins(f"{self.key}:admins", _request(bot, saved, text, language))
+        else:
+            blocks = sections(f"{text} {say(language, 'learning.restricted')}")
+            bot.tell_admins(
+                f"{self.key}:admins", Message(text, [*blocks, messages.choices(saved, language, ["retire"])])
+            )
+
+
+class Review(Job):
+    click: Click
+    keep: bool
+
+    def run(self, bot: Bot) -> None:
+        user, learned = self.click.user, bot.core.learned
+        saved, language, today = learned.get(self.click.value), bot.language_of(user), bot.settings.today()
+        if saved is None:
+            refuse(bot, self.click, "gone")
+        elif not self.keep and (bot.is_admin(user) or may_review(bot, user, saved)):
+            learned.retire(saved.id)
+            bot.whisper(self.click, notice(say(language, "learning.retired")))
+        elif may_review(bot, user, saved):
+            vouched = {"owner": user, "owner_name": bot.directory.person(user).name, "confirmed_on": today}
+            learned.save(saved.model_copy(update=vouched | {"review_on": today + REVIEW_AFTER}))
+            bot.whisper(
+                self.click, notice(say(language, "learning.confirmed", date=day(language, today + REVIEW_AFTER)))
+            )
+        else:
+            refuse(bot, self.click, "not_expert")
+
+
+def _request(bot: Bot, saved: LearnedAnswer, text: str, language: Language) -> Message:
+    shown = messages.saved_answer(bot, saved, language)
+    return Message(text, [*sections(text), *shown, messages.choices(saved, language, _ALL_CHOICES)])

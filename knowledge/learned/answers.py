@@ -1,0 +1,111 @@
+"""Answers that an expert has saved."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+import numpy as np
+from sqlalchemy import ColumnElement, delete, select, update
+
+from knowledge.audience import Audience
+from knowledge.documents.index import standalone
+from knowledge.evidence import Evidence, Query
+from knowledge.learned.tables import learned_answers
+from knowledge.models.encoders import Embedder, Reranker
+from knowledge.store.database import Database, upsert
+from knowledge.value import Value
+
+_RERANKED = 3
+# Where a page fits about as well, the saved answer wins: it was often written because the page was not enough.
+_CONFIRMED_BONUS = 2.0
+
+
+class LearnedAnswer(Value):
+    id: str
+    question: str
+    answer: str
+    label: str
+    owner: str | None
+    """Who last confirmed it. None once that person's data is erased."""
+    owner_name: str | None
+    confirmed_on: date
+    review_on: date
+    """The last day on which it is used."""
+    url: str | None = None
+
+
+@dataclass(frozen=True)
+class LearnedAnswers:
+    database: Database
+    embedder: Embedder
+    reranker: Reranker
+    today: Callable[[], date]
+
+    def save(self, answer: LearnedAnswer) -> None:
+        with self.database.transaction() as sql:
+            upsert(sql, learned_answers, dict(answer) | {"embedder": None, "vector": None})
+
+    def retire(self, answer_id: str) -> None:
+        with self.database.transaction() as sql:
+            sql.execute(delete(learned_answers).where(learned_answers.c.id == answer_id))
+
+    def get(self, answer_id: str) -> LearnedAnswer | None:
+        return next(iter(self._where(learned_answers.c.id == answer_id)), None)
+
+    def all(self) -> list[LearnedAnswer]:
+        return self._where()
+
+    def owned_by(self, user: str) -> list[LearnedAnswer]:
+        return self._where(learned_answers.c.owner == user)
+
+    def due_by(self, day: date) -> list[LearnedAnswer]:
+        return self._where(learned_answers.c.review_on <= day)
+
+    def labels(self) -> set[str]:
+        with self.database.transaction() as sql:
+            return set(sql.scalars(select(learned_answers.c.label).distinct()))
+
+    def search(self, query: Query, audience: Audience) -> list[Evidence]:
+        """Overdue answers are left out until someone confirms them."""
+        self._embed_new_questions()
+        usable = learned_answers.c.label.in_(audience.labels), learned_answers.c.review_on >= self.today()
+        with self.database.transaction() as sql:
+            rows = sql.execute(select(learned_answers).where(*usable, learned_answers.c.vector.is_not(None))).all()
+        if not rows:
+            return []
+        asked = standalone(query)
+        closeness = np.array([np.frombuffer(row.vector, np.float32) for row in rows]) @ self.embedder.embed([asked])[0]
+        nearest = [rows[at] for at in np.argsort(-closeness)[:_RERANKED]]
+        scores = self.reranker.score(asked, [f"{row.question}\n{row.answer}" for row in nearest])
+        return [
+            Evidence(
+                title=row.question,
+                text=row.answer,
+                label=row.label,
+                url=row.url,
+                dated=row.confirmed_on,
+                confirmed_by=row.owner_name,
+                score=score + _CONFIRMED_BONUS if score > 0 else score,
+            )
+            for row, score in zip(nearest, scores, strict=True)
+        ]
+
+    def _embed_new_questions(self) -> None:
+        """Also those embedded by another model, so that vectors are never mixed."""
+        for answer in self._where(learned_answers.c.embedder.is_distinct_from(self.embedder.name)):
+            values = {"vector": self.embedder.embed([answer.question])[0].tobytes(), "embedder": self.embedder.name}
+            with self.database.transaction() as sql:
+                sql.execute(update(learned_answers).where(learned_answers.c.id == answer.id).values(values))
+
+    def _where(self, *conditions: ColumnElement[bool]) -> list[LearnedAnswer]:
+        wanted = select(*(learned_answers.c[name] for name in LearnedAnswer.model_fields))
+        with self.database.transaction() as sql:
+            rows = sql.execute(wanted.where(*conditions).order_by(learned_answers.c.review_on)).mappings()
+            return [LearnedAnswer(**row) for row in rows]
+
+
+def disown(database: Database, user: str, today: date) -> None:
+    """With nobody to vouch for them, this person's answers are overdue until someone else confirms them."""
+    orphaned = {"owner": None, "owner_name": None, "review_on": today - timedelta(days=1)}
+    with database.transaction() as sql:
+        sql.execute(update(learned_answers).where(learned_answers.c.owner == user).values(orphaned))

@@ -1,0 +1,178 @@
+from datetime import timedelta
+
+import pytest
+
+from bot.clock import tick
+from knowledge.store.schema import now
+from tests.fakes.openai import judged
+from tests.fakes.slack import buttons, eventually, shown
+
+DOG = "Can I bring my dog to work?"
+LEAVE = "How many days of paid leave do I get?"
+
+
+@pytest.fixture
+def staffed(slack, start_bot):
+    """UEVE and UFAY are the experts in the private #help. UBOB is the admin."""
+    slack.add_channel("CHELP", [slack.add_user("UEVE"), slack.add_user("UFAY")], is_private=True)
+    slack.add_channel("CIT", ["UANN", slack.add_user("UIVY")])
+    slack.add_channel("CADMIN", ["UBOB"])
+    slack.add_group("it-team", ["UIVY"])
+    experts = [{"channel": "#it", "topic": "laptops, VPN, printers", "people": ["@it-team"]}, {"channel": "#help"}]
+    return lambda **more: start_bot(experts=experts, admins=["UBOB"], admin_channel="#admin", **more)
+
+
+def card_for(slack, text=DOG, channel="CHELP"):
+    question = slack.mention(text)
+    slack.reply_to(question)
+    return question, slack.posts(channel)[-1]
+
+
+def test_unanswered_question_reaches_the_experts_with_a_link_back(slack, staffed):
+    staffed(answers={"help_links": {"Portal": "https://help.example.com"}})
+    question, card = card_for(slack)
+    assert f"> {DOG}" in shown(card)
+    assert f"/archives/CGENERAL/p{question['ts'].replace('.', '')}|" in shown(card)
+    assert "I found nothing relevant" in shown(card)
+    assert "I have asked the people" in shown(*slack.replies(question))
+    assert "<https://help.example.com|Portal>" in shown(*slack.replies(question))
+
+
+@pytest.mark.parametrize(
+    "text", ["The printer on the third floor is jammed, who fixes it?", "プリンターのトナーはどこ？"]
+)
+def test_question_goes_to_its_topics_channel_and_group(slack, staffed, text):
+    staffed()
+    assert "<!subteam^SIT-TEAM>" in shown(card_for(slack, text, "CIT")[1])
+    assert slack.posts("CHELP") == []
+
+
+def test_with_no_experts_it_says_that_nobody_was_told(slack, start_bot):
+    start_bot()
+    assert "nobody has been told" in shown(slack.reply_to(slack.mention(DOG)))
+
+
+@pytest.mark.parametrize(("trouble", "fix"), [({"is_archived": True}, "archived"), ({"with_bot": False}, "/invite")])
+def test_experts_channel_that_refuses_is_reported_to_asker_and_admin(slack, start_bot, trouble, fix):
+    start_bot(experts=[{"channel": slack.add_channel("CHELP", [], **trouble)}], admins=["UBOB"])
+    assert "nobody has been told" in shown(slack.reply_to(slack.mention(DOG)))
+    assert fix in shown(*slack.posts("DUBOB"))
+    assert "CHELP" in shown(*slack.posts("DUBOB"))
+
+
+@pytest.mark.parametrize("place", ["dm", "private"])
+def test_private_question_is_shared_only_when_its_asker_agrees(slack, staffed, settle, place):
+    staffed()
+    channel = slack.dm("UANN") if place == "dm" else slack.add_channel("CTEAM", ["UANN", "UBOB"], is_private=True)
+    offer = slack.reply_to(slack.mention(DOG, channel=channel))
+    slack.click(offer, "share", "UBOB")
+    settle()
+    assert "May I share" in shown(offer)
+    assert slack.posts("CHELP") == []
+    slack.click(offer, "share")
+    slack.click(offer, "share")
+    settle()
+    (card,) = slack.posts("CHELP")
+    assert DOG in shown(card)
+    assert len(slack.posts(channel)) == 2
+
+
+def test_experts_who_click_at_once_cause_one_result(slack, staffed, settle):
+    staffed()
+    question, card = card_for(slack)
+    claims = [slack.click(card | {}, "claim", expert, wait=False) for expert in ("UEVE", "UFAY")]
+    eventually(lambda: any(claims))
+    for expert in ("UEVE", "UFAY"):
+        slack.click(card, "write", expert)
+    for expert in ("UEVE", "UFAY"):
+        slack.submit(expert, answer=f"Yes, says {expert}: https://example.com/dogs <!channel>")
+    settle()
+    assert sum("got there first" in shown(*responses) for responses in claims) == 1
+    _, answer = slack.replies(question)
+    assert "<@UEVE> answered" in shown(answer)
+    assert "<https://example.com/dogs|https://example.com/dogs> &lt;!channel&gt;" in shown(answer)
+    assert "Yes, says UFAY" in shown(*slack.posts("DUFAY"))
+    assert list(buttons(card)) == ["teach_handover"]
+
+
+@pytest.mark.parametrize("action", ["claim", "write", "close"])
+def test_only_experts_may_act_on_a_card(slack, staffed, settle, action):
+    staffed()
+    question, card = card_for(slack, "Which printer does colour?", "CIT")
+    responses = slack.click(card, action, "UANN")
+    settle()
+    assert "Only this topic's experts" in shown(*responses)
+    assert (len(slack.replies(question)), slack.modals, "claim" in buttons(card)) == (1, {}, True)
+
+
+def test_reply_under_the_card_is_sent_with_one_click_as_last_edited(slack, staffed, settle):
+    staffed()
+    question, card = card_for(slack)
+    reply = slack.say("Only on Mondays.", "UEVE", "CHELP", thread=card)
+    offer = slack.reply_to(reply)
+    slack.edit(reply, "Only on Fridays.")
+    slack.click(offer, "send_reply", "UFAY")
+    settle()
+    assert "<@UEVE> answered your question:\nOnly on Fridays." in shown(slack.reply_to(question, 2))
+
+
+@pytest.mark.parametrize("edited", [False, True])
+def test_held_draft_can_be_sent_or_edited(slack, openai, staffed, edited):
+    openai.script["Judging"] = judged(7, usefulness=0, relevance=0)
+    staffed()
+    question, card = card_for(slack, LEAVE)
+    assert "20 days" in shown(card)
+    assert "20 days" not in shown(*slack.replies(question))
+    slack.click(card, "edit_draft" if edited else "send_draft", "UEVE")
+    if edited:
+        slack.submit("UEVE")
+    answer = shown(slack.reply_to(question, 2))
+    assert "20 days" in answer
+    assert ("time-off.md#paid-leave" in answer) != edited
+
+
+def test_card_can_be_passed_on_and_closed(slack, staffed, settle):
+    staffed()
+    question, card = card_for(slack)
+    slack.click(card, "pass", "UEVE", option="laptops, VPN, printers")
+    settle()
+    assert shown(card) == "<@UEVE> passed this question to <#CIT>."
+    slack.click(slack.posts("CIT")[0], "close", "UIVY")
+    assert "<@UIVY> closed this question" in shown(slack.reply_to(question, 2))
+
+
+def test_ask_a_person_hands_over_an_answered_question(slack, staffed):
+    staffed()
+    question = slack.mention(LEAVE)
+    slack.click(slack.reply_to(question), "ask_person")
+    assert "I have asked" in shown(slack.reply_to(question, 2))
+    assert "a person was asked for" in shown(*slack.posts("CHELP"))
+
+
+def test_longest_question_fits_on_a_card_and_in_its_thread(slack, staffed, settle):
+    staffed()
+    slack.mention("Dogs & cats &amp; ponies? " * 300 + "END")
+    settle()
+    posts = [*slack.posts("CHELP"), *slack.posts("CIT")]
+    slack.click(posts[0], "claim", "UBOB")
+    settle()
+    assert "END" in shown(*posts)
+    assert "is on it" in shown(posts[0])
+
+
+def test_waiting_question_gets_one_reminder_and_then_goes_to_the_admins(slack, staffed, settle):
+    bot = staffed(answers={"remind_after_hours": 2})
+    _, card = card_for(slack)
+    for hours, reminders, escalations in [(1, 0, 0), (2, 1, 0), (3, 1, 0), (4, 1, 1), (9, 1, 1)]:
+        tick(bot, now() + timedelta(hours=hours))
+        settle()
+        assert (len(slack.replies(card)), shown(*slack.posts("CADMIN")).count("despite")) == (reminders, escalations)
+
+
+def test_home_lists_only_my_open_questions(slack, staffed, settle):
+    staffed()
+    card_for(slack)
+    for user in ("UANN", "UBOB"):
+        slack.emit({"type": "app_home_opened", "user": user, "tab": "home", "event_ts": slack.next_ts()})
+    settle()
+    assert [DOG in shown(slack.homes[user]) for user in ("UANN", "UBOB")] == [True, False]

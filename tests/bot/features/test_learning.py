@@ -1,0 +1,118 @@
+from datetime import timedelta
+
+import pytest
+
+from bot.clock import tick
+from bot.settings.file import Settings
+from knowledge.store.schema import now
+from tests.fakes.slack import buttons, eventually, shown
+
+DOG = "Can I bring my dog to work?"
+REWORDED = "Are dogs allowed in the office?"
+ANSWER = "Yes, dogs are welcome in the office on Fridays."
+
+
+@pytest.fixture
+def bot(slack, start_bot):
+    slack.add_channel("CHELP", [slack.add_user("UEVE")], is_private=True)
+    slack.add_channel("CADMIN", ["UBOB"])
+    return start_bot(experts=[{"channel": "#help"}], admins=["UBOB"], admin_channel="#admin")
+
+
+def teach(slack, channel="CGENERAL", **entered):
+    question = slack.say(DOG, channel=channel)
+    slack.shortcut(slack.say(ANSWER, "UEVE", channel, thread=question), "teach_thread", "UEVE")
+    return slack.submit("UEVE", **entered)
+
+
+def knows(slack, **where):
+    return "Fridays" in shown(slack.reply_to(slack.mention(REWORDED, **where)))
+
+
+def test_whole_story_survives_a_kill(slack, configure, bot_process):
+    slack.add_channel("CHELP", [slack.add_user("UEVE")], is_private=True)
+    configure(experts=[{"channel": "#help"}])
+    process = bot_process().start()
+    question = slack.mention(DOG)
+    assert "I have asked" in shown(slack.reply_to(question))
+    (card,) = slack.posts("CHELP")
+    slack.click(card, "claim", "UEVE")
+    eventually(lambda: "<@UEVE> is on it" in shown(card))
+
+    process.kill()
+    process.start()
+
+    slack.click(card, "write", "UEVE")
+    slack.submit("UEVE", answer=ANSWER)
+    assert f"<@UEVE> answered your question:\n{ANSWER}" in shown(slack.reply_to(question, 2))
+    eventually(lambda: "teach_handover" in buttons(card))
+    slack.click(card, "teach_handover", "UEVE")
+    assert slack.submit("UEVE") is None
+    reply = shown(slack.reply_to(slack.mention(REWORDED, "UBOB")))
+    assert ANSWER in reply
+    assert "confirmed by Eve on" in reply
+    assert slack.posts("CHELP") == [card]
+
+
+def test_shortcut_saves_a_thread_and_it_exports(slack, bot, jibiki, tmp_path):
+    teach(slack)
+    assert knows(slack)
+    assert "Fridays" not in shown(slack.reply_to(slack.mention("Is there a company gym?")))
+    jibiki("export", "out")
+    assert f"## {DOG}\n\n{ANSWER}\n\n*Confirmed by Eve" in (tmp_path / "out/learned-company.md").read_text()
+
+
+def test_answer_from_a_private_channel_stays_with_its_members_by_default(slack, bot):
+    teach(slack, slack.add_channel("CTEAM", ["UANN", "UEVE"], is_private=True))
+    assert knows(slack, channel="CTEAM")
+    assert knows(slack, channel=slack.dm("UANN"))
+    assert not knows(slack, user="UBOB", channel=slack.dm("UBOB"))
+    assert not knows(slack)
+
+
+def test_permission_to_teach_is_checked_on_the_click_and_again_on_submit(slack, bot):
+    message = slack.say(ANSWER)
+    assert "Only the experts" in shown(*slack.shortcut(message, "teach_thread", "UANN"))
+    slack.shortcut(message, "teach_thread", "UEVE")
+    slack.leave("UEVE", "CHELP")
+    assert "Only the experts" in slack.submit("UEVE", question=DOG)["answer"]
+    assert (list(slack.modals), bot.core.learned.all()) == (["UEVE"], [])
+
+
+def test_members_of_a_public_experts_channel_cannot_teach(slack, start_bot):
+    start_bot(experts=[{"channel": "#general"}])
+    assert "Only the experts" in shown(*slack.shortcut(slack.say(ANSWER), "teach_thread", "UANN"))
+
+
+def test_review_date_must_lie_ahead(slack, bot):
+    assert list(teach(slack, review_on="2020-01-01")) == ["review_on"]
+
+
+def test_due_answer_goes_to_its_owner_and_is_unused_until_confirmed(slack, bot, settle, monkeypatch):
+    later = now() + timedelta(days=12)
+    teach(slack, review_on=str(bot.settings.today() + timedelta(days=10)))
+    settle()
+    monkeypatch.setattr(Settings, "today", lambda _: later.date())
+    object.__setattr__(bot.core.learned, "today", later.date)
+    for _ in range(2):
+        tick(bot, later)
+        settle()
+    _, request = slack.posts("DUEVE")
+    assert "still right" in shown(request)
+    assert not knows(slack)
+
+    tick(bot, later + timedelta(days=7))
+    slack.click(request, "confirm_learned", "UANN")
+    settle()
+    assert "overdue" in shown(*slack.posts("CADMIN"))
+    assert not knows(slack)
+    slack.click(request, "confirm_learned", "UEVE")
+    settle()
+    assert knows(slack)
+
+    slack.click(request, "edit_learned", "UEVE")
+    slack.submit("UEVE", answer="Dogs are allowed in the office on Mondays.")
+    assert "Mondays" in shown(slack.reply_to(slack.mention(REWORDED)))
+    slack.click(request, "retire_learned", "UEVE")
+    settle()
+    assert bot.core.learned.all() == []

@@ -1,0 +1,62 @@
+import os
+import random
+import time
+
+import pytest
+
+from tests.fakes.slack import eventually, shown
+
+
+def test_30_mentions_are_each_answered_once_through_kills(slack, configure, bot_process):
+    chance = random.Random(2)
+    configure(experts=[{"channel": slack.add_channel("CHELP", [])}])
+    channels = [slack.add_channel(f"C{number}", ["UANN"]) for number in range(5)]
+    texts = [
+        "How many days of paid leave do I get?",
+        "What is the hotel limit in Osaka?",
+        "Can I bring my dog to work?",
+    ]
+    bot, questions = bot_process(), []
+    for round_number in range(6):
+        bot.start()
+        if round_number % 2:  # Slack has the post, and the bot never hears so.
+            slack.on_post = lambda _: bot.kill()
+        questions += [
+            slack.mention(texts[len(questions) // 5 % 3], channel=channel, wait=False) for channel in channels
+        ]
+        if slack.on_post:
+            eventually(lambda: bot.process.poll() is not None)
+        else:
+            time.sleep(chance.uniform(0, 1))
+        bot.kill()
+        slack.on_post = None
+    bot.start()
+    eventually(lambda: all(slack.replies(question) and not question["reactions"] for question in questions))
+    bot.process.terminate()
+    assert bot.process.wait() == 0
+    assert [len(slack.replies(question)) for question in questions] == [1] * 30
+    assert sum("Quoted" in shown(*slack.replies(question)) for question in questions) == 20
+    assert len(slack.posts("CHELP")) == 10
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "message"),
+    [
+        ("SLACK_BOT_TOKEN", "", "SLACK_BOT_TOKEN is not set"),
+        ("SLACK_APP_TOKEN", "", "SLACK_APP_TOKEN is not set"),
+        ("SLACK_BOT_TOKEN", "xoxb-wrong", "Slack refused SLACK_BOT_TOKEN: invalid_auth"),
+        ("SLACK_APP_TOKEN", "xapp-wrong", "Slack refused SLACK_APP_TOKEN: invalid_auth"),
+    ],
+)
+def test_bad_token_stops_with_one_line(slack, configure, jibiki, name, value, message):
+    configure(documents=[])
+    os.environ[name] = value
+    result = jibiki("run")
+    (line,) = result.stderr.splitlines()
+    assert (result.returncode, message in line) == (1, True)
+
+
+def test_second_bot_on_the_same_data_is_refused(slack, configure, bot_process, jibiki):
+    configure(documents=[])
+    bot_process().start()
+    assert "already running" in jibiki("run").stderr
