@@ -4,6 +4,7 @@ Every job is one step of one workflow, so no upgrade can strand a job between st
 to run again from the top: posts have keys, and model calls are logged.
 """
 
+import contextvars
 import logging
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
@@ -51,8 +52,12 @@ class Job(Value):
 
 def enqueue(key: str, job: Job, *, after_others_in: str | None = None) -> None:
     """A key that was enqueued before is ignored. Jobs that name the same line run one at a time, in order."""
-    with SetWorkflowID(key), SetEnqueueOptions(queue_partition_key=after_others_in or key):
-        DBOS.enqueue_workflow(job.lane, _workflow, type(job).__name__, job.model_dump_json())
+
+    def add() -> None:
+        with SetWorkflowID(key), SetEnqueueOptions(queue_partition_key=after_others_in or key):
+            DBOS.enqueue_workflow(job.lane, _workflow, type(job).__name__, job.model_dump_json())
+
+    contextvars.Context().run(add)  # Outside the calling job's context, where DBOS allows no enqueueing.
     DBOS.wake_queue(job.lane)
 
 

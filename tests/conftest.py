@@ -1,4 +1,5 @@
 import os
+import socket
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -11,7 +12,7 @@ from hypothesis import settings as hypothesis_settings
 from bot.core import Core
 from bot.demo.tour import HANDBOOK
 from bot.serving import make_bot, serve
-from bot.settings.file import load_settings
+from bot.settings.file import Endpoints, load_settings
 from knowledge.models.encoders import DEFAULT_EMBEDDER, DEFAULT_RERANKER, LocalEmbedder, Reranker
 from knowledge.store.database import Database
 from tests.bot_process import BotProcess
@@ -49,6 +50,14 @@ def reranker():
     return Reranker(DEFAULT_RERANKER)
 
 
+@pytest.fixture(scope="session")
+def closed_port():
+    """A loopback address of ours that refuses every connection."""
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{reserved.getsockname()[1]}"
+
+
 @pytest.fixture
 def database(tmp_path):
     database = Database(tmp_path / "data")
@@ -72,14 +81,14 @@ def tavily():
 
 
 @pytest.fixture
-def configure(tmp_path, request):
+def configure(tmp_path, request, closed_port):
     """Writes jibiki.toml. The documents are the demo's, and the endpoints are the fakes that the test asked for."""
 
     def write(**settings):
-        fakes = (
-            name for name in ("slack", "tavily", "frankfurter", "gdelt", "newsapi") if name in request.fixturenames
-        )
-        endpoints = {name: request.getfixturevalue(name).url for name in fakes} | settings.pop("endpoints", {})
+        endpoints = {
+            name: request.getfixturevalue(name).url if name in request.fixturenames else closed_port
+            for name in Endpoints.model_fields
+        } | settings.pop("endpoints", {})
         documents = [{"path": str(HANDBOOK), "url": "https://wiki.example.com/"}]
         text = tomli_w.dumps({"documents": documents, "endpoints": endpoints} | settings)
         (tmp_path / "jibiki.toml").write_text(text, encoding="utf-8")

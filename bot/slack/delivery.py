@@ -74,14 +74,17 @@ class Delivery:
     def direct_channel(self, user: str) -> str:
         return str(call_patiently(self.client.conversations_open, users=user)["channel"]["id"])
 
-    def respond(self, response_url: str, message: Message, thread: str | None = None) -> None:
-        """A reply to a command or a click that only that person sees. It works where the bot is no member."""
+    def respond(
+        self, response_url: str, message: Message, thread: str | None = None, *, in_channel: bool = False
+    ) -> None:
+        """A reply to a command or a click, by default for that person alone. It works where the bot is no member."""
         pages = message.pages()
         if len(pages) > _RESPONSE_URL_USES:
             raise SlackRefused("msg_blocks_too_long")
-        private = {"response_type": "ephemeral", "replace_original": False, "thread_ts": thread, **_NO_PREVIEWS}
+        readers = "in_channel" if in_channel else "ephemeral"
+        options = {"response_type": readers, "replace_original": False, "thread_ts": thread, **_NO_PREVIEWS}
         for page in pages:
-            self._respond(response_url, page | private)
+            self._respond(response_url, page | options)
 
     def open_modal(self, trigger_id: str, view: Block) -> None:
         """Call this in the handler itself: the trigger lasts three seconds."""

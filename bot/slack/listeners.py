@@ -21,8 +21,14 @@ DIRECTORY_EVENTS = {
 
 
 def make_app(bot: Bot) -> App:
+    logging.getLogger("slack").setLevel(logging.ERROR)  # Bolt warns that a client with a token was given a token.
     # By default Bolt acknowledges first, and a crash then loses the question.
-    app = App(client=bot.client, process_before_response=True, request_verification_enabled=False)
+    app = App(
+        client=bot.client,
+        logger=logging.getLogger("slack"),
+        process_before_response=True,
+        request_verification_enabled=False,
+    )
     commands = {name: handler for feature in bot.features for name, handler in feature.commands.items()}
     clicks = {name: handler for feature in bot.features for name, handler in feature.clicks.items()}
     forms = {name: handler for feature in bot.features for name, handler in feature.forms.items()}

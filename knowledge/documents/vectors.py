@@ -42,16 +42,28 @@ def open_vectors(database: Database, embedder: str, url: str | None = None, *, w
     if url:
         return ChromaVectors(database, embedder, url, None)
     owner = FileLock(database.folder / "chroma.lock")
-    return ChromaVectors(database, embedder, None, owner) if owner.acquire(wait=wait) else ScannedVectors(database)
+    return (
+        ChromaVectors(database, embedder, None, owner)
+        if owner.acquire(wait=wait)
+        else ScannedVectors(database, embedder)
+    )
+
+
+def _made_by(database: Database, embedder: str) -> bool:
+    """False between a change of embedder and the next sync, while SQL still holds the old one's vectors."""
+    return database.note("index_embedder") == embedder
 
 
 class ScannedVectors:
     """Compares with every vector in SQL. For a terminal command while the bot owns Chroma's folder."""
 
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, embedder: str) -> None:
         self._database = database
+        self._embedder = embedder
 
     def nearest(self, vector: Vectors, sources: Collection[str], limit: int) -> list[int]:
+        if not _made_by(self._database, self._embedder):
+            return []
         with self._database.transaction() as sql:
             rows = sql.execute(_STORED.where(documents.c.source.in_(sources))).all()
         matrix = np.frombuffer(b"".join(row.vector for row in rows), np.float32).reshape(-1, len(vector))
@@ -67,6 +79,7 @@ class ScannedVectors:
 class ChromaVectors:
     def __init__(self, database: Database, embedder: str, url: str | None, owner: FileLock | None) -> None:
         self._database = database
+        self._embedder = embedder
         self._url = url
         self._owner = owner
         self._folder = database.folder / "chroma"
@@ -80,10 +93,12 @@ class ChromaVectors:
                 complete = self._collection.count() == sql.scalar(select(func.count()).select_from(chunks))
         except ChromaError:
             complete = False
-        if not complete:
+        if not complete and _made_by(database, embedder):
             self._rebuild()
 
     def nearest(self, vector: Vectors, sources: Collection[str], limit: int) -> list[int]:
+        if not _made_by(self._database, self._embedder):
+            return []
         self.catch_up()
         try:
             return self._query(vector, sources, limit)
@@ -103,7 +118,7 @@ class ChromaVectors:
 
     def catch_up(self) -> None:
         with self._writing:
-            while self._apply_some_changes():
+            while _made_by(self._database, self._embedder) and self._apply_some_changes():
                 pass
 
     def _apply_some_changes(self) -> bool:

@@ -214,7 +214,7 @@ def test_a_new_embedder_rebuilds_the_index_unless_it_does_not_answer(make_index,
 
     write_files("docs", {"a.md": "Text."})
     make_index().sync()
-    index = make_index(embedder=QuickEmbedder("other"))
+    index = make_index(embedder=QuickEmbedder("other", 16))
     index.embedder.before = refuse
     with pytest.raises(JibikiError):
         index.sync()

@@ -6,7 +6,7 @@ def command() -> None:
     import signal
     import threading
 
-    from bot.cli.syncing import sync_before_answering
+    from bot.cli.syncing import sync_before_serving
     from bot.cli.terminal import err
     from bot.core import Core
     from bot.serving import make_bot, serve
@@ -21,7 +21,7 @@ def command() -> None:
         if not only_bot.acquire(wait=False):
             raise JibikiError(f"Jibiki is already running on {settings.data_folder}.")
         bot = make_bot(core)
-        sync_before_answering(core.index)
+        sync_before_serving(core.index)
         core.warm_up()
         stop = threading.Event()
         for number in (signal.SIGTERM, signal.SIGINT):

@@ -37,10 +37,11 @@ def in_context(bot: Bot, asked: Asked, audience: Audience) -> Question:
 
 def holds_only_asker_and_bot(bot: Bot, asked: Asked) -> bool:
     earlier = _earlier_questions(bot, asked)
-    if not earlier or any(question.asker != asked.asker or question.others_joined for question in earlier):
+    if not earlier or any(question.asker != asked.asker for question in earlier):
         return False
-    allowed = asked.asker, bot.directory.bot_user
-    return all(message.get("user") in allowed for message in _messages_before(bot, asked) or ())
+    if (messages := _messages_before(bot, asked)) is None:
+        return not any(question.others_joined for question in earlier)
+    return all(message.get("user") in (asked.asker, bot.directory.bot_user) for message in messages)
 
 
 def _earlier_questions(bot: Bot, asked: Asked) -> list[Asked]:

@@ -105,8 +105,8 @@ def test_japanese_asker_gets_japanese_wording_around_an_english_quote(slack, sta
 
 
 def test_documents_that_disagree_are_both_cited_with_their_dates(slack, openai, start_bot, write_files):
-    page = "---\nupdated: {}\n---\n# Taxi policy {}\nThe taxi limit is {} dollars a ride."
-    write_files("docs", {"a.md": page.format("2024-01-05", "A", 30), "b.md": page.format("2026-02-01", "B", 50)})
+    page = "---\nupdated: {}\n---\n# Taxi policy\nThe taxi limit is {} dollars a ride."
+    write_files("docs", {"a.md": page.format("2024-01-05", 30), "b.md": page.format("2026-02-01", 50)})
     openai.script["Drafting"] = lambda content: drafted(
         *((item["text"], item["id"], item["text"]) for item in content["evidence"]), sources_disagree=True
     )

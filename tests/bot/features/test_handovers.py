@@ -151,7 +151,9 @@ def test_ask_a_person_hands_over_an_answered_question(slack, staffed):
 
 def test_longest_question_fits_on_a_card_and_in_its_thread(slack, staffed, settle):
     staffed()
-    slack.mention("Dogs & cats &amp; ponies? " * 300 + "END")
+    reply = slack.reply_to(slack.mention(LEAVE + " x &amp; y" * 1300 + " END"))
+    if "ask_person" in buttons(reply):
+        slack.click(reply, "ask_person")
     settle()
     posts = [*slack.posts("CHELP"), *slack.posts("CIT")]
     slack.click(posts[0], "claim", "UBOB")
