@@ -22,6 +22,9 @@ _COLUMNS = "date event title summary lenses company level uncertain matched_by r
 def _moment(written: object) -> datetime | None:
     if isinstance(written, int | float) and 10**8 < written < 10**10:
         return datetime.fromtimestamp(written, UTC)
+    parts = re.match(r"(\d\d?)[/.-](\d\d?)[/.-]\d", str(written))
+    if parts and int(parts[1]) != int(parts[2]) and max(map(int, parts.groups())) <= 12:
+        raise ValueError(f'"{written}" could be day or month first; write it like 2026-01-31')
     if (moment := moment_of(written)) or not written:
         return moment
     raise ValueError(f'"{written}" is not a date; write it like 2026-01-31')

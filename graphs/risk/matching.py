@@ -15,7 +15,8 @@ from knowledge.watchlist.phrases import Phrases
 from knowledge.watchlist.places import spellings
 from knowledge.watchlist.vendor import Vendor
 
-_DEEP_IN_THE_TEXT = 1500
+_LONG_ARTICLE = 1200
+_LEAD = 400
 # "TOKYO (Reuters) -" says where the reporter sat.
 _DATELINE = re.compile(
     r"^[A-Z][A-Z ./]{2,30}(?:,[\w ,.]{0,25})?(?:\([\w ]+\))? ?(?:[-–—]+ |[–—:])|^【[^】]*】|^［[^］]*］"
@@ -62,7 +63,8 @@ class Matcher:
         for company, (first, *others) in mentions.items():
             # The text's own sentence says more than the headline, which is shown anyway.
             told = next((mention for mention in (first, *others) if mention.sentence != article.title), first)
-            yield Match(company, "name", "", told.sentence, is_sure=bool(others) or first.offset < _DEEP_IN_THE_TEXT)
+            is_an_aside = not others and first.offset > _LEAD and len(article.body) > _LONG_ARTICLE
+            yield Match(company, "name", "", told.sentence, is_sure=not is_an_aside)
 
     def _by_site(self, sentences: Sequence[str]) -> Iterator[Match]:
         """A disaster reaches every site in a town. Another firm's fire there may or may not."""

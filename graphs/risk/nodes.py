@@ -185,7 +185,8 @@ def _item(finding: Finding, state: RiskState) -> Item:
     links: dict[str, Link] = {}
     for article in (story.article for story in stories):
         if article.url or article.outlet:
-            links.setdefault(canonical(article.url or article.outlet), Link(outlet=article.outlet, url=article.url))
+            page = canonical(article.url) if article.url else article.outlet
+            links.setdefault(page, Link(outlet=article.outlet, url=article.url))
     return Item(
         event=event.id,
         at=state.moment,

@@ -1,6 +1,6 @@
 """What the chat model is asked, and the forms that it fills in. Each form has its reason before its verdict."""
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from graphs.gateway import Form
 from graphs.risk.digest import Level
@@ -45,6 +45,12 @@ class Assessment(Form):
     knock_on: str
     mitigation: str
     level: Level | None
+
+    @field_validator("level", mode="before")
+    @classmethod
+    def _in_our_words(cls, level: object) -> object:
+        """Some vendors do not hold their models to the schema."""
+        return level.title().replace("Medium", "Middle") if isinstance(level, str) else level
 
 
 JUDGE = f"""Review a risk assessment before a procurement lead sees it. Say in the critique what to mend. Score from

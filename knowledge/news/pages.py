@@ -10,6 +10,7 @@ from urllib.request import getproxies, proxy_bypass
 
 import httpx
 
+from knowledge.documents.terms import terms
 from knowledge.news.article import Article, clean, moment_of
 from knowledge.news.download import HEADERS, SourceFailed, content_of, failures, trust
 
@@ -90,10 +91,16 @@ def _with_text(article: Article) -> Article:
     # Only a date that the page states: a guessed one could pass today's news off as old.
     stated = {"extensive_search": False, "original_date": True}
     page = trafilatura.bare_extraction(html, include_comments=False, with_metadata=True, date_extraction_params=stated)
-    if not page or isinstance(page, dict):
+    if not page or isinstance(page, dict) or not _bears_out(clean(page.text), article.title):
         return article
     dates = filter(None, (article.published, page.date and moment_of(f"{page.date} 23:59")))
     return article.model_copy(update={"text": clean(page.text), "published": min(dates, default=None)})
+
+
+def _bears_out(text: str, headline: str) -> bool:
+    """A consent form or a paywall has next to none of the headline's words."""
+    words = set(terms(headline))
+    return len(words.intersection(terms(text))) >= len(words) / 4
 
 
 def _proxy_for(url: httpx.URL) -> str | None:

@@ -56,7 +56,9 @@ def read_watch_list(path: Path) -> WatchList:
                 raise JibikiError(f"The watch list {path} has more than {MOST_VENDORS:,} vendors.")
     if not vendors and not any(find_header(sheet.rows) for sheet in sheets):
         raise JibikiError(f'The watch list {path} has no column headed "name", "vendor", "supplier" or "取引先".')
-    return WatchList(tuple(vendors.values()), tuple(problems))
+    return WatchList(
+        tuple(vendors.values()), tuple(problems if vendors else [f"{path.name} lists no vendor.", *problems])
+    )
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,7 @@ class _Row:
     def parsed(self, kind: str, parse: Callable[[str, str], Parsed]) -> Parsed | None:
         for heading, text in self.cells.get(kind, ())[:1]:
             try:
-                return parse(text, heading)
+                return parse(text.rstrip(".。"), heading)
             except ValueError as error:
                 self.problems.append(f'{self.place}: the {kind} "{text}" {error}.')
         return None
@@ -96,7 +98,7 @@ def _vendors(sheet: Sheet, where: str, problems: list[str]) -> Iterator[Vendor]:
         row = _Row(filled, f"{where}, row {number}", problems)
         name = " ".join("".join(row.texts("name")).split())
         is_total = "spend" in filled and _TOTAL.fullmatch(fold(name))
-        is_no_vendor = filled.keys() <= {"name", "spend", "currency"} and (not name or is_total)
+        is_no_vendor = filled.keys() <= {"name", "spend", "currency"} and (not key_of(name) or is_total)
         if is_no_vendor or cells == headings or name.startswith(("# ", "※")):
             continue
         if not key_of(name) or len(name) > LONGEST_NAME:
@@ -109,7 +111,7 @@ def _vendor(name: str, row: _Row) -> Vendor:
     sites: list[str] = []
     regions: list[str] = []
     for text in row.texts("sites"):
-        entries = _ENTRIES.split(text)
+        entries = [entry for entry in _ENTRIES.split(text) if entry.strip()]
         for entry in entries:
             towns, around = places_in(entry, commas_qualify=len(entries) > 1)
             sites += towns

@@ -14,9 +14,12 @@ _FACILITY = re.compile(
     re.IGNORECASE,
 )
 _JAPANESE_ADDRESS = re.compile(
-    r"(東京都|北海道|(?:京都|大阪)府|.{2,3}県)?(?:.{1,4}郡)?(.{1,6}?市(?!市)|.{1,6}?[区町村])?"
+    r"(東京都|北海道|(?:京都|大阪)府|.{2,3}[県省])?(?:.{1,4}郡)?(.{1,6}?市(?!市)|.{1,6}?[区町村])?"
 )
+_BETWEEN_PLACES = re.compile(r",| and | & |(?<=[一-鿿])[・ ]|[・ ](?=[一-鿿])")
+_STREET_OR_STATE_CODE = re.compile(r"\d|[A-Za-z]{2}(?: \d+)?$")
 _SHORT_FORMS = {"US": ("USA", "U.S."), "GB": ("UK", "Britain"), "KR": ("Korea",), "HK": ("Hong Kong", "香港")}
+_NAMES_THAT_END_IN_CITY = ("四日市", "廿日市", "野々市")
 _CITY_STATES = ("SG", "HK")
 
 
@@ -26,21 +29,18 @@ def places_in(entry: str, *, commas_qualify: bool) -> tuple[list[str], list[str]
     "Osaka, Nagoya" is two sites and "Hsinchu, Taiwan" is one. So is "Austin, Texas" if `commas_qualify`.
     """
     entry = re.sub(r"\(([^)]*)\)", r",\1", unicodedata.normalize("NFKC", entry))
-    sites: list[str] = []
-    regions: list[str] = []
-    for part in filter(None, (_FACILITY.sub("", part.strip()) for part in entry.split(","))):
-        is_state_code = len(part) == 2 and part.isascii()
-        follows_a_town = bool(sites) and not is_country(sites[-1])
-        is_region = follows_a_town and (commas_qualify or is_state_code or is_country(part))
-        (regions if is_region else sites).append(part)
-    return sites, regions
+    pieces = [entry] if is_country(entry) else _BETWEEN_PLACES.split(entry)
+    parts = [part for piece in pieces for part in _without_country(_FACILITY.sub("", piece.strip())) if part]
+    towns = [part for part in parts if not is_country(part) and not _STREET_OR_STATE_CODE.match(part)]
+    sites = (towns[:1] if commas_qualify else towns) or parts
+    return sites, [part for part in parts if part not in sites]
 
 
 def spellings(place: str) -> list[str]:
     """A country in both languages; 熊本県菊陽町 as 熊本 and 菊陽."""
     if country := _countries().get(key_of(place)):
         return list(country[1:])
-    address = _JAPANESE_ADDRESS.match(place)
+    address = None if place in _NAMES_THAT_END_IN_CITY else _JAPANESE_ADDRESS.match(place)
     parts = [part for part in address.groups() if part] if address else []
     return [part[:-1] if len(part) > 2 and part != "北海道" else part for part in parts] or [place]
 
@@ -48,6 +48,17 @@ def spellings(place: str) -> list[str]:
 def is_country(place: str) -> bool:
     country = _countries().get(key_of(place))
     return country is not None and country[0] not in _CITY_STATES
+
+
+def _without_country(place: str) -> list[str]:
+    """Splits "Hsinchu Taiwan" and 台湾新竹 into a town and a country. "New Mexico" stays whole."""
+    for cut in range(2, 0 if is_country(place) or len(place) > 100 else len(place) - 1):
+        head, tail = place[:cut].strip(), place[cut:].strip()
+        if is_country(head) and re.match("[一-鿿]", tail) and not tail.startswith(("地方", "橋")):
+            return [tail, head]
+        if place[cut] == " " and is_country(tail) and head.casefold() not in ("new", "north", "south", "northern"):
+            return [head, tail]
+    return [place]
 
 
 @cache

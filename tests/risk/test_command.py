@@ -61,6 +61,8 @@ def test_each_mistake_says_what_to_do(run, configure, risk, articles):
         run()
     with pytest.raises(JibikiError, match=r"line 1: published.*not a date"):
         run("--articles", articles({"id": "a", "published": "soon"}))
+    with pytest.raises(JibikiError, match="day or month first"):
+        run("--articles", articles({"id": "a", "published": "01/02/2026"}))
     with pytest.raises(JibikiError, match="would overwrite"):
         run("--csv", "vendors.csv")
 

@@ -35,10 +35,13 @@ def test_events_are_assessed_and_the_worst_comes_first(model, digest_of):
 
 
 def test_like_vendors_share_one_verdict_however_the_model_wavers(model, digest_of):
-    levels = iter(["High", "Low"])
+    levels = iter(["medium", "Low"])
     model.script["Assessment"] = lambda content: assessment(content, level=next(levels))
     (item,) = digest_of(TYPHOON).items
-    assert {one.company: one.verdict.level for one in item.impacts} == {"Globex Corporation": "High", "Initech": "High"}
+    assert {one.company: one.verdict.level for one in item.impacts} == {
+        "Globex Corporation": "Middle",
+        "Initech": "Middle",
+    }
 
 
 def test_a_doubtful_match_is_reported_only_if_a_model_confirms_it(digest_of, request):

@@ -84,6 +84,7 @@ def test_a_question_names_vendors_in_any_case_and_the_longer_name_wins():
         ("Hon Hai halts production after power cut", ["Foxconn"]),
         (("Bank fails", '"More will go bankrupt," said an analyst at Acme.'), []),
         (("Ten years since the Acme plant fire", "The fire halted production for a month."), []),
+        (("Bank hacked", "Thieves took data from the bank. " * 40 + "Its doors have Acme motors."), []),
         ("Lithium prices soar after export ban", ["Hooli"]),
         ("Acme's film unit files for bankruptcy after box office flop", [ACME]),
     ],

@@ -95,12 +95,13 @@ def test_a_page_gives_its_text_and_date_and_one_that_fails_stays_a_headline(site
     site.pages = {
         "/old": html(PAGE.format('<meta property="article:published_time" content="2016-03-01T09:00:00Z">')),
         "/huge": html(PAGE.format(" " * pages.MOST_BYTES)),
+        "/consent": html(PAGE.replace(TEXT, "We use cookies to deliver our services. Accept all to continue. " * 5)),
         "/loop": Response(b"", 302, {"Location": "/loop"}),
         "/pdf": Response(PAGE.encode(), headers={"Content-Type": "application/pdf"}),
     }
     old, *rest = with_texts([Article.of("Fire", None, site.url + path, now()) for path in [*site.pages, "/missing"]])
     assert (old.text, old.published.date()) == (TEXT.strip(), date(2016, 3, 1))
-    assert [article.text for article in rest] == [""] * 4
+    assert [article.text for article in rest] == [""] * 5
 
 
 def test_a_vendor_that_only_the_page_names_is_reported(site, allow, make_desk):

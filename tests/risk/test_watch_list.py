@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from knowledge.errors import JibikiError
 from knowledge.watchlist.amounts import money_of
 from knowledge.watchlist.file import read_watch_list
+from knowledge.watchlist.places import spellings
 from knowledge.watchlist.vendor import Money, Vendor
 
 HEADER = ["name", "aliases", "sites", "supplies", "criticality", "currency", "spend"]
@@ -53,7 +54,7 @@ def test_separator_and_encoding_do_not_matter(read, separator, encoding):
     "rows",
     [
         [["Vendors"], ["As of March", "", "confidential"], [], HEADER, [], ROWS[0], [""] * 7, ROWS[1], []],
-        [[heading.upper() for heading in HEADER], [*ROWS[0][:4], "HIGH", "usd", "$1.2M"], ROWS[1]],
+        [[heading.upper() for heading in HEADER], [*ROWS[0][:4], "HIGH.", "usd", "$1.2M"], ROWS[1]],
         [
             ["取引先名", "別名", "拠点", "調達品", "重要度", "通貨", "年間取引額（千）"],
             [*ROWS[0][:4], "高", "米ドル", "1200"],
@@ -71,6 +72,32 @@ def test_separator_and_encoding_do_not_matter(read, separator, encoding):
 def test_a_list_as_people_keep_it_reads_like_a_clean_one(read, rows):
     watched = read(rows)
     assert (watched.vendors, watched.problems) == (EXPECTED, ())
+
+
+@pytest.mark.parametrize(
+    ("cell", "searched_as"),
+    [
+        ("Osaka, Nagoya and Penang", ["Osaka", "Nagoya", "Penang"]),
+        ("Hsinchu, Taiwan, Osaka plant (Japan)", ["Hsinchu", "Osaka"]),
+        ("Taiwan, Hsinchu", ["Hsinchu"]),
+        ("Hsinchu Taiwan", ["Hsinchu"]),
+        ("12 Main St, Austin, TX 78701, USA", ["Austin"]),
+        ("New Mexico / Ho Chi Minh City", ["New Mexico", "Ho Chi Minh"]),
+        ("Singapore plant", ["Singapore", "シンガポール"]),
+        ("Vietnam", ["Vietnam", "ベトナム"]),
+        ("大阪・名古屋", ["大阪", "名古屋"]),
+        ("中国広東省深圳市", ["広東", "深圳"]),
+        ("三重県四日市市山之一色町800", ["三重", "四日市"]),
+        ("四日市工場", ["四日市"]),
+    ],
+)
+def test_sites_as_people_write_them(read, cell, searched_as):
+    (vendor,) = read([["name", "sites"], ["Acme", cell]]).vendors
+    assert [spelling for site in vendor.sites for spelling in spellings(site)] == searched_as
+
+
+def test_a_list_with_no_vendor_says_so(read):
+    assert read([HEADER, ["---"]]).problems == ("vendors.csv lists no vendor.",)
 
 
 def test_one_column_under_a_title(read):
