@@ -10,14 +10,15 @@ from bot.jobs import Job, enqueue
 from bot.locales import say
 from bot.slack import blocks
 from bot.slack.api import SlackRefused
-from bot.slack.blocks import Message, notice
-from bot.slack.markup import mention
+from bot.slack.blocks import Block, Message, notice
+from bot.slack.markup import escape, mention
 from bot.slack.payloads import Click, Command
 from graphs.currency.alerts import asks_for_alert
 from graphs.currency.graph import look_up
 from graphs.currency.outcome import MonthlyTable, Report
 from graphs.currency.request import RateRequest, Refused, Typed
 from graphs.currency.scan import language_of_request
+from knowledge.store import counters
 from knowledge.text import Language, fold
 from knowledge.value import Value
 
@@ -25,6 +26,7 @@ SHARE = "fx_share"
 
 _HELP = {"help", "?", "ヘルプ", "使い方"}
 _LIST_ALERTS = {"alert", "alerts", "alert list", "アラート", "アラート一覧", "通知一覧"}
+_NOT_A_MEMBER = {"not_in_channel", "channel_not_found"}
 
 
 class _Shareable(Value):
@@ -98,10 +100,24 @@ class ShareRates(Job):
         # One key for the reply, so that a second click shares nothing more.
         key = f"{shared.run_id}:shared"
         credit = blocks.context(say(language, "currency.shared_by", person=mention(click.user)))
-        post_report(bot, key, click.channel, report, language, credit)
+        try:
+            post_report(bot, key, click.channel, report, language, credit)
+        except SlackRefused as error:
+            if error.code not in _NOT_A_MEMBER or not click.response_url:
+                raise
+            self._share_from_outside(bot, key, report, language, credit)
 
     def give_up(self, bot: Bot, error: Exception) -> None:
         shared = _Shareable.model_validate_json(self.click.value)
         cause = "chart_failed" if bot.delivery.posted(f"{shared.run_id}:shared") else "share_failed"
         code = error.code if isinstance(error, SlackRefused) else type(error).__name__
         bot.whisper(self.click, notice(say(shared.language, f"currency.{cause}", code=code)))
+
+    def _share_from_outside(self, bot: Bot, key: str, report: Report, language: Language, credit: list[Block]) -> None:
+        """The click's own address reaches any channel, but takes no file."""
+        assert self.click.response_url
+        no_chart = blocks.context(escape(say(language, "currency.invite_for_chart")))
+        if not counters.total(bot.database, key, counters.this_day()):
+            message = report_message(report, language, [*credit, *no_chart])
+            bot.delivery.respond(self.click.response_url, message, in_channel=True)
+            counters.add(bot.database, key, counters.this_day())

@@ -105,10 +105,15 @@ def test_share_posts_what_was_seen_once_with_its_chart(start, slack, fx, settle,
     assert chart["thread_ts"] == post["ts"] and chart["content"].startswith(b"\x89PNG")
 
 
-def test_command_works_where_the_bot_is_no_member(start, slack, fx):
+def test_command_and_sharing_work_where_the_bot_is_no_member(start, slack, fx, settle):
     slack.add_channel("CSECRET", ["UANN"], with_bot=False, is_private=True)
     start()
-    assert "1 USD = " in shown(fx("usd jpy", channel="CSECRET"))
+    reply = fx("usd jpy", channel="CSECRET")
+    first, second = (slack.click(reply, "fx_share") for _ in range(2))
+    settle()
+    (shared,) = first + second
+    assert shared["response_type"] == "in_channel"
+    assert "1 USD = " in shown(shared) and "/invite" in shown(shared)
 
 
 def test_monthly_rates_arrive_as_a_file_in_a_direct_message(start, slack, fx):
