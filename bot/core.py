@@ -8,11 +8,13 @@ from typing import Self
 
 from bot.settings.environment import variable
 from bot.settings.file import Settings
+from bot.settings.models import Endpoint
+from bot.tools import all_tools, documents_tool, load_tool
 from graphs.answer.answerer import Answerer
 from graphs.gateway import Gateway
 from graphs.provider import Provider
 from graphs.tools import Tool
-from knowledge.audience import PUBLIC, STAFF, Audience
+from knowledge.audience import STAFF, Audience
 from knowledge.documents.index import DocumentIndex
 from knowledge.documents.source import Source
 from knowledge.documents.vectors import open_vectors
@@ -52,12 +54,15 @@ class Core:
     @cached_property
     def gateway(self) -> Gateway:
         models = self.settings.models
-        key, url = variable("OPENAI_API_KEY"), variable("OPENAI_BASE_URL")
+        is_set = variable("OPENAI_API_KEY") or variable("OPENAI_BASE_URL")
 
-        def providers(model: str) -> list[Provider]:
-            return [Provider(model, url, key, models.timeout_seconds)] if key or url else []
+        def providers(*endpoints: Endpoint | None) -> list[Provider]:
+            return [Provider(each.model, each.url, each.key, models.timeout_seconds) for each in endpoints if each]
 
-        main, fast = providers(models.main), providers(models.fast_name)
+        fallback = providers(models.fallback)
+        main, fast = (
+            providers(Endpoint(model=name) if is_set else None) + fallback for name in (models.main, models.fast_name)
+        )
         return Gateway(self.database, main, fast, models.requests_per_minute, models.daily_tokens)
 
     @cached_property
@@ -76,19 +81,22 @@ class Core:
             database = self._open_database(self.settings.data_folder / "folders" / name, None)
         else:
             sources, chroma_url, database = self.settings.sources, variable("JIBIKI_CHROMA_URL"), self.database
-        vectors = open_vectors(database, self.embedder.name, chroma_url, wait=self._serving)
+        embedder = self._document_embedder()
+        vectors = open_vectors(database, embedder.name, chroma_url, wait=self._serving)
         self._open.callback(vectors.close)
-        return DocumentIndex(database, sources, vectors, self.embedder, self.reranker)
+        return DocumentIndex(database, sources, vectors, embedder, self.reranker)
 
     @cached_property
     def learned(self) -> LearnedAnswers:
         return LearnedAnswers(self.database, self.embedder, self.reranker, self.settings.today)
 
     @cached_property
+    def own_tools(self) -> list[Tool]:
+        return [load_tool(path) for path in self.settings.tools]
+
+    @cached_property
     def answerer(self) -> Answerer:
-        tools = [Tool("documents", "The company's documents.", self.index.search, audience=PUBLIC)]
-        if not self._only_folder:
-            tools.append(Tool("learned", "Answers that experts have saved.", self.learned.search, audience=PUBLIC))
+        tools = [documents_tool(self)] if self._only_folder else all_tools(self)
         grading = self.settings.answers.grading
         return Answerer(self.database, self.gateway, self.reranker, tools, self.web, grading, self.index.languages)
 
@@ -100,12 +108,21 @@ class Core:
     def labels_in_use(self) -> set[str]:
         """Except those of single DMs, which count only in that DM."""
         learned = {label for label in self.learned.labels() if not label.startswith("D")}
-        return learned | {entry.audience for entry in self.settings.documents}
+        return learned.union(
+            (entry.audience for entry in self.settings.documents), (tool.audience for tool in self.own_tools)
+        )
 
     def warm_up(self) -> None:
         """Builds what answering needs and loads the models, before threads race to and an asker waits for it."""
         self.answerer.reranker.score("ready", ["ready"])
         self.embedder.embed(["ready"])
+
+    def _document_embedder(self) -> Embedder:
+        if not (endpoint := self.settings.models.embeddings):
+            return self.embedder
+        from knowledge.models.remote import RemoteEmbedder
+
+        return RemoteEmbedder(endpoint.model, endpoint.url, endpoint.key, self.settings.models.timeout_seconds)
 
     def _open_database(self, folder: Path, url: str | None) -> Database:
         database = Database(folder, url)

@@ -15,9 +15,11 @@ def lead(outcome: Answered | NeedsDetail | HandedOver | Failed, language: Langua
     """What the reply opens with. Empty for a written answer that needs no label."""
     match outcome:
         case Answered(from_web=True):
-            return say(language, "answer.from_web")
+            only = all(citation.evidence.tool == "web" for citation in outcome.citations)
+            return say(language, "answer.from_web" if only else "answer.partly_from_web")
         case Answered(is_quotation=True):
-            return say(language, "answer.two_quotations" if len(outcome.claims) > 1 else "answer.quotation")
+            phrase = "answer.two_quotations" if _passages(outcome) > 1 else "answer.quotation"
+            return say(language, phrase) if _passages(outcome) else ""
         case Answered():
             return say(language, "answer.disagree") if outcome.sources_disagree else ""
         case NeedsDetail():
@@ -34,7 +36,7 @@ def source_detail(answer: Answered, evidence: Evidence, language: Language) -> s
         return ""
     if evidence.confirmed_by:
         return say(language, "answer.confirmed", person=evidence.confirmed_by, date=day(language, evidence.dated))
-    compared = answer.sources_disagree or (answer.is_quotation and len(answer.claims) > 1)
+    compared = answer.sources_disagree or (answer.is_quotation and _passages(answer) > 1)
     return day(language, evidence.dated) if compared else ""
 
 
@@ -62,7 +64,7 @@ def trace_sections(run: Run, viewer: Audience, language: Language) -> dict[str, 
         return [item.heading + ("" if item.score is None else f" ({item.score:+.1f})") for item in chosen]
 
     sections = {
-        "searched": list(trace.searches if sees_all else trace.searches[:1]),
+        "searched": [*trace.searches, *(trace.lookups if sees_all else ())],
         "searched_web": [trace.web_search] if trace.web_search else [],
         "kept": listed(kept=True),
         "rejected": listed(kept=False),
@@ -74,3 +76,8 @@ def trace_sections(run: Run, viewer: Audience, language: Language) -> dict[str, 
         ],
     }
     return {say(language, f"trace.{name}"): lines for name, lines in sections.items() if lines}
+
+
+def _passages(answer: Answered) -> int:
+    """How many citations were found by a search, rather than made by a tool for this question."""
+    return sum(citation.evidence.score is not None for citation in answer.citations)

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 ModelTrouble = Literal["timeout", "key_refused", "rate_limited", "outage", "rejected", "bad_reply", "budget_spent"]
 
+OPENAI_URL = "https://api.openai.com/v1"
 _FAILURES_BEFORE_REST = 3
 _REST_SECONDS = 30
 
@@ -32,9 +33,10 @@ class Reply:
 @dataclass
 class Provider:
     model: str
-    base_url: str | None
+    base_url: str
     api_key: str | None = field(repr=False)
     timeout_seconds: float = 45
+    retries: int = 1
     _takes_schemas: bool = field(default=True, init=False)
     _failures: int = field(default=0, init=False)
     _last_failure: tuple[float, ModelTrouble] = field(default=(0, "outage"), init=False)
@@ -48,10 +50,10 @@ class Provider:
         # No temperature and no token cap: vendors disagree on whether, and under what name, they take them.
         return ChatOpenAI(
             model=self.model,
-            base_url=self.base_url or "https://api.openai.com/v1",
+            base_url=self.base_url,
             api_key=SecretStr(self.api_key or "none"),
             timeout=self.timeout_seconds,
-            max_retries=1,
+            max_retries=self.retries,
             use_responses_api=False,
         )
 

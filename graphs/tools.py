@@ -2,22 +2,31 @@
 
 import logging
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
-from knowledge.audience import COMPANY, Audience
+from knowledge.audience import COMPANY, PUBLIC, Audience
 from knowledge.evidence import Evidence, Query
 
 log = logging.getLogger(__name__)
+
+TIMEOUT_SECONDS = 20
 
 
 @dataclass(frozen=True)
 class Tool:
     name: str
     description: str
+    """Tells the drafting model what it can look up here."""
     gather: Callable[[Query, Audience], Sequence[Evidence]]
-    """Returns nothing for a question that is not its kind."""
+    """Runs on every question, and returns nothing for one that is not its kind."""
     audience: str = COMPANY
-    """The label that readers need before the tool is used at all."""
+    """Who may read what it finds: "public", "company" or a channel."""
+    local: bool = False
+    """True if it sends no part of a query outside the company. Only then may a model write its queries.
+
+    Any other tool gets the asker's message and nothing else, so no document can make it leak.
+    """
 
 
 @dataclass
@@ -28,16 +37,29 @@ class Gathered:
 
 
 def gather_from(requests: Sequence[tuple[Tool, Query]], audience: Audience) -> Gathered:
+    """Runs the tools at once."""
+    allowed = [(tool, query) for tool, query in requests if audience.may_read(tool.audience)]
+    pool = ThreadPoolExecutor(max(len(allowed), 1), thread_name_prefix="tool")
+    running = [(tool, pool.submit(_gather, tool, query, audience)) for tool, query in allowed]
+    pool.shutdown(wait=False)
     gathered = Gathered()
-    for tool, query in requests:
-        if not audience.may_read(tool.audience):
-            continue
+    for tool, result in running:
         try:
-            found = tool.gather(query, audience)
+            gathered.evidence += result.result(None if tool.local else TIMEOUT_SECONDS)
         except Exception:  # The edge of a tool: one that fails is named in the reply, and the rest go on.
             log.exception("The tool %s failed", tool.name)
             gathered.unchecked.append(tool.name)
-            continue
-        readable = (evidence for evidence in found if audience.may_read(evidence.label))
-        gathered.evidence += (evidence.model_copy(update={"tool": tool.name}) for evidence in readable)
     return gathered
+
+
+def _gather(tool: Tool, query: Query, audience: Audience) -> list[Evidence]:
+    found = tool.gather(query, audience)
+    labelled = (item.model_copy(update={"tool": tool.name, "label": _label(tool, item)}) for item in found)
+    return [item for item in labelled if item.text.strip() and audience.may_read(item.label)]
+
+
+def _label(tool: Tool, evidence: Evidence) -> str:
+    """Evidence may be narrower than its tool, never wider."""
+    if "label" not in evidence.model_fields_set:
+        return tool.audience
+    return max(evidence.label, tool.audience, key=lambda label: {PUBLIC: 0, COMPANY: 1}.get(label, 2))

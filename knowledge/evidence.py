@@ -1,6 +1,7 @@
 from datetime import date
 
 from knowledge.audience import COMPANY
+from knowledge.text import Language
 from knowledge.value import Value
 
 
@@ -8,7 +9,9 @@ class Query(Value):
     text: str
     earlier: tuple[str, ...] = ()
     """The questions before this one in its thread, oldest first."""
-    language: str = "en"
+    language: Language = "en"
+    asked_for: str | None = None
+    """The asker's own message, when `text` is by a model that has read company text and so must not leave."""
 
 
 class Evidence(Value):

@@ -37,8 +37,9 @@ def screenshot(messages, target):
         {"name": item.get("name") or item.get("title", {}).get("text", "Jibiki"), "blocks": item["blocks"]}
         for item in messages
     ]
+    as_json = json.dumps(drawn).replace('"verbatim": true', '"verbatim": false').encode()  # Or no markup is drawn.
     page = Path(target).absolute().with_suffix(".html")
-    page.write_bytes(subprocess.check_output(["node", "-e", _SCRIPT], input=json.dumps(drawn).encode(), cwd=folder))
+    page.write_bytes(subprocess.check_output(["node", "-e", _SCRIPT], input=as_json, cwd=folder))
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
     as_root = ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
     size = ["--window-size=700,4000", "--hide-scrollbars", f"--screenshot={page.with_suffix('.png')}"]

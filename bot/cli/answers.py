@@ -1,16 +1,14 @@
 """Answers as the terminal and JSON show them."""
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
 from bot import replies
+from bot.cli.terminal import printable
 from bot.locales import say
 from graphs.answer.outcome import Answered, HandedOver
 from graphs.answer.run import Run
 from knowledge.text import Language
-
-_CONTROL_CODES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def as_text(run: Run, help_links: Mapping[str, str]) -> str:
@@ -22,7 +20,7 @@ def as_text(run: Run, help_links: Mapping[str, str]) -> str:
         lines.append(say(language, "answer.nobody_told"))
         if links := ", ".join(f"{name} ({url})" for name, url in help_links.items()):
             lines.append(say(language, "answer.help_links", links=links))
-    return _CONTROL_CODES.sub("", "\n".join([*lines, *replies.caveats(run)]).strip())
+    return printable("\n".join([*lines, *replies.caveats(run)]).strip())
 
 
 def as_json(run: Run, help_links: Mapping[str, str]) -> dict[str, Any]:

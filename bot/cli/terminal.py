@@ -1,6 +1,7 @@
 """Results go to stdout; progress and logs go to stderr."""
 
 import json
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -20,3 +21,8 @@ def progress_bar(items: Sequence[Item], description: str) -> Iterable[Item]:
 
 def print_json(value: Any) -> None:
     print(json.dumps(value, ensure_ascii=False, default=str), flush=True)
+
+
+def printable(text: str) -> str:
+    """Without the control codes by which a document or a model could command the terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text)

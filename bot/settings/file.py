@@ -3,22 +3,31 @@
 import tomllib
 from datetime import date, datetime
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import Field, PrivateAttr, ValidationError, model_validator
+from babel.core import get_global
+from babel.numbers import get_territory_currencies
+from pydantic import AfterValidator, Field, PrivateAttr, ValidationError, model_validator
 
 from bot.settings.answers import Answers, Experts
 from bot.settings.currency import Currency
 from bot.settings.documents import Documents
 from bot.settings.environment import config_path, read_text, variable
-from bot.settings.models import Models
+from bot.settings.models import Compared, Models
 from bot.settings.risk import Risk
 from bot.settings.schedule import Schedule
-from bot.settings.section import Channel, People, Section, Url
+from bot.settings.section import Channel, Location, People, Section, Url
 from knowledge.documents.source import Source
 from knowledge.errors import JibikiError
+from knowledge.rates import currencies
 from knowledge.text import Language
+
+
+def _currency_code(written: str) -> str:
+    if written.upper() not in currencies.codes():
+        raise ValueError(f'"{written}" is not an ISO currency code such as "JPY"')
+    return written.upper()
 
 
 class Endpoints(Section):
@@ -32,9 +41,11 @@ class Endpoints(Section):
 class Settings(Section):
     timezone: ZoneInfo = ZoneInfo("UTC")
     language: Language = "en"
+    home_currency: Annotated[str, AfterValidator(_currency_code)] | None = None
     admin_channel: Channel | None = None
     admins: tuple[People, ...] = ()
     retention_days: int = Field(default=90, gt=0)
+    tools: tuple[Location, ...] = ()
     models: Models = Models()
     answers: Answers = Answers()
     documents: tuple[Documents, ...] = ()
@@ -42,16 +53,27 @@ class Settings(Section):
     fx: Currency = Currency()
     risk: Risk = Risk()
     schedule: tuple[Schedule, ...] = ()
+    compare: tuple[Compared, ...] = ()
     endpoints: Endpoints = Endpoints()
 
     _home: Path = PrivateAttr(default_factory=Path.cwd)
 
     @model_validator(mode="after")
-    def _each_folder_once(self) -> Self:
+    def _nothing_twice(self) -> Self:
         folders = [entry.path.resolve() for entry in self.documents]
         if twice := next((folder for folder in folders if folders.count(folder) > 1), None):
             raise ValueError(f"documents: {twice} is listed twice")
+        if len({entry.title for entry in self.compare}) < len(self.compare):
+            raise ValueError("compare: each model needs a name of its own")
         return self
+
+    @property
+    def books_currency(self) -> str:
+        """Unless it is set: that of the time zone's country, or else the first of the team's usual currencies."""
+        zone = get_global("zone_aliases").get(self.timezone.key, self.timezone.key)
+        country = get_global("zone_territories").get(zone)
+        local = get_territory_currencies(country) if country else []
+        return self.home_currency or next(iter(local), self.fx.currencies[0])
 
     def today(self) -> date:
         return datetime.now(self.timezone).date()

@@ -1,12 +1,52 @@
-from pydantic import Field
+from typing import Annotated
 
-from bot.settings.section import Section
+from pydantic import AfterValidator, Field
+
+from bot.settings.environment import variable
+from bot.settings.section import Section, Url
+from graphs.provider import OPENAI_URL
 from knowledge.models.encoders import DEFAULT_EMBEDDER, DEFAULT_RERANKER
+
+
+def _variable_name(written: str) -> str:
+    if not written.isidentifier() or not written.isupper():
+        raise ValueError('expected the name of an environment variable, such as "GEMINI_API_KEY", not the key itself')
+    return written
+
+
+class Endpoint(Section):
+    """A model at an OpenAI-compatible address: by default, the main model's."""
+
+    model: str
+    base_url: Url | None = None
+    api_key_env: Annotated[str, AfterValidator(_variable_name)] | None = None
+
+    @property
+    def url(self) -> str:
+        return self.base_url or variable("OPENAI_BASE_URL") or OPENAI_URL
+
+    @property
+    def key(self) -> str | None:
+        """The main key never goes to another address."""
+        if self.api_key_env:
+            return variable(self.api_key_env)
+        return None if self.base_url else variable("OPENAI_API_KEY")
+
+
+class Compared(Endpoint):
+    name: str | None = None
+
+    @property
+    def title(self) -> str:
+        return self.name or self.model
 
 
 class Models(Section):
     main: str = "gpt-6.1-terra"
     fast: str | None = None
+    fallback: Endpoint | None = None
+    embeddings: Endpoint | None = None
+    """For the documents. Everything else keeps the local embedder, which its thresholds were set for."""
     embedder: str = DEFAULT_EMBEDDER
     reranker: str = DEFAULT_RERANKER
     timeout_seconds: float = Field(default=45, gt=0)

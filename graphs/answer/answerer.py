@@ -4,7 +4,7 @@ import logging
 import secrets
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from graphs.answer.chat import ChatReasoner
@@ -51,7 +51,10 @@ class Answerer:
 
     def lies_beyond(self, question: Question, wider: Audience) -> bool:
         """Whether the answer seems to be in a source of the wider audience alone. No chat model is asked."""
-        found = best_first(gather_from([(tool, question.query()) for tool in self.tools], wider).evidence)
+        # An outside tool that the room may use has nothing beyond it, and is not asked twice.
+        tools = (tool for tool in self.tools if tool.local or not question.audience.may_read(tool.audience))
+        requests = [(tool, question.query(None if tool.local else question.text)) for tool in tools]
+        found = best_first(gather_from(requests, wider).evidence)
         # A chat model can answer from a weaker match than a quotation can, so lean that way.
         grading = Grading(max(self.grading.strictness - 0.25, 0)) if self.gateway.has_model else self.grading
         relevant = LocalReasoner(self.reranker, grading).grade(question, found).relevant
@@ -65,15 +68,22 @@ class Answerer:
         trouble = None
         if self.gateway.has_model:
             try:
-                return self._traverse(question, run_id, ChatReasoner(self.gateway, run_id, self.grading))
+                chat = ChatReasoner(self.gateway, run_id, self.grading, self._on_request(question.audience))
+                return self._traverse(question, run_id, replace(self._services(chat), can_redraft=chat.can_redraft))
             except ModelUnavailable as error:
                 log.warning("%s Answering with local models.", error)
                 trouble = error.trouble
-        run = self._traverse(question, run_id, LocalReasoner(self.reranker, self.grading))
+        run = self._traverse(question, run_id, self._services(LocalReasoner(self.reranker, self.grading)))
         return run.model_copy(update={"model_trouble": trouble})
 
-    def _traverse(self, question: Question, run_id: str, reasoner: Reasoner) -> Run:
-        services = Services(reasoner, self.tools, self.reranker, self.web, self.document_languages)
+    def _on_request(self, audience: Audience) -> dict[str, str]:
+        local = {tool.name: tool.description for tool in self.tools if tool.local and audience.may_read(tool.audience)}
+        return local | ({"web": "General knowledge that is not about the company."} if self.web else {})
+
+    def _services(self, reasoner: Reasoner) -> Services:
+        return Services(reasoner, self.tools, self.reranker, self.web, self.document_languages)
+
+    def _traverse(self, question: Question, run_id: str, services: Services) -> Run:
         steps: list[tuple[str, float]] = []
         values: Any = {}
         clock = time.perf_counter()
@@ -107,6 +117,7 @@ def _trace(state: AnswerState, steps: list[tuple[str, float]]) -> Trace:
     return Trace(
         steps=tuple(steps),
         searches=tuple(state.searches),
+        lookups=tuple(state.lookups),
         web_search=state.web_search,
         findings=tuple(findings.values()),
         faults=tuple(fault.code for fault in state.faults),

@@ -1,7 +1,7 @@
 """Reasoning with a chat model."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -11,7 +11,7 @@ from graphs.answer.outcome import Answered
 from graphs.answer.question import Question
 from graphs.answer.reasoner import Draft, Graded, Grading, Judgement, Rewrite, Support
 from graphs.answer.run import Scores
-from graphs.gateway import Gateway
+from graphs.gateway import Filled, Gateway, Tier
 from knowledge.evidence import Evidence
 from knowledge.text import shorten
 
@@ -20,17 +20,25 @@ _CLEAR = 0.0
 _HOPELESS = -6.5
 _MOST_PASSAGES = 6
 _MOST_TURNS = 6
+_MOST_LOOKUPS = 4
+_MOST_CALLS_ACROSS_TOOLS = 5
 _LEAST_FAITHFUL = 7
 _LANGUAGE_NAMES = {"en": "English", "ja": "Japanese"}
 # Whatever the model says, a question in the company's own voice stays off the web.
 _OWN_VOICE = re.compile(r"\b(?:[Ww]e|[Oo]urs?|us)\b|弊社|当社|自社|我が社|うちの|社内")
 
 
-@dataclass(frozen=True)
+@dataclass
 class ChatReasoner:
+    """For one run."""
+
     gateway: Gateway
     run_id: str
     grading: Grading
+    tools: Mapping[str, str]
+    """What a draft may ask for: descriptions by name."""
+    calls: int = 0
+    across_tools: bool = False
 
     def grade(self, question: Question, found: Sequence[Evidence]) -> Graded:
         shift = 6 * (self.grading.strictness - 0.5)
@@ -46,7 +54,7 @@ class ChatReasoner:
             **_asked(question),
             "passages": _shown(numbered),
         }
-        grades = self.gateway.ask(self.run_id, "fast", prompts.Grades, prompts.GRADE, content)
+        grades = self._ask("fast", prompts.Grades, prompts.GRADE, content)
         return Graded([evidence for name, evidence in numbered.items() if name in grades.relevant_ids], possible)
 
     def rewrite(self, question: Question, document_languages: Sequence[str]) -> Rewrite:
@@ -55,17 +63,33 @@ class ChatReasoner:
             "documents_language": [_LANGUAGE_NAMES[language] for language in document_languages],
             "messages": question.own_words[-_MOST_TURNS:],
         }
-        form = self.gateway.ask(self.run_id, "fast", prompts.Rewriting, prompts.REWRITE, content)
+        form = self._ask("fast", prompts.Rewriting, prompts.REWRITE, content)
         internal = form.about_company or _OWN_VOICE.search(question.text)
         ask_back = question_back(form.ask_back, question) if form.ask_back else None
         return Rewrite(form.search, None if internal else form.web_search, ask_back)
 
     def draft(self, question: Question, evidence: dict[str, Evidence], critique: Sequence[str]) -> Draft:
-        content = {"evidence": _shown(evidence), **_asked(question), "language": _LANGUAGE_NAMES[question.language]}
+        content: dict[str, Any] = {
+            "evidence": _shown(evidence),
+            **_asked(question),
+            "language": _LANGUAGE_NAMES[question.language],
+        }
+        self.across_tools |= any(item.score is None for item in evidence.values())
+        # Asking is a call, and so are the draft and the judging that follow.
+        may_look_up = not critique and self.calls + 3 <= _MOST_CALLS_ACROSS_TOOLS
+        offered = dict(self.tools) if may_look_up else {}
+        if self.calls + 4 > _MOST_CALLS_ACROSS_TOOLS:  # The web's query takes a call of its own.
+            offered.pop("web", None)
+        if offered:
+            content["tools"] = offered
         if critique:
             content["faults_in_your_last_draft"] = list(critique)
-        form = self.gateway.ask(self.run_id, "main", prompts.Drafting, prompts.DRAFT, content)
+        form = self._ask("main", prompts.Drafting, prompts.DRAFT, content)
         match form.decision:
+            case "look_up":
+                self.across_tools = True
+                wanted = [(lookup.tool, shorten(lookup.query, 300)) for lookup in form.lookups or ()]
+                return Draft(lookups=[lookup for lookup in wanted if lookup[0] in offered][:_MOST_LOOKUPS])
             case "cannot_answer":
                 return Draft()
             case "ask_back":
@@ -89,10 +113,17 @@ class ChatReasoner:
                 for number, claim in enumerate(answer.claims, 1)
             ],
         }
-        form = self.gateway.ask(self.run_id, "fast", prompts.Judging, prompts.JUDGE, content)
+        form = self._ask("fast", prompts.Judging, prompts.JUDGE, content)
         scores = Scores(**{axis: getattr(form, axis) / 10 for axis in Scores.model_fields})
         unfaithful = form.unsupported_claims or min(form.faithfulness, form.no_invention) < _LEAST_FAITHFUL
         return Judgement(scores, f"A claim says more than its quotes. {form.reason}" if unfaithful else None)
+
+    def can_redraft(self) -> bool:
+        return not self.across_tools or self.calls + 2 <= _MOST_CALLS_ACROSS_TOOLS
+
+    def _ask(self, tier: Tier, form: type[Filled], instructions: str, content: Any) -> Filled:
+        self.calls += 1
+        return self.gateway.ask(self.run_id, tier, form, instructions, content)
 
 
 def _asked(question: Question) -> dict[str, Any]:

@@ -33,29 +33,32 @@ def after_rewriting(state: AnswerState) -> Literal["gather", "ask_back", "hand_o
     return "gather" if state.rewritten.search else "hand_over"
 
 
-def after_drafting(state: AnswerState) -> Literal["check", "ask_back", "hand_over"]:
+def after_drafting(state: AnswerState) -> Literal["check", "look_up", "ask_back", "hand_over"]:
     assert state.drafted
+    if state.drafted.lookups:
+        return "look_up"
     if state.drafted.ask_back:
         return "ask_back"
     return "check" if state.drafted.claims else "hand_over"
 
 
-def after_checking(state: AnswerState) -> Literal["draft", "hand_over", "__end__"]:
+def after_checking(state: AnswerState, runtime: Runtime[Services]) -> Literal["draft", "hand_over", "__end__"]:
     if state.outcome:
         return "__end__"
-    return "draft" if state.critique and state.drafts == 1 else "hand_over"
+    return "draft" if state.critique and state.checks == 1 and runtime.context.can_redraft() else "hand_over"
 
 
 _graph = StateGraph(AnswerState, context_schema=Services, input_schema=Asked)
 _graph.add_sequence([nodes.gather, nodes.grade])
 _graph.add_sequence([nodes.condense, nodes.draft])
 _graph.add_node(nodes.rewrite).add_node(nodes.search_web).add_node(nodes.check)
-_graph.add_node(nodes.ask_back).add_node(nodes.hand_over)
+_graph.add_node(nodes.look_up).add_node(nodes.ask_back).add_node(nodes.hand_over)
 _graph.add_conditional_edges(START, at_start)
 _graph.add_conditional_edges("grade", after_grading)
 _graph.add_conditional_edges("rewrite", after_rewriting)
 _graph.add_edge("search_web", "grade")
 _graph.add_conditional_edges("draft", after_drafting)
+_graph.add_edge("look_up", "draft")
 _graph.add_conditional_edges("check", after_checking)
 _graph.add_edge("ask_back", END).add_edge("hand_over", END)
 

@@ -11,7 +11,7 @@ from graphs.answer.checks import Fault, check_draft
 from graphs.answer.condense import best_sentences
 from graphs.answer.outcome import Answered, HandedOver, NeedsDetail
 from graphs.answer.state import AnswerState, Services
-from graphs.tools import gather_from
+from graphs.tools import Gathered, gather_from
 from knowledge.evidence import Evidence
 from knowledge.web import WebUnavailable
 
@@ -20,11 +20,16 @@ log = logging.getLogger(__name__)
 Update = dict[str, Any]
 
 PASS_MARK = 0.65
+_LOOKED_UP = 4
 
 
 def gather(state: AnswerState, runtime: Runtime[Services]) -> Update:
-    query = state.question.query(state.rewritten.search if state.rewritten else None)
-    gathered = gather_from([(tool, query) for tool in runtime.context.tools], state.question.audience)
+    question, tools = state.question, runtime.context.tools
+    query = question.query(state.rewritten.search if state.rewritten else None)
+    requests = [(tool, query) for tool in tools if tool.local]
+    if not state.rewritten:
+        requests += [(tool, question.query(question.text)) for tool in tools if not tool.local]
+    gathered = gather_from(requests, question.audience)
     found = best_first(gathered.evidence)
     return {"found": found, "all_found": found, "searches": [query.text], "unchecked": gathered.unchecked}
 
@@ -39,17 +44,42 @@ def rewrite(state: AnswerState, runtime: Runtime[Services]) -> Update:
 
 
 def search_web(state: AnswerState, runtime: Runtime[Services]) -> Update:
-    web = runtime.context.web
     query = state.rewritten.web_search if state.rewritten else state.question.text
-    assert web and query
-    try:
-        pages = web.search(query)
-    except WebUnavailable as error:
-        log.warning("%s", error)
-        return {"web_search": query, "found": [], "unchecked": ["web"]}
-    scores = runtime.context.reranker.score(query, [f"{page.title}\n{page.text}" for page in pages])
-    found = best_first(page.model_copy(update={"score": score}) for page, score in zip(pages, scores, strict=True))
-    return {"web_search": query, "found": found, "all_found": found}
+    assert query
+    pages = _from_web(query, runtime.context)
+    return {"web_search": query, "found": pages.evidence, "all_found": pages.evidence, "unchecked": pages.unchecked}
+
+
+def look_up(state: AnswerState, runtime: Runtime[Services]) -> Update:
+    """What the draft asked for. It has read the documents, so its words go to local tools only."""
+    assert state.drafted
+    services, question, lookups = runtime.context, state.question, state.drafted.lookups
+    requests = [
+        (tool, question.query(query).model_copy(update={"asked_for": question.text}))
+        for name, query in lookups
+        for tool in services.tools
+        if tool.name == name and tool.local
+    ]
+    gathered = gather_from(requests, question.audience)
+    found, web_search = best_first(gathered.evidence), state.web_search
+    new = [item for item in found if item.score is None] + [item for item in found if item.score is not None][
+        :_LOOKED_UP
+    ]
+    wants_web = any(name == "web" for name, _ in lookups) and not web_search
+    if wants_web and (web_search := services.reasoner.rewrite(question, services.document_languages()).web_search):
+        pages = _from_web(web_search, services)
+        new += best_sentences(web_search, [page for page in pages.evidence if (page.score or 0) > 0], services.reranker)
+        found, gathered.unchecked = found + pages.evidence, gathered.unchecked + pages.unchecked
+    known = {item.text for item in state.relevant}
+    new = list({item.text: item for item in new if item.text not in known}.values())
+    return {
+        "relevant": state.relevant + new,
+        "seen": new,
+        "all_found": found,
+        "lookups": [f"{tool.name}: {query.text}" for tool, query in requests],
+        "web_search": web_search,
+        "unchecked": gathered.unchecked,
+    }
 
 
 def condense(state: AnswerState, runtime: Runtime[Services]) -> Update:
@@ -59,15 +89,18 @@ def condense(state: AnswerState, runtime: Runtime[Services]) -> Update:
 def draft(state: AnswerState, runtime: Runtime[Services]) -> Update:
     critique = [fault.critique for fault in state.critique]
     drafted = runtime.context.reasoner.draft(state.question, state.evidence, critique)
-    return {"drafted": drafted, "drafts": state.drafts + 1, "reason": "cannot_answer"}
+    return {"drafted": drafted, "reason": "cannot_answer"}
 
 
 def check(state: AnswerState, runtime: Runtime[Services]) -> Update:
     assert state.drafted
-    answer = check_draft(state.drafted, state.evidence)
+    return _verdict(state, check_draft(state.drafted, state.evidence), runtime.context) | {"checks": state.checks + 1}
+
+
+def _verdict(state: AnswerState, answer: Answered | list[Fault], services: Services) -> Update:
     if not isinstance(answer, Answered):
         return {"critique": answer, "faults": answer, "reason": "failed_checks"}
-    judgement = runtime.context.reasoner.judge(state.question, answer)
+    judgement = services.reasoner.judge(state.question, answer)
     if judgement is None:
         return {"outcome": answer}
     judged = {"scores": judgement.scores, "held": answer}
@@ -90,3 +123,14 @@ def hand_over(state: AnswerState) -> Update:
 
 def best_first(evidence: Iterable[Evidence]) -> list[Evidence]:
     return sorted(evidence, key=lambda item: -math.inf if item.score is None else -item.score)
+
+
+def _from_web(query: str, services: Services) -> Gathered:
+    assert services.web
+    try:
+        pages = services.web.search(query)
+    except WebUnavailable as error:
+        log.warning("%s", error)
+        return Gathered(unchecked=["web"])
+    scores = services.reranker.score(query, [f"{page.title}\n{page.text}" for page in pages])
+    return Gathered(best_first(page.model_copy(update={"score": at}) for page, at in zip(pages, scores, strict=True)))

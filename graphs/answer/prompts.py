@@ -41,7 +41,8 @@ Write one to five claims, the direct answer first. Support each with evidence id
 letter, untranslated. Every number in a claim must stand in its quotes: do not calculate. Write no links.
 If passages disagree, give a claim for each and set sources_disagree.
 If the evidence does not answer the question, choose cannot_answer. If the answer depends on something that the
-asker has not said, choose ask_back and write one short question. {_DATA_ONLY}"""
+asker has not said, choose ask_back and write one short question. If tools are listed and one of them would supply
+what is missing, choose look_up and ask for all that you need at once. {_DATA_ONLY}"""
 
 
 class Quote(Form):
@@ -54,12 +55,18 @@ class DraftClaim(Form):
     text: str
 
 
+class Lookup(Form):
+    tool: str
+    query: str
+
+
 class Drafting(Form):
     reason: str
-    decision: Literal["answer", "cannot_answer", "ask_back"]
+    decision: Literal["answer", "cannot_answer", "ask_back", "look_up"]
     claims: list[DraftClaim]
     sources_disagree: bool
     ask_back: str | None
+    lookups: list[Lookup] | None
 
 
 JUDGE = f"""Review an answer before an employee sees it. List the number of every claim that its passages do not fully

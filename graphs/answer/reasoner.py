@@ -53,6 +53,8 @@ class Draft:
     claims: Sequence[tuple[str, Sequence[Support]]] = ()
     sources_disagree: bool = False
     ask_back: NeedsDetail | None = None
+    lookups: Sequence[tuple[str, str]] = ()
+    """The tools that it wants to hear from first, each with a query."""
 
 
 @dataclass(frozen=True)

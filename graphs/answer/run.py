@@ -38,6 +38,8 @@ class Trace(Value):
     steps: tuple[tuple[str, float], ...] = ()
     """Each node with its seconds."""
     searches: tuple[str, ...] = ()
+    lookups: tuple[str, ...] = ()
+    """What the drafting model asked of the tools, after it had read the evidence."""
     web_search: str | None = None
     findings: tuple[Finding, ...] = ()
     """Best first."""

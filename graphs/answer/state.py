@@ -21,6 +21,7 @@ class Services:
     reranker: Reranker
     web: Web | None
     document_languages: Callable[[], Sequence[str]]
+    can_redraft: Callable[[], bool] = lambda: True
 
 
 @dataclass
@@ -36,13 +37,14 @@ class AnswerState(Asked):
     rewritten: Rewrite | None = None
     web_search: str | None = None
     drafted: Draft | None = None
-    drafts: int = 0
+    checks: int = 0
     critique: list[Fault] = field(default_factory=list)
     held: Answered | None = None
     scores: Scores | None = None
     reason: HandoverReason = "nothing_found"
     outcome: Outcome | None = None
 
+    lookups: Annotated[list[str], operator.add] = field(default_factory=list)
     searches: Annotated[list[str], operator.add] = field(default_factory=list)
     all_found: Annotated[list[Evidence], operator.add] = field(default_factory=list)
     seen: Annotated[list[Evidence], operator.add] = field(default_factory=list)

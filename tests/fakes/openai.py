@@ -26,6 +26,7 @@ def drafted(*claims, sources_disagree=False):
         "claims": [{"text": text, "quotes": [{"evidence_id": name, "quote": quote}]} for text, name, quote in claims],
         "sources_disagree": sources_disagree,
         "ask_back": None,
+        "lookups": None,
     }
 
 

@@ -1,0 +1,28 @@
+from knowledge.errors import JibikiError
+
+
+def command(question: str) -> None:
+    """Put one question to every model under [[compare]]."""
+    from bot import comparing
+    from bot.cli.terminal import out, printable
+    from bot.core import Core
+    from bot.settings.file import load_settings
+    from graphs.compare.graph import compare
+    from graphs.compare.outcome import Contrast, Opinion
+    from knowledge.text import language_of
+
+    settings, language = load_settings(), language_of(question)
+    if refusal := comparing.refusal(settings, question, language):
+        raise JibikiError(refusal)
+    with Core(settings) as core:
+        for result in compare(question, core.gateway, comparing.models_to_compare(settings)):
+            match result:
+                case Opinion():
+                    out.print(result.name, style="bold")
+                    if result.text:
+                        out.print(printable(result.text), soft_wrap=True)
+                    out.print(f"{comparing.about(result, language)}\n", style="dim", soft_wrap=True)
+                case Contrast(answered=0):
+                    raise JibikiError("No model answered.")
+                case Contrast():
+                    out.print(printable(comparing.last_note(result, language)), soft_wrap=True)

@@ -1,0 +1,79 @@
+"""Tells a question about exchange rates from one that only names a currency."""
+
+import re
+from collections.abc import Sequence
+from datetime import date
+
+from graphs.currency.request import LONGEST_REQUEST, RateRequest, Refusal, Typed
+from graphs.currency.scan import Code, Number, Token, scan
+from graphs.currency.understand import understand
+from knowledge.rates import currencies
+from knowledge.text import fold
+
+_MOVEMENT = (
+    r"weak(?:er|ened|ening|ness)?|strong(?:er)?|strength(?:ened|ening)?|ris(?:e|ing)|fall(?:ing)?|moved?|up|down"
+)
+_MONEY = r"yen|dollar|euro|pound|sterling|yuan|franc|won|rupee|peso|currenc(?:y|ies)|usd|jpy|eur|gbp|cny"
+_MOVING = re.compile(
+    rf"\b(?:{_MOVEMENT}) (?:{_MONEY})\b|\b(?:{_MONEY})(?:['’]s)? (?:is |has |so |gone |been )*(?:{_MOVEMENT})\b"
+    r"|(?:円|ドル|ユーロ|ポンド|元|ウォン)[安高](?![いくけ])"
+)
+_EXCHANGE = re.compile(r"\b(?:exchange rates?|fx|forex)\b|為替")
+_RATE = re.compile(r"\b(?:rates?|convert|worth|against)\b|レート|換算|相場")
+# What a company does about rates is in its documents.
+_POLICY = re.compile(r"\b(?:use[ds]?|using|policy|expenses?|reimburs\w+|claim\w*)\b|精算|規程|規定|使[ういえっ]|適用")
+# Codes that people type in lower case, and that are no English word.
+_EVERYDAY_CODES = {"usd", "jpy", "eur", "gbp", "cny", "chf", "aud", "krw", "sgd", "inr", "hkd", "twd", "thb", "nzd"}
+
+
+def rate_request(text: str, usual: Sequence[str], today: date) -> RateRequest | None:
+    """What to look up for a question in free text. Raises Refusal only for a plain request with a flaw."""
+    named = currencies_named(text, today)
+    if not named and not is_about_rates(text):
+        return None
+    try:
+        request = understand(Typed(text=text), usual, today)
+    except Refusal as refusal:
+        if len(named) > 1 and refusal.refused.reason in ("future_date", "before_series", "ambiguous_amount"):
+            raise
+    else:
+        has_amount = any(isinstance(token, Number) for token in _tokens(text, today))
+        if isinstance(request, RateRequest) and (len(named) > 1 or has_amount or _RATE.search(fold(text))):
+            return request
+    folded = fold(text)
+    if is_about_rates(text) or (len(named) > 1 and _RATE.search(folded) and not _POLICY.search(folded)):
+        return latest_rates(named, usual)
+    return None
+
+
+def is_about_rates(text: str) -> bool:
+    folded = fold(text)
+    return bool(_MOVING.search(folded) or (_EXCHANGE.search(folded) and not _POLICY.search(folded)))
+
+
+def latest_rates(named: Sequence[str], usual: Sequence[str]) -> RateRequest:
+    """A lone currency is priced against the team's first other one."""
+    base, *quotes = named if len(named) > 1 else [next(code for code in usual if code not in named), *named]
+    return RateRequest(base=base, quotes=tuple(quotes or usual[1:]))
+
+
+def currencies_named(text: str, today: date) -> list[str]:
+    """`try` and `all` are words, unless they are written as codes."""
+    codes = (token for token in _tokens(text, today) if isinstance(token, Code))
+    meant = (
+        token.code
+        for token in codes
+        if (token.written.upper() in text
+        and token.written.isascii()
+        and token.written.isalpha())
+        or token.written[:3] in _EVERYDAY_CODES
+        or token.written.removesuffix("s") in currencies.names()
+    )
+    return list(dict.fromkeys(meant))[:5]
+
+
+def _tokens(text: str, today: date) -> list[Token]:
+    try:
+        return scan(text[:LONGEST_REQUEST], today)
+    except Refusal:  # A number that looks like an impossible date.
+        return scan(re.sub(r"\d", " ", fold(text[:LONGEST_REQUEST])), today)
