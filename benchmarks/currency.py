@@ -56,7 +56,7 @@ def in_the_bot(service, folder):
 
     def report():
         outcome = look_up(Typed(text=REQUEST), "en", services)
-        assert len(outcome.pairs) == 10 and report_message(outcome, "en").pages() and chart(outcome)
+        assert len(outcome.pairs) == 10 and report_message(outcome, [], "en").pages() and chart(outcome)
 
     cold, stored = measure(service, report), measure(service, report)
     database.close()

@@ -6,18 +6,21 @@ from typing import Any
 from rich import box
 from rich.table import Table
 
-from bot.cli.terminal import out
+from bot.cli.terminal import out, printable
 from bot.currency import wording
 from bot.locales import say
 from graphs.currency.outcome import Comparison, MonthlyTable, Report
 from knowledge.text import Language
 
 
-def print_rates(outcome: Report | MonthlyTable, language: Language) -> None:
+def print_rates(outcome: Report | MonthlyTable, language: Language, exposure: Sequence[str] = ()) -> None:
     if isinstance(outcome, Report):
         _print_report(outcome, language)
     else:
         _print_table(wording.MONTH_COLUMNS, wording.month_rows(outcome, language), language)
+    if exposure:
+        out.print(say(language, "exposure.title"), style="bold")
+        out.print(printable("\n".join(exposure)), end="\n\n", soft_wrap=True)
     for note in outcome.notes:
         out.print(f"! {wording.explain(note, language)}", style="yellow", soft_wrap=True)
     out.print(wording.source(outcome.provider, language), style="dim", soft_wrap=True)

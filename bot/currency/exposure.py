@@ -48,10 +48,6 @@ def exposure_lines(core: Core, vendors: Sequence[Vendor], on: date, language: La
     return lines
 
 
-def spend_of(vendor: Vendor) -> str:
-    return " + ".join(f"{figure(money.amount)} {money.currency or ''}".strip() for money in vendor.spend)
-
-
 def _total(exposure: Exposure, language: Language) -> str:
     moves = (_move(exposure.extra(span), span, exposure.home, language) for span in COMPARED)
     return say(

@@ -13,7 +13,7 @@ from knowledge.watchlist.file import read_watch_list
 
 VENDORS = Path(__file__).with_name("news") / "vendors.csv"
 ARTICLES = VENDORS.with_name("articles.jsonl")
-PROFILE = "Kumo Robotics makes warehouse robots in Osaka, and sells them in Japan and Germany."
+PROFILE = "Kumo Robotics makes warehouse robots in Yokohama, and sells them in Japan and Germany."
 
 
 def show(core: Core) -> None:

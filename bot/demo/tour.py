@@ -14,6 +14,7 @@ from bot.cli.answers import as_text
 from bot.cli.syncing import sync_documents
 from bot.cli.terminal import out
 from bot.core import Core
+from bot.demo import currency, risk
 from bot.settings.file import parse_settings
 from graphs.answer.question import Question, Turn
 
@@ -48,6 +49,10 @@ def tour() -> None:
                 out.print(f"@Jibiki {question}", style="bold cyan")
                 _answer(core, question, thread)
                 thread.append(Turn(speaker="asker", text=question))
+        out.rule("It reports exchange rates", align="left")
+        currency.show(core)
+        out.rule("Each morning it reads the news for risks to your vendors", align="left")
+        risk.show(core)
         if sys.stdin.isatty() and out.is_terminal:
             out.rule("Your turn. Ask about leave, travel, the VPN or the office; an empty line ends", align="left")
             with suppress(EOFError, KeyboardInterrupt):

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 from bot.locales import day, say
 from graphs.risk.digest import Coverage, Digest, Impact, Item, Level, Verdict
 from knowledge.text import Language
+from knowledge.watchlist.vendor import total_of
 
 MOST_LINKS = 5
 _MARKS: dict[Level | None, str] = {"High": "🔴", "Middle": "🟠", "Low": "🟡", None: "⚪"}
@@ -85,6 +86,8 @@ class Phrasing:
             ties = dict.fromkeys(self.say(one.tie, through=one.through) for one in impacts if one.through)
             fields = {"reason": verdict.reason, "knock_on": verdict.knock_on, "mitigation": verdict.mitigation}
             details = [(self.say(name), text) for name, text in fields.items() if text]
+            if at_stake := total_of(money for one in impacts for money in one.spend):
+                details.append((say(self.language, "exposure.at_stake"), at_stake))
             is_repeat = verdict.quote in shown or (not verdict.level and verdict.quote == item.title)
             parts.append(Part(label, " · ".join(ties), details, None if is_repeat else verdict.quote))
             shown += f"\n{verdict.quote}"

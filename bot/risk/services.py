@@ -1,6 +1,5 @@
 """Builds the risk desk from the settings."""
 
-from functools import cache
 
 from bot.core import Core
 from bot.locales import say
@@ -8,7 +7,6 @@ from bot.settings.environment import variable
 from bot.settings.file import Settings
 from graphs.risk.desk import RiskDesk
 from knowledge.errors import JibikiError
-from knowledge.models.encoders import DEFAULT_EMBEDDER, Embedder, LocalEmbedder
 from knowledge.news.collect import NewsSource
 from knowledge.news.feeds import Feed
 from knowledge.news.searching import Search, Service
@@ -27,8 +25,7 @@ def risk_desk(core: Core, watched: WatchList) -> RiskDesk:
     return RiskDesk(
         database=core.database,
         gateway=core.gateway,
-        # The screen's thresholds are for a local model, and nothing about vendors need leave for a remote one.
-        embedder=core.embedder if isinstance(core.embedder, LocalEmbedder) else _default_embedder(),
+        embedder=core.embedder,
         vendors=watched.vendors,
         profile=settings.risk.company.strip(),
         sources=_sources(core),
@@ -54,8 +51,3 @@ def _sources(core: Core) -> list[NewsSource]:
     ]
     searches = [Search(service) for service in services if service.name in risk.search]
     return [*searches, *map(Feed, dict.fromkeys(risk.feeds))]
-
-
-@cache
-def _default_embedder() -> Embedder:
-    return LocalEmbedder(DEFAULT_EMBEDDER)

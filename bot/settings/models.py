@@ -1,9 +1,10 @@
+from pathlib import Path
 from typing import Annotated
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, ValidationInfo
 
 from bot.settings.environment import variable
-from bot.settings.section import Section, Url
+from bot.settings.section import Section, Url, beside_the_file
 from graphs.provider import OPENAI_URL
 from knowledge.models.encoders import DEFAULT_EMBEDDER, DEFAULT_RERANKER
 
@@ -12,6 +13,14 @@ def _variable_name(written: str) -> str:
     if not written.isidentifier() or not written.isupper():
         raise ValueError('expected the name of an environment variable, such as "GEMINI_API_KEY", not the key itself')
     return written
+
+
+def _folder_or_name(written: str, info: ValidationInfo) -> str:
+    folder = beside_the_file(Path(written), info)
+    return str(folder) if folder.is_dir() else written
+
+
+LocalModel = Annotated[str, AfterValidator(_folder_or_name)]
 
 
 class Endpoint(Section):
@@ -47,8 +56,8 @@ class Models(Section):
     fallback: Endpoint | None = None
     embeddings: Endpoint | None = None
     """For the documents. Everything else keeps the local embedder, which its thresholds were set for."""
-    embedder: str = DEFAULT_EMBEDDER
-    reranker: str = DEFAULT_RERANKER
+    embedder: LocalModel = DEFAULT_EMBEDDER
+    reranker: LocalModel = DEFAULT_RERANKER
     timeout_seconds: float = Field(default=45, gt=0)
     requests_per_minute: int = Field(default=500, gt=0)
     daily_tokens: int = Field(default=5_000_000, ge=0)

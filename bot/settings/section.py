@@ -41,7 +41,7 @@ def _url(written: str) -> str:
     raise ValueError(f'"{written}" is not an address that starts with https:// or http://')
 
 
-def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
+def beside_the_file(path: Path, info: ValidationInfo) -> Path:
     folder: Path = (info.context or {}).get("folder", Path.cwd())
     return folder / path.expanduser()
 
@@ -49,4 +49,4 @@ def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
 Channel = Annotated[str, AfterValidator(channel)]
 People = Annotated[str, AfterValidator(_people)]
 Url = Annotated[str, AfterValidator(_url)]
-Location = Annotated[Path, AfterValidator(_beside_the_file)]
+Location = Annotated[Path, AfterValidator(beside_the_file)]

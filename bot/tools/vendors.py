@@ -4,7 +4,6 @@ import re
 from datetime import timedelta
 
 from bot.core import Core
-from bot.currency.exposure import spend_of
 from bot.locales import day, say
 from bot.risk.phrasing import Phrasing
 from bot.risk.services import watch_list
@@ -16,7 +15,7 @@ from knowledge.evidence import Evidence, Query
 from knowledge.store.schema import now
 from knowledge.text import Language, fold
 from knowledge.watchlist.names import Names
-from knowledge.watchlist.vendor import Vendor
+from knowledge.watchlist.vendor import Vendor, total_of
 
 # A vendor's name alone is not enough: "How do I sign in to Acme?" is for the documents.
 _ASKS_FOR_NEWS = re.compile(
@@ -56,7 +55,7 @@ def _facts(vendor: Vendor, language: Language) -> Evidence:
         "sites": ", ".join(vendor.sites),
         "criticality": vendor.criticality and say(language, f"risk.{vendor.criticality.title()}"),
         "currency": vendor.currency,
-        "spend": spend_of(vendor),
+        "spend": total_of(vendor.spend),
     }
     cells = [f"{say(language, f'tools.{name}')}: {value}" for name, value in facts.items() if value]
     return Evidence(title=say(language, "tools.watch_list"), text=" | ".join([vendor.name, *cells]))

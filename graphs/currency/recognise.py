@@ -63,9 +63,7 @@ def currencies_named(text: str, today: date) -> list[str]:
     meant = (
         token.code
         for token in codes
-        if (token.written.upper() in text
-        and token.written.isascii()
-        and token.written.isalpha())
+        if (token.written.upper() in text and token.written.isascii() and token.written.isalpha())
         or token.written[:3] in _EVERYDAY_CODES
         or token.written.removesuffix("s") in currencies.names()
     )

@@ -7,6 +7,7 @@ from typing import Literal
 from graphs.provider import ModelTrouble
 from graphs.risk.lenses import Lens
 from knowledge.value import Value
+from knowledge.watchlist.vendor import Money
 
 Level = Literal["High", "Middle", "Low"]
 Tie = Literal["name", "site", "supplies", "profile"]
@@ -33,6 +34,8 @@ class Impact(Value):
     tie: Tie
     through: str = ""
     """The site or the goods that tie the company to the event."""
+    spend: tuple[Money, ...] = ()
+    """What we spend with it in a year, as the watch list has it."""
     verdict: Verdict
 
     @property

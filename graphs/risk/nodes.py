@@ -159,6 +159,7 @@ def _examine(event: Event, services: Services, pool: ThreadPoolExecutor) -> Find
             is_own=one.company is services.own,
             tie=one.tie,
             through=one.through,
+            spend=one.company.spend,
             verdict=verdict,
         )
         for alike, verdict in zip(groups, pool.map(verdict_on, groups), strict=True)

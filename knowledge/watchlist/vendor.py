@@ -1,3 +1,5 @@
+from collections import defaultdict
+from collections.abc import Iterable
 from decimal import Decimal
 from typing import Literal
 
@@ -33,3 +35,11 @@ class Vendor(Value):
     def rank(self) -> int:
         """Sorts the most critical first."""
         return ("high", "middle", "low").index(self.criticality or "middle")
+
+
+def total_of(spend: Iterable[Money]) -> str:
+    """As in "1,200 USD + 300 EUR". Currencies are kept apart."""
+    totals: defaultdict[str | None, Decimal] = defaultdict(Decimal)
+    for money in spend:
+        totals[money.currency] += money.amount
+    return " + ".join(f"{amount.normalize():,f} {currency or ''}".strip() for currency, amount in totals.items())

@@ -1,15 +1,19 @@
 import json
+import os
 
 import pytest
 
 from bot.demo.tour import HANDBOOK
 
 
-def test_demo_answers_asks_back_and_hands_over_with_no_keys(jibiki, tmp_path):
-    result = jibiki("demo")
+def test_demo_answers_asks_back_and_hands_over_with_no_keys(jibiki, tmp_path, embedder, reranker, closed_port):
+    embedder.load(), reranker.load()
+    result = jibiki("demo", env=os.environ | {"https_proxy": closed_port, "no_proxy": ""})
     assert result.returncode == 0, result.stderr
     for expected in ("20 days of paid leave", "JPY 14,000", "第3営業日", "say a little more", "could not find"):
         assert expected in result.stdout
+    assert "sample" in result.stdout
+    assert "Lanshan Circuits" in result.stdout
     assert list(tmp_path.iterdir()) == []
 
 

@@ -208,3 +208,25 @@ def test_model_that_obeys_a_document_cannot_send_company_text_out(openai, tavily
     sent = [*tavily.queries, *(str(request.query) for request in frankfurter.requests), Path("sent").read_text()]
     assert len(sent) == 3
     assert not any(part in "".join(sent) for part in ("SECRET", "4242", "THB", "NOK", "2011"))
+
+
+def test_currency_report_shows_exposure_to_company_readers_only(slack, frankfurter, start_bot, settle, company):
+    start_bot(**company)
+    guest = slack.add_user("UGUEST", is_restricted=True)
+    slack.add_channel("CMIXED", ["UANN", guest])
+    private = [slack.command("/fx usd jpy", *where) for where in (["UANN"], ["UANN", "CMIXED"], [guest, "CMIXED"])]
+    settle()
+    for (reply,), channel in zip(private, ("CGENERAL", "CMIXED"), strict=False):
+        slack.click(reply | {"channel": channel}, "fx_share")
+    settle()
+    replies = [*private, slack.posts("CGENERAL"), slack.posts("CMIXED")]
+    assert all("150.000 JPY" in shown(*reply) for reply in replies)
+    assert ["Acme Inc.: 1,000,000 USD a year" in shown(*reply) for reply in replies] == [True, True, False, True, False]
+
+
+def test_risk_item_shows_the_spend_at_stake(jibiki, configure, company, write_files):
+    configure(**company)
+    write_files(
+        ".", {"news.jsonl": json.dumps({"id": "1", "text": "A fire has halted production at Acme Inc.'s plant."})}
+    )
+    assert "1,000,000 USD" in jibiki("risk", "--articles", "news.jsonl").stdout

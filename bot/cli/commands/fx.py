@@ -21,6 +21,7 @@ def command(
     from bot.cli.rates import as_json, print_rates
     from bot.cli.terminal import err, print_json
     from bot.core import Core
+    from bot.currency.exposure import report_exposure
     from bot.currency.services import currency_services
     from bot.currency.spreadsheet import as_csv
     from bot.currency.wording import explain
@@ -30,12 +31,14 @@ def command(
     from graphs.currency.outcome import MonthlyTable, Report
     from graphs.currency.request import Refused, Typed
     from graphs.currency.scan import language_of_request
+    from knowledge.audience import STAFF
 
     settings = load_settings()
     typed = Typed(text=" ".join(words or ()), amount=amount, date=date, monthly=csv is not None)
     language = language_of_request(typed.text, settings.language)
     with Core(settings) as core:
         outcome = look_up(typed, language, currency_services(core))
+        exposure = report_exposure(core, outcome, STAFF, language) if isinstance(outcome, Report) else []
     if isinstance(outcome, Refused):
         raise JibikiError(explain(outcome, language))
     if chart:
@@ -47,8 +50,8 @@ def command(
     if csv and isinstance(outcome, MonthlyTable):
         csv.write_bytes(as_csv(outcome, language))
     if json:
-        print_json(as_json(outcome, language))
+        print_json(as_json(outcome, language) | {"exposure": exposure})
     else:
-        print_rates(outcome, language)
+        print_rates(outcome, language, exposure)
     if saved := chart or csv:
         err.print(say(language, "currency.saved", file=saved), style="dim")

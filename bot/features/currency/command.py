@@ -2,10 +2,11 @@
 
 from bot.context import Bot
 from bot.currency import spreadsheet, wording
+from bot.currency.exposure import report_exposure
 from bot.currency.services import currency_services
 from bot.features.currency import alerts
 from bot.features.currency.messages import monthly_message, report_message
-from bot.features.currency.posting import post_report
+from bot.features.currency.posting import message_for, post_report
 from bot.jobs import Job, enqueue
 from bot.locales import say
 from bot.slack import blocks
@@ -81,7 +82,8 @@ class AnswerFx(Job):
                 as_seen = outcome.request.model_copy(update={"ignore_after": outcome.date})
                 value = _Shareable(request=as_seen, language=language, run_id=run_id).model_dump_json()
                 share = blocks.button(say(language, "currency.share"), SHARE, value)
-                return report_message(outcome, language, [blocks.actions(share)])
+                exposure = report_exposure(bot.core, outcome, bot.directory.audience_of(self.command.user), language)
+                return report_message(outcome, exposure, language, [blocks.actions(share)])
 
 
 class ShareRates(Job):
@@ -115,9 +117,9 @@ class ShareRates(Job):
 
     def _share_from_outside(self, bot: Bot, key: str, report: Report, language: Language, credit: list[Block]) -> None:
         """The click's own address reaches any channel, but takes no file."""
-        assert self.click.response_url
+        assert self.click.response_url and self.click.channel
         no_chart = blocks.context(escape(say(language, "currency.invite_for_chart")))
         if not counters.total(bot.database, key, counters.this_day()):
-            message = report_message(report, language, [*credit, *no_chart])
+            message = message_for(bot, self.click.channel, report, language, [*credit, *no_chart])
             bot.delivery.respond(self.click.response_url, message, in_channel=True)
             counters.add(bot.database, key, counters.this_day())

@@ -15,7 +15,7 @@ _MOST_MONTH_ROWS = 26
 _MOST_MONTHLY_NOTES = 10
 
 
-def report_message(report: Report, language: Language, after: Sequence[Block] = ()) -> Message:
+def report_message(report: Report, exposure: Sequence[str], language: Language, after: Sequence[Block] = ()) -> Message:
     """Doubts come first, so that nobody copies a figure without having seen them."""
     made = [blocks.header(wording.title(report, language)), *warnings(report.notes, language)]
     for pair in report.pairs:
@@ -23,6 +23,9 @@ def report_message(report: Report, language: Language, after: Sequence[Block] = 
         if rows := wording.comparison_rows(report, pair, language):
             lines.append(escape(wording.movement(report, pair, language)))
             lines.append(_table(wording.COMPARISON_COLUMNS, rows, language))
+        made += blocks.sections("\n".join(lines))
+    if exposure:
+        lines = [bold(say(language, "exposure.title")), *(f"• {escape(line)}" for line in exposure)]
         made += blocks.sections("\n".join(lines))
     if report.commentary:
         made += blocks.sections(escape(say(language, "currency.commentary", text=report.commentary)))

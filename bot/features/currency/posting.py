@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from bot.context import Bot
 from bot.currency import wording
+from bot.currency.exposure import report_exposure
 from bot.currency.services import currency_services
 from bot.features import ScheduledPost
 from bot.features.currency.messages import report_message
 from bot.locales import day, say
-from bot.slack.blocks import Block, notice
+from bot.slack.blocks import Block, Message, notice
 from graphs.currency.graph import look_up
 from graphs.currency.outcome import Report
 from graphs.currency.request import RateRequest, Refused
@@ -22,12 +23,17 @@ from knowledge.text import Language
 TRIES_WHILE_OFFLINE = 6
 
 
+def message_for(bot: Bot, channel: str, report: Report, language: Language, after: Sequence[Block]) -> Message:
+    exposure = report_exposure(bot.core, report, bot.directory.room(channel).audience, language)
+    return report_message(report, exposure, language, after)
+
+
 def post_report(
     bot: Bot, key: str, channel: str, report: Report, language: Language, after: Sequence[Block] = ()
 ) -> None:
     from bot.currency.chart import chart  # Matplotlib is large, and many teams never draw.
 
-    ts = bot.delivery.post(key, channel, report_message(report, language, after))
+    ts = bot.delivery.post(key, channel, message_for(bot, channel, report, language, after))
     name = f"rates-{report.base}-{report.date}.png"
     bot.delivery.upload(f"{key}:chart", channel, ts, name, wording.title(report, language), chart(report))
 
