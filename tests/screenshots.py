@@ -21,7 +21,8 @@ const avatar = (name) => "data:image/svg+xml," + encodeURIComponent(
    fill="${name === "Jibiki" ? "#1f3a5f" : "#b0703c"}"/><text x="18" y="25" font-size="20" fill="white"
    font-family="sans-serif" text-anchor="middle">${name === "Jibiki" ? "字" : name[0]}</text></svg>`);
 const drawn = JSON.parse(fs.readFileSync(0, "utf8")).map(({name, blocks}) => renderToStaticMarkup(
-  React.createElement(Message, {name, blocks, logo: avatar(name), time: new Date(2026, 0, 5, 9, 30)})));
+  React.createElement(Message, {name, blocks, logo: avatar(name), time: new Date(2026, 0, 5, 9, 30)})
+).replace(name === "You" ? /<(\\w+)[^<>]*>APP<\\/\\1>/ : /^/, ""));
 console.log(`<meta charset="utf-8"><style>${fs.readFileSync("node_modules/slack-blocks-to-jsx/dist/style.css")}
   body {margin: 16px; font-family: Lato, "Noto Sans", "Noto Sans CJK JP", sans-serif}</style>` + drawn.join("<br>"));
 """

@@ -1,6 +1,5 @@
 """Builds the risk desk from the settings."""
 
-
 from bot.core import Core
 from bot.locales import say
 from bot.settings.environment import variable

@@ -16,6 +16,7 @@ from graphs.answer.outcome import HandedOver
 from knowledge.text import Language, shorten
 
 _NEAREST_PAGES = 3
+_WORTH_A_LOOK = -4.0
 _DRAFT_CHARACTERS = 4000
 
 
@@ -79,7 +80,8 @@ def _background(bot: Bot, case: Case, room: Room, language: Language) -> str:
     if searches and not (asked.is_private and run.question.history):
         lines.append(say(language, "handovers.also_tried", searches=escape(shorten(" / ".join(searches), 300))))
     readable = (finding.evidence for finding in run.trace.findings if room.audience.may_read(finding.evidence.label))
-    if pages := list({page.title: link(page.url, shorten(page.title, 80)) for page in readable}.values()):
+    near = (page for page in readable if page.score is None or page.score > _WORTH_A_LOOK)
+    if pages := list({page.title: link(page.url, shorten(page.title, 80)) for page in near}.values()):
         lines.append(say(language, "handovers.nearest", pages=", ".join(pages[:_NEAREST_PAGES])))
     return "\n".join(lines)
 
