@@ -4,12 +4,12 @@ import io
 import os
 from pathlib import Path
 
-from dotenv import load_dotenv
+from dotenv import dotenv_values
 
 from knowledge.decoding import decode
 from knowledge.errors import JibikiError
 
-# Set before the libraries that read them are imported. Tracing would send every question to LangSmith.
+# Tracing would send every question to LangSmith.
 _NO_TELEMETRY = {
     "ANONYMIZED_TELEMETRY": "False",
     "HF_HUB_DISABLE_TELEMETRY": "1",
@@ -18,18 +18,25 @@ _NO_TELEMETRY = {
     "LANGSMITH_TRACING_V2": "false",
     "ORT_DISABLE_TELEMETRY": "1",
 }
+# On import, so that tests and scripts are covered too: ONNX Runtime reports to Microsoft unless told before it loads.
+os.environ.update(_NO_TELEMETRY)
 
 
 def config_path() -> Path:
     return Path(variable("JIBIKI_CONFIG") or "jibiki.toml").absolute()
 
 
+def secrets_path() -> Path:
+    return config_path().with_name(".env")
+
+
 def load_environment() -> None:
     """Adds `.env` from the current folder, then from beside jibiki.toml. What is already set wins."""
     _load_file(Path(".env"))
     _keep_libraries_out_of(Path(".env"))
-    _load_file(config_path().with_name(".env"))
-    os.environ.update(_NO_TELEMETRY)
+    _load_file(secrets_path())
+    if certificates := variable("SSL_CERT_FILE"):  # Tavily's HTTP library alone wants another name for it.
+        os.environ.setdefault("REQUESTS_CA_BUNDLE", certificates)
 
 
 def variable(name: str) -> str | None:
@@ -53,9 +60,15 @@ def read_text(path: Path) -> str:
     return text
 
 
+def variables_in(path: Path) -> dict[str, str]:
+    """Without those left blank, which must not hide a value in the other file."""
+    values = dotenv_values(stream=io.StringIO(read_text(path)), interpolate=False) if path.is_file() else {}
+    return {name: value for name, value in values.items() if value}
+
+
 def _load_file(path: Path) -> None:
-    if path.is_file():
-        load_dotenv(stream=io.StringIO(read_text(path)), interpolate=False)
+    for name, value in variables_in(path).items():
+        os.environ.setdefault(name, value)
 
 
 def _keep_libraries_out_of(path: Path) -> None:

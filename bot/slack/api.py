@@ -1,11 +1,15 @@
 """The Slack client, and the two ways in which a call to it fails."""
 
+from base64 import b64encode
 from collections.abc import Callable
 from http.client import HTTPException
 from typing import Any
+from urllib.parse import unquote, urlsplit
+from urllib.request import getproxies, proxy_bypass
 
 from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError
+from slack_sdk.socket_mode import SocketModeClient
 from slack_sdk.web import SlackResponse
 
 from knowledge.errors import JibikiError
@@ -35,6 +39,19 @@ class SlackRefused(SlackError):
 def make_client(token: str, base_url: str) -> WebClient:
     # The default retry handler posts a second time when a connection breaks after Slack took the first.
     return WebClient(token, base_url=base_url.rstrip("/") + "/", timeout=TIMEOUT_SECONDS, retry_handlers=[])
+
+
+def route_socket(socket: SocketModeClient) -> None:
+    """Sends the socket the way of the Web API. The SDK ignores NO_PROXY here, and logs the proxy's password."""
+    api = urlsplit(socket.web_client.base_url)
+    proxies = {} if proxy_bypass(api.netloc) else getproxies()
+    written = proxies.get("https") or proxies.get("http")
+    socket.proxy = None
+    if written:
+        login, _, address = written.split("://", 1)[-1].rpartition("@")
+        socket.proxy = f"http://{address}"
+        if login:
+            socket.proxy_headers = {"Proxy-Authorization": f"Basic {b64encode(unquote(login).encode()).decode()}"}
 
 
 def call(method: Callable[..., SlackResponse], **arguments: Any) -> Any:
