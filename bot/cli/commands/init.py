@@ -1,0 +1,28 @@
+def command() -> None:
+    """Ask a few questions, write jibiki.toml and .env, and print the link that creates the Slack app."""
+    from bot.cli.terminal import err
+    from bot.settings.environment import config_path, secrets_path
+    from bot.setup.asking import confirm
+    from bot.setup.secrets_file import write_secrets
+    from bot.setup.settings_file import write_settings
+    from bot.slack.manifest import creation_link
+    from bot.slack.tokens import APP_TOKEN, BOT_TOKEN
+
+    settings, secrets = config_path(), secrets_path()
+    if settings.exists() and not confirm(f"{settings} exists. Replace it?"):
+        err.print(f"Kept {settings}.")
+    else:
+        write_settings(settings)
+        err.print(f"Wrote {settings}.")
+
+    err.print("\nOpen this link to create the Slack app, and pick your workspace:\n", style="bold")
+    print(creation_link(), flush=True)
+    err.print("\nThen copy two tokens from the app's pages. What you paste is not shown.", style="bold")
+    for token in (BOT_TOKEN, APP_TOKEN):
+        err.print(f"  {token.variable}: {token.where}")
+    err.print()
+    write_secrets(secrets)
+    err.print(f"Secrets are in {secrets}, which only you can read.")
+    err.print(
+        "\nNext: type /invite @Jibiki in each of its channels, then run jibiki doctor and jibiki run.", style="bold"
+    )
