@@ -1,0 +1,29 @@
+FROM python:3.13-slim-trixie AS build
+WORKDIR /source
+COPY . .
+RUN python -m venv /opt/jibiki \
+    && /opt/jibiki/bin/pip install --no-cache-dir --constraint constraints.txt .
+WORKDIR /
+RUN JIBIKI_MODEL_DIR=/opt/models /opt/jibiki/bin/jibiki models
+
+FROM python:3.13-slim-trixie
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends tesseract-ocr tesseract-ocr-jpn tesseract-ocr-jpn-vert \
+    && rm -rf /var/lib/apt/lists/* \
+    && useradd --uid 10001 --create-home jibiki \
+    && install -d -o jibiki -g jibiki /config /data
+COPY --from=build /opt/jibiki /opt/jibiki
+COPY --from=build --chown=jibiki:jibiki /opt/models /opt/models
+ENV PATH=/opt/jibiki/bin:$PATH \
+    JIBIKI_MODEL_DIR=/opt/models \
+    JIBIKI_DATA_DIR=/data \
+    JIBIKI_HTTP=0.0.0.0:8080
+USER 10001
+# Mount jibiki.toml and the document folders here.
+WORKDIR /config
+VOLUME /data
+EXPOSE 8080
+# http.client, because it ignores HTTP_PROXY. A first sync can take minutes.
+HEALTHCHECK --start-period=10m CMD ["python", "-c", "import http.client as h; c = h.HTTPConnection('127.0.0.1', 8080, timeout=5); c.request('GET', '/healthz'); exit(c.getresponse().status != 200)"]
+ENTRYPOINT ["jibiki"]
+CMD ["run"]
