@@ -9,18 +9,6 @@ from dotenv import dotenv_values
 from knowledge.decoding import decode
 from knowledge.errors import JibikiError
 
-# Tracing would send every question to LangSmith.
-_NO_TELEMETRY = {
-    "ANONYMIZED_TELEMETRY": "False",
-    "HF_HUB_DISABLE_TELEMETRY": "1",
-    "LANGCHAIN_TRACING_V2": "false",
-    "LANGSMITH_TRACING": "false",
-    "LANGSMITH_TRACING_V2": "false",
-    "ORT_DISABLE_TELEMETRY": "1",
-}
-# On import, so that tests and scripts are covered too: ONNX Runtime reports to Microsoft unless told before it loads.
-os.environ.update(_NO_TELEMETRY)
-
 
 def config_path() -> Path:
     return Path(variable("JIBIKI_CONFIG") or "jibiki.toml").absolute()
