@@ -11,10 +11,14 @@ JAPANESE = "ぁ-ゖァ-ヺー々〆㐀-䶿一-鿿\uf900-\ufaff"
 _JAPANESE_CHARACTER = re.compile(f"[{JAPANESE}]")
 _HIRAGANA = re.compile("[ぁ-ゖ]")
 _LATIN_WORD = re.compile(r"[a-z]{2,}")
+_LINE = re.compile(r"^.*\S", re.MULTILINE)
+_LIST_ITEM = re.compile(r"[-*•] |[・●①-⑳]|[(（]?\d{1,2}(?:[.)] |[．）])|  ")
+INTRODUCES = (":", "：", "とおりです。", "通りです。", "とおり。", "通り。")
 _SENTENCE_END = re.compile(
     r"""
       [。！？](?![」』）。！？])
-    | (?<!\b[A-Z])(?<!\be\.g)(?<!\bi\.e)(?<!\b(?:Mr|Ms|Dr|St|vs|No))(?<!\b(?:Mrs|Inc|Ltd))(?<!^\d)(?<!^\d\d)
+    | (?<!\b[A-Z])(?<!\be\.g)(?<!\bi\.e)(?<!\b[ap]\.m)(?<!\b(?:Mr|Ms|Dr|St|vs|No))(?<!\b(?:Mrs|Inc|Ltd))
+      (?<!^\d)(?<!^\d\d)
       [.!?]["”')]*(?=\s+[^a-z\s])
     | \n
     """,
@@ -47,6 +51,26 @@ def sentence_spans(text: str) -> list[Span]:
             spans.append((end - len(sentence.lstrip()), start + len(sentence.rstrip())))
         start = end
     return spans
+
+
+def blocks(text: str) -> list[list[Span]]:
+    """The lines that belong together: a list with the line that introduces it. Any other line stands alone."""
+    found: list[list[Span]] = []
+    in_list = False
+    for line in _LINE.finditer(text):
+        is_item = bool(_LIST_ITEM.match(line[0]))
+        span = (line.end() - len(line[0].lstrip()), line.end())
+        if is_item and in_list:
+            found[-1].append(span)
+        else:
+            found.append([span])
+        in_list = is_item or line[0].endswith(INTRODUCES)
+    return found
+
+
+def reading_length(text: str) -> int:
+    """In English characters. A Japanese one says about as much as three."""
+    return len(text) + 2 * len(_JAPANESE_CHARACTER.findall(text))
 
 
 def estimate_tokens(text: str) -> int:

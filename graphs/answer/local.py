@@ -3,17 +3,23 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from graphs.answer.excerpt import answering_part
 from graphs.answer.outcome import Answered
 from graphs.answer.question import Question
 from graphs.answer.reasoner import Draft, Graded, Grading, Rewrite, Support
-from knowledge.documents.index import standalone
+from knowledge.documents.wording import standalone
 from knowledge.evidence import Evidence
 from knowledge.models.encoders import Reranker
-from knowledge.text import sentence_spans
 
 _ENOUGH = -1.0
 _ABOUT_EQUAL = 1.0
-_QUOTE_CHARACTERS = 300
+# Pages gain about this much from corrections that a saved answer does not get.
+_SAVED_ANSWER = 4.0
+
+
+def least_score(strictness: float) -> float:
+    """What a passage must score to be quoted."""
+    return _ENOUGH + 8 * (strictness - 0.5)
 
 
 @dataclass(frozen=True)
@@ -22,18 +28,12 @@ class LocalReasoner:
     grading: Grading
 
     def grade(self, question: Question, found: Sequence[Evidence]) -> Graded:
-        enough = _ENOUGH + 8 * (self.grading.strictness - 0.5)
+        enough = least_score(self.grading.strictness)
         relevant = [evidence for evidence in found if evidence.score is None]
         passing = [evidence for evidence in found if evidence.score is not None and evidence.score >= enough]
         if passing:
-            best = passing[0]
-            rivals = [
-                evidence
-                for evidence in passing
-                if (evidence.document, evidence.title) != (best.document, best.title)
-                and (best.score or 0) - (evidence.score or 0) <= _ABOUT_EQUAL
-            ]
-            relevant += [best, *rivals[:1]]
+            best, *others = sorted(passing, key=_standing, reverse=True)
+            relevant += [best, *_rivals(best, others)[:1]]
         return Graded(relevant, relevant)
 
     def rewrite(self, question: Question, document_languages: Sequence[str]) -> Rewrite:
@@ -41,21 +41,27 @@ class LocalReasoner:
 
     def draft(self, question: Question, evidence: dict[str, Evidence], critique: Sequence[str]) -> Draft:
         asked = standalone(question.query())
-        return Draft([("", [Support(name, self._answering_part(asked, item))]) for name, item in evidence.items()])
+        return Draft([("", [Support(name, self._quote(asked, item))]) for name, item in evidence.items()])
 
     def judge(self, question: Question, answer: Answered) -> None:
         return None
 
-    def _answering_part(self, asked: str, evidence: Evidence) -> str:
-        """The best sentence or row, and as many of the next as keep the quote short."""
-        spans = sentence_spans(evidence.text)
-        if evidence.score is None or evidence.confirmed_by or len(spans) == 1:
+    def _quote(self, asked: str, evidence: Evidence) -> str:
+        if evidence.score is None or evidence.confirmed_by:
             return evidence.text
-        scores = self.reranker.score(asked, [evidence.text[start:end] for start, end in spans])
-        best = scores.index(max(scores))
-        start, end = spans[best]
-        for _, next_end in spans[best + 1 :]:
-            if next_end - start > _QUOTE_CHARACTERS or " | " in evidence.text[start:end]:
-                break
-            end = next_end
-        return evidence.text[start:end]
+        return answering_part(asked, evidence, self.reranker)
+
+
+def _standing(evidence: Evidence) -> float:
+    score = evidence.score or 0
+    return score + _SAVED_ANSWER if evidence.confirmed_by and score > 0 else score
+
+
+def _rivals(best: Evidence, others: Sequence[Evidence]) -> list[Evidence]:
+    """What answers about as well. Other documents come first, because they may say something else."""
+    elsewhere = [other for other in others if (other.document, other.title) != (best.document, best.title)]
+    # Between two clear answers, a few points mean little.
+    margin = max(_ABOUT_EQUAL, _standing(best) / 3)
+    rivals = [other for other in elsewhere if _standing(best) - _standing(other) <= margin]
+    rivals += [other for other in others if _standing(best) - _standing(other) <= _ABOUT_EQUAL]
+    return [rival for rival in rivals if rival.text != best.text]

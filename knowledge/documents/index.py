@@ -3,24 +3,29 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from sqlalchemy import select
+import numpy as np
+from sqlalchemy import Row, select
 
 from knowledge.audience import Audience
-from knowledge.documents.keywords import search_keywords
+from knowledge.documents.keywords import keywords_of, search_keywords
+from knowledge.documents.relevance import Candidate, Relevance
 from knowledge.documents.source import Source
-from knowledge.documents.split import in_context
 from knowledge.documents.sync import SyncReport, sync
 from knowledge.documents.tables import chunks, documents
-from knowledge.documents.terms import terms
 from knowledge.documents.vectors import VectorIndex
+from knowledge.documents.wording import standalone, with_thread
 from knowledge.evidence import Evidence, Query
-from knowledge.models.encoders import Embedder, Reranker
+from knowledge.models.encoders import DEFAULT_EMBEDDER, Embedder, Reranker
 from knowledge.progress import Progress, silently
 from knowledge.store.database import Database
 
+__all__ = ["DocumentIndex", "standalone"]
+
 _FETCHED = 30
-_RERANKED = 12
+_RERANKED = 24
+_RETURNED = 12
 
 
 @dataclass(frozen=True)
@@ -42,41 +47,48 @@ class DocumentIndex:
         readable = {source.name: source for source in self.sources if audience.may_read(source.label)}
         if not readable:
             return []
-        wordings = [query.text, f"{query.earlier[-1]} {query.text}"] if query.earlier else [query.text]
-        rankings = [self.vectors.nearest(vector, readable, _FETCHED) for vector in self.embedder.embed(wordings)]
+        wordings = list(dict.fromkeys([query.text, with_thread(query)]))
+        vectors = dict(zip(wordings, self.embedder.embed(wordings), strict=True))
+        rankings = [self.vectors.nearest(vector, readable, _FETCHED) for vector in vectors.values()]
         with self.database.transaction() as sql:
-            rankings += [search_keywords(sql, wording, readable, _FETCHED) for wording in wordings]
+            keywords = [keywords_of(sql, wording) for wording in wordings]
+            rankings += [search_keywords(sql, wanted, readable, _FETCHED) for wanted in keywords]
+            likeliest = _fuse(rankings)[:_RERANKED]
             rows = sql.execute(
                 select(chunks, documents.c.source, documents.c.path, documents.c.title, documents.c.dated)
                 .join_from(chunks, documents)
-                .where(chunks.c.id.in_(_fuse(rankings)[:_RERANKED]), documents.c.source.in_(readable))
+                .where(chunks.c.id.in_(likeliest), documents.c.source.in_(readable))
             ).all()
-        passages = [in_context(row.title, row.section, row.text) for row in rows]
-        scores = self.reranker.score(standalone(query), passages)
-        return [
-            Evidence(
-                title=row.title,
-                section=row.section,
-                text=row.text,
-                label=readable[row.source].label,
-                url=readable[row.source].link(row.path, row.anchor),
-                document=row.path,
-                dated=row.dated,
-                score=score,
+        # What counts as a high cosine differs from one embedder to the next.
+        meaning = vectors[standalone(query)] if self.embedder.name == DEFAULT_EMBEDDER else None
+        candidates = [
+            Candidate(
+                _evidence(row, readable[row.source]),
+                None if meaning is None else float(meaning @ np.frombuffer(row.vector, np.float32)),
             )
-            for score, row in sorted(zip(scores, rows, strict=True), key=lambda scored: -scored[0])
+            for row in sorted(rows, key=lambda row: likeliest.index(row.id))
         ]
+        return Relevance(self.reranker, query, keywords[0], candidates).ranked()[:_RETURNED]
+
+    def paths(self) -> set[str]:
+        with self.database.transaction() as sql:
+            return set(sql.scalars(select(documents.c.path)))
 
     def languages(self) -> list[str]:
         with self.database.transaction() as sql:
             return sorted(sql.scalars(select(documents.c.language).distinct()))
 
 
-def standalone(query: Query) -> str:
-    """The question with as much of its thread as it needs to be understood."""
-    if query.earlier and len(terms(query.text)) < 3:
-        return f"{query.earlier[-1]} {query.text}"
-    return query.text
+def _evidence(row: Row[Any], source: Source) -> Evidence:
+    return Evidence(
+        title=row.title,
+        section=row.section,
+        text=row.text,
+        label=source.label,
+        url=source.link(row.path, row.anchor),
+        document=row.path,
+        dated=row.dated,
+    )
 
 
 def _fuse(rankings: Sequence[Sequence[int]]) -> list[int]:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from knowledge.documents.document import Document
-from knowledge.text import Span, estimate_tokens, sentence_spans
+from knowledge.text import Span, blocks, reading_length, sentence_spans
 
-CHUNK_TOKENS = 180
-_LONGEST_SENTENCE = 600
+_CHUNK = 750
+_LONGEST_LIST = 1200
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ def in_context(title: str, section: str, text: str) -> str:
 def _pack(text: str) -> list[Span]:
     chunks: list[Span] = []
     for start, end in _pieces(text):
-        if chunks and estimate_tokens(text[chunks[-1][0] : end]) <= CHUNK_TOKENS:
+        if chunks and reading_length(text[chunks[-1][0] : end]) <= _CHUNK:
             chunks[-1] = (chunks[-1][0], end)
         else:
             chunks.append((start, end))
@@ -41,13 +41,16 @@ def _pack(text: str) -> list[Span]:
 
 
 def _pieces(text: str) -> Iterator[Span]:
-    """Whole lines where they fit, so that a table row stays together; otherwise sentences."""
-    offset = 0
-    for line in text.split("\n"):
-        sentences = sentence_spans(line)
-        if sentences and estimate_tokens(line) <= CHUNK_TOKENS:
-            sentences = [(sentences[0][0], sentences[-1][1])]
-        for start, end in sentences:
-            for cut in range(start, end, _LONGEST_SENTENCE):
-                yield offset + cut, offset + min(cut + _LONGEST_SENTENCE, end)
-        offset += len(line) + 1
+    """The largest parts that fit: a list with its introduction, else a line such as a table row, else a sentence."""
+    for lines in blocks(text):
+        if len(lines) > 1 and reading_length(text[lines[0][0] : lines[-1][1]]) <= _LONGEST_LIST:
+            yield lines[0][0], lines[-1][1]
+            continue
+        for start, end in lines:
+            if reading_length(text[start:end]) <= _CHUNK:
+                yield start, end
+                continue
+            for first, last in sentence_spans(text[start:end]):
+                step = _CHUNK * (last - first) // reading_length(text[start + first : start + last])
+                for cut in range(first, last, step):
+                    yield start + cut, start + min(cut + step, last)

@@ -8,6 +8,7 @@ from knowledge.text import JAPANESE, fold
 
 _RUN = re.compile(rf"(?P<japanese>[{JAPANESE}]+)|[^\W_{JAPANESE}]+")
 _ONLY_HIRAGANA = re.compile("[ぁ-ゖ]+")
+_LONGEST = 100  # Postgres refuses a term of 2 kB.
 _stemmer = SnowballStemmer("english")
 _STOPWORDS = frozenset(
     re.findall(
@@ -27,5 +28,16 @@ def terms(text: str) -> list[str]:
             pairs = [word[at : at + 2] for at in range(max(len(word) - 1, 1))]
             found.extend(pair for pair in pairs if not _ONLY_HIRAGANA.fullmatch(pair))
         elif word not in _STOPWORDS:
-            found.append(_stemmer.stem_word(word))
+            found.append(_stemmer.stem_word(word[:_LONGEST]))
     return found
+
+
+def is_content(term: str) -> bool:
+    """False for a pair with hiragana or 何 in it, which is mostly grammar, and for the sound of a word."""
+    return not re.search("[ぁ-ゖ何誰ヽ]", term)
+
+
+def compounds(text: str) -> list[tuple[str, str]]:
+    """Each English word that qualifies the next, with that one's stem: "parental leave", but not "to request leave"."""
+    pairs = re.findall(r"(?<!\bi )(?<!\b(?:to|we) )(?<!\b(?:who|you) )\b(?=([a-z]+)[ -]([a-z]+)\b)", fold(text))
+    return [(first, _stemmer.stem_word(second)) for first, second in pairs if _STOPWORDS.isdisjoint((first, second))]

@@ -1,9 +1,11 @@
 """The embedder and the reranker, on ONNX Runtime. Each loads on first use."""
 
+import hashlib
 import os
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Protocol
 
 import numpy as np
@@ -15,11 +17,13 @@ from knowledge.models.files import ONNX_FILE, prepared
 
 DEFAULT_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 DEFAULT_RERANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
+_ENGLISH_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 
 Vectors = NDArray[np.float32]
 
 _MOST_TOKENS = 384
 _loading = threading.Lock()
+_tokenizers: dict[bytes, CompiledTokenizer] = {}
 _cores = ThreadPoolExecutor(min(os.cpu_count() or 1, 8), thread_name_prefix="encoder")
 
 
@@ -28,6 +32,16 @@ class Embedder(Protocol):
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """One unit vector per text."""
+
+
+def _tokenizer(file: Path) -> CompiledTokenizer:
+    """Models that cut text alike share one tokeniser: a multilingual one takes 300 MB."""
+    tokenizer = Tokenizer.from_file(file)
+    tokenizer.padding = tokenizer.truncation = None
+    digest = hashlib.sha256(tokenizer.to_str().encode()).digest()
+    if digest not in _tokenizers:
+        _tokenizers[digest] = tokenizer.compile()
+    return _tokenizers[digest]
 
 
 class _Encoder:
@@ -44,8 +58,11 @@ class _Encoder:
                 onnxruntime.disable_telemetry_events()
                 options = onnxruntime.SessionOptions()
                 options.intra_op_num_threads = 1
-                session = onnxruntime.InferenceSession(folder / ONNX_FILE, options, ["CPUExecutionProvider"])
-                self._loaded = Tokenizer.from_file(folder / "tokenizer.json").compile(), session
+                # The fused kernel is not vectorised: it takes a third longer over the whole model.
+                session = onnxruntime.InferenceSession(
+                    folder / ONNX_FILE, options, ["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
+                )
+                self._loaded = _tokenizer(folder / "tokenizer.json"), session
             return self._loaded
 
     def _run(self, inputs: Sequence[str | tuple[str, str]]) -> list[Vectors]:
@@ -71,6 +88,16 @@ class LocalEmbedder(_Encoder):
 
 
 class Reranker(_Encoder):
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.english: Reranker = Reranker(_ENGLISH_RERANKER) if name == DEFAULT_RERANKER else self
+        """The one to use when both question and passage are English. The default has a faster, sharper partner."""
+
+    def load(self) -> tuple[CompiledTokenizer, onnxruntime.InferenceSession]:
+        if self.english is not self:
+            self.english.load()
+        return super().load()
+
     def score(self, query: str, passages: Sequence[str]) -> list[float]:
         """How well each passage answers the query, as a logit: above 0 is likelier than not."""
         return [float(logits[0]) for logits in self._run([(query, passage) for passage in passages])]

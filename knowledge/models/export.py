@@ -16,6 +16,7 @@ from rich.progress import track
 from safetensors.numpy import load_file
 
 _ARCHITECTURES = ("bert", "roberta", "xlm-roberta")
+_RUNTIME_OPERATORS = "com.microsoft"
 
 
 class _Network:
@@ -60,21 +61,19 @@ class _Network:
         place = self.node("Add", segment, self.node("Slice", positions, np.array([0]), length))
         return self.add_and_normalise(self.node("Gather", words, "input_ids"), place, "embeddings")
 
-    def attention(self, hidden: str, name: str) -> str:
-        heads, width = self.config["num_attention_heads"], self.config["hidden_size"]
-
-        def per_head(part: str, order: list[int]) -> str:
-            shaped = self.node("Reshape", self.linear(hidden, f"{name}.self.{part}"), np.array([0, 0, heads, -1]))
-            return self.node("Transpose", shaped, perm=order)
-
-        scores = self.node("MatMul", per_head("query", [0, 2, 1, 3]), per_head("key", [0, 2, 3, 1]))
-        shares = self.node("Softmax", self.node("Mul", scores, np.array((width / heads) ** -0.5)))
-        mixed = self.node("Transpose", self.node("MatMul", shares, per_head("value", [0, 2, 1, 3])), perm=[0, 2, 1, 3])
-        joined = self.linear(self.node("Reshape", mixed, np.array([0, 0, width])), f"{name}.output.dense")
-        return self.add_and_normalise(joined, hidden, f"{name}.output")
-
-    def layer(self, hidden: str, name: str) -> str:
-        hidden = self.attention(hidden, f"{name}.attention")
+    def layer(self, hidden: str, name: str, *, first_token_only: bool) -> str:
+        """A classifier reads only the first token of the last layer, so the others need not be worked out."""
+        wanted = self.node("Slice", hidden, np.array([0]), np.array([1]), np.array([1])) if first_token_only else hidden
+        mixed = self.node(
+            "MultiHeadAttention",
+            self.linear(wanted, f"{name}.attention.self.query"),
+            self.linear(hidden, f"{name}.attention.self.key"),
+            self.linear(hidden, f"{name}.attention.self.value"),
+            domain=_RUNTIME_OPERATORS,
+            num_heads=self.config["num_attention_heads"],
+        )
+        attended = self.linear(mixed, f"{name}.attention.output.dense")
+        hidden = self.add_and_normalise(attended, wanted, f"{name}.attention.output")
         widened = self.node("Gelu", self.linear(hidden, f"{name}.intermediate.dense"))
         return self.add_and_normalise(self.linear(widened, f"{name}.output.dense"), hidden, f"{name}.output")
 
@@ -92,10 +91,11 @@ def export(source: Path, target: Path) -> None:
     network = _Network(config, load_file(source / "model.safetensors"))
     console = Console(stderr=True)
     output = network.embeddings()
-    for layer in track(range(config["num_hidden_layers"]), "Converting the model (once)", console=console):
-        output = network.layer(output, f"encoder.layer.{layer}")
+    layers, classifies = config["num_hidden_layers"], config["architectures"][0].endswith("SequenceClassification")
+    for layer in track(range(layers), "Converting the model (once)", console=console):
+        output = network.layer(output, f"encoder.layer.{layer}", first_token_only=classifies and layer == layers - 1)
     shape: list[int | str] = [1, "length", config["hidden_size"]]
-    if config["architectures"][0].endswith("SequenceClassification"):
+    if classifies:
         output, shape = network.classifier(output), [1, "labels"]
     inputs = ["input_ids", "token_type_ids"] if config["model_type"] == "bert" else ["input_ids"]
     graph = helper.make_graph(
@@ -105,9 +105,12 @@ def export(source: Path, target: Path) -> None:
         [helper.make_tensor_value_info(output, TensorProto.FLOAT, shape)],
         network.constants,
     )
-    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 20)], ir_version=9)
+    operators = [helper.make_opsetid("", 20), helper.make_opsetid(_RUNTIME_OPERATORS, 1)]
+    model = helper.make_model(graph, opset_imports=operators, ir_version=9)
     with console.status("Quantising"):
-        quantize_dynamic(model, target, per_channel=True, reduce_range=True)
+        # Seven-bit weights: with eight, the sums overflow on processors that lack VNNI.
+        options = {"DefaultTensorType": TensorProto.FLOAT}
+        quantize_dynamic(model, target, per_channel=True, reduce_range=True, extra_options=options)
 
 
 if __name__ == "__main__":

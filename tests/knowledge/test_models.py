@@ -17,6 +17,15 @@ def test_reranker_scores_an_answer_above_zero_in_either_language(reranker):
     assert min(english, japanese) > 0 > unrelated
 
 
+def test_english_partner_scores_an_answer_above_zero(reranker):
+    answer, unrelated = reranker.english.score("How many days of leave?", ["You get 20 days of leave.", "VPN is down."])
+    assert answer > 0 > unrelated
+
+
+def test_default_models_share_their_large_tokeniser(embedder, reranker):
+    assert embedder.load()[0] is reranker.load()[0] is not reranker.english.load()[0]
+
+
 def test_publishers_own_onnx_file_is_used():
     cat, kitten, invoice = LocalEmbedder("Xenova/all-MiniLM-L6-v2").embed(["cat", "kitten", "invoice"])
     assert cat @ kitten > cat @ invoice
