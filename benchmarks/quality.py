@@ -1,0 +1,121 @@
+"""Jibiki beside tutorial RAG and BM25, with local models only.
+
+python -m benchmarks.quality SET...          each a folder with docs/ and questions.jsonl
+python -m benchmarks.quality SET --questions FILE
+"""
+
+import argparse
+import os
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import chromadb
+from chromadb.config import Settings
+from sqlalchemy import select
+
+from bot.cli.evaluation.actions import run_questions
+from bot.core import Core
+from bot.settings.file import parse_settings
+from graphs.evaluation.figures import Rate, figures
+from graphs.evaluation.results import Result
+from knowledge.documents.index import DocumentIndex
+from knowledge.documents.keywords import keywords_of, search_keywords
+from knowledge.documents.tables import chunks, documents
+from knowledge.models.encoders import LocalEmbedder
+
+Search = Callable[[str], list[tuple[str, str]]]
+"""From a question to documents with a passage of each, best first."""
+
+_MARKS = ("found", "right", "refused", "quoted")
+
+
+@contextmanager
+def local_core(folders: Sequence[dict[str, str]], data: Path | None = None) -> Iterator[Core]:
+    """Default settings, and none of the caller's keys. Without `data` the index is thrown away."""
+    with tempfile.TemporaryDirectory() as scratch:
+        unset = ("JIBIKI_CHROMA_URL", "OPENAI_API_KEY", "OPENAI_BASE_URL", "TAVILY_API_KEY", "JIBIKI_DATABASE_URL")
+        os.environ.update(dict.fromkeys(unset, ""), JIBIKI_DATA_DIR=str(data or scratch))
+        with Core(parse_settings({"documents": list(folders)}, Path("/jibiki.toml"))) as core:
+            yield core
+
+
+def tutorial(folder: Path) -> Search:
+    """Pieces of 1,000 characters that overlap by 200, in Chroma with all-MiniLM-L6-v2; the top three."""
+    embedder = LocalEmbedder("Xenova/all-MiniLM-L6-v2")
+    pieces = [
+        (file.relative_to(folder).as_posix(), text[start : start + 1000])
+        for file in sorted(folder.rglob("*.md"))
+        for text in [file.read_text(encoding="utf-8")]
+        for start in range(0, max(len(text) - 200, 1), 800)
+    ]
+    client = chromadb.EphemeralClient(Settings(anonymized_telemetry=False))
+    collection = client.create_collection(f"tutorial-{time.time_ns()}", embedding_function=None)
+    for start in range(0, len(pieces), 1000):
+        batch = [text for _, text in pieces[start : start + 1000]]
+        collection.add([str(start + at) for at in range(len(batch))], embedder.embed(batch))
+    return lambda question: [
+        pieces[int(at)] for at in collection.query(embedder.embed([question]), n_results=3)["ids"][0]
+    ]
+
+
+def bm25(index: DocumentIndex) -> Search:
+    """Jibiki's own chunks and stems, and nothing else."""
+
+    def search(question: str) -> list[tuple[str, str]]:
+        with index.database.transaction() as sql:
+            ranked = search_keywords(sql, keywords_of(sql, question), [source.name for source in index.sources], 30)
+            found = select(chunks.c.id, documents.c.path, chunks.c.text).join_from(chunks, documents)
+            rows = {row.id: (row.path, row.text) for row in sql.execute(found.where(chunks.c.id.in_(ranked)))}
+        return [rows[chunk_id] for chunk_id in ranked]
+
+    return search
+
+
+def always_answering(search: Search, asked: Sequence[Result]) -> Iterator[Result]:
+    for case in asked:
+        started = time.perf_counter()
+        found = search(case.question)
+        cited, quote = found[0] if found else (None, "")
+        yield Result(
+            question=case.question,
+            expected=case.expected,
+            outcome="answered" if found else "handed_over",
+            retrieved=tuple(dict.fromkeys(path for path, _ in found)),
+            cited=cited,
+            quote=quote,
+            seconds=time.perf_counter() - started,
+        )
+
+
+def shown(rate: Rate | None) -> str:
+    return f"{rate.percent:.1f} ({rate.interval[0]:.0f}–{rate.interval[1]:.0f})" if rate else "–"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("sets", nargs="+", type=Path)
+    parser.add_argument("--questions", type=Path, nargs="+", help="instead of each set's questions.jsonl")
+    parser.add_argument("--indexes", type=Path, help="a folder that keeps the indexes for the next run")
+    arguments = parser.parse_args()
+    print("| Set | System | Found | Right | Refused | Quoted | Quote, characters | Seconds |\n" + "|---" * 8 + "|")
+    for folder in map(Path.resolve, arguments.sets):
+        with local_core(
+            [{"path": str(folder / "docs")}], arguments.indexes and arguments.indexes / folder.name
+        ) as core:
+            baselines = {"Tutorial RAG": tutorial(folder / "docs"), "BM25": bm25(core.index)}
+            for file in arguments.questions or [folder / "questions.jsonl"]:
+                ours = run_questions(core, file)
+                systems = {name: list(always_answering(search, ours)) for name, search in baselines.items()}
+                for system, results in (systems | {"Jibiki": ours}).items():
+                    summed = figures(results)
+                    cells = [file.stem if arguments.questions else folder.name, system]
+                    cells += [shown(summed.rates.get(mark)) for mark in _MARKS]
+                    cells += [f"{summed.median_quote_characters:.0f}", f"{summed.median_seconds:.2f}"]
+                    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

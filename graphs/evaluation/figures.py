@@ -1,0 +1,134 @@
+"""What a set of results adds up to, and how sure that is."""
+
+import math
+from collections.abc import Iterable, Sequence
+from statistics import median
+
+import numpy as np
+from pydantic import computed_field
+from scipy.stats import binomtest
+
+from graphs.answer.local import least_score
+from graphs.evaluation.results import Result
+from knowledge.value import Value
+
+MARKS = ("found", "right", "refused", "trusted", "quoted", "text_agrees")
+_FEWEST_OF_EACH_KIND = 10
+_COST_OF_A_WRONG_ANSWER = 2
+
+
+class Rate(Value):
+    hits: int
+    total: int
+
+    @classmethod
+    def of(cls, marks: Iterable[bool | None]) -> "Rate":
+        counted = [mark for mark in marks if mark is not None]
+        return cls(hits=sum(counted), total=len(counted))
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def percent(self) -> float | None:
+        return round(100 * self.hits / self.total, 1) if self.total else None
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Wilson's, at 95%."""
+        low, high = binomtest(self.hits, self.total).proportion_ci(method="wilson") if self.total else (0, 1)
+        return round(100 * low, 1), round(100 * high, 1)
+
+
+class Figures(Value):
+    questions: int
+    rates: dict[str, Rate]
+    median_seconds: float
+    p95_seconds: float
+    median_quote_characters: float
+    """Of the right answers."""
+    median_prompt_tokens: float
+    """Of the answers."""
+    tokens: int
+
+
+class Change(Value):
+    """In one mark, over the questions that it applies to in both runs."""
+
+    before: Rate
+    after: Rate
+    gained: tuple[str, ...]
+    lost: tuple[str, ...]
+    p_value: float
+    """McNemar's exact test: how often chance alone would give so uneven a split."""
+
+
+class Suggestion(Value):
+    strictness: float
+    right: Rate
+    refused: Rate
+
+
+def figures(results: Sequence[Result]) -> Figures:
+    rates = {mark: Rate.of(getattr(result, mark) for result in results) for mark in MARKS}
+    middle, slow = np.percentile([result.seconds for result in results], [50, 95])
+    return Figures(
+        questions=len(results),
+        rates={mark: rate for mark, rate in rates.items() if rate.total},
+        median_seconds=round(middle, 3),
+        p95_seconds=round(slow, 3),
+        median_quote_characters=median([len(result.quote) for result in results if result.right] or [0]),
+        median_prompt_tokens=median([result.prompt_tokens for result in results if result.answered] or [0]),
+        tokens=sum(result.tokens for result in results),
+    )
+
+
+def worst_first(results: Sequence[Result]) -> list[Result]:
+    """The misses: wrong answers, the most confident first; then handovers, the farthest from an answer first."""
+    wrong = [result for result in results if result.trusted is False or result.text_agrees is False]
+    unanswered = [result for result in results if result.right is False and not result.answered]
+    return sorted(wrong, key=_score, reverse=True) + sorted(unanswered, key=_score)
+
+
+def changes(before: Sequence[Result], after: Sequence[Result]) -> dict[str, Change]:
+    earlier = {(result.earlier, result.question): result for result in before}
+    pairs = [(earlier[key], result) for result in after if (key := (result.earlier, result.question)) in earlier]
+    found = {}
+    for mark in MARKS:
+        marked = [(new.question, getattr(old, mark), getattr(new, mark)) for old, new in pairs]
+        marked = [entry for entry in marked if None not in entry]
+        gained = tuple(question for question, old, new in marked if new and not old)
+        lost = tuple(question for question, old, new in marked if old and not new)
+        # Which answers are trusted changes with which are given, so those do not pair up.
+        if marked and mark != "trusted":
+            found[mark] = Change(
+                before=Rate.of(old for _, old, _ in marked),
+                after=Rate.of(new for _, _, new in marked),
+                gained=gained,
+                lost=lost,
+                p_value=binomtest(len(gained), len(gained + lost)).pvalue if gained or lost else 1,
+            )
+    return found
+
+
+def suggest_strictness(results: Sequence[Result], current: float) -> Suggestion | None:
+    """Replays a local run at each strictness. None if it has too few questions of either kind to tell."""
+    answerable = [result for result in results if result.found is not None]
+    unanswerable = [result for result in results if result.refused is not None]
+    if min(len(answerable), len(unanswerable)) < _FEWEST_OF_EACH_KIND:
+        return None
+
+    def replay(strictness: float) -> tuple[int, Suggestion]:
+        least = least_score(strictness)
+        given = [result for result in answerable if _score(result) >= least]
+        right = sum(bool(set(result.retrieved[:1]) & set(result.expected.documents)) for result in given)
+        refused = Rate.of(_score(result) < least for result in unanswerable)
+        wrong = len(given) - right + refused.total - refused.hits
+        suggestion = Suggestion(strictness=strictness, right=Rate(hits=right, total=len(answerable)), refused=refused)
+        return right - _COST_OF_A_WRONG_ANSWER * wrong, suggestion
+
+    nearest_first = sorted({current, *(step / 20 for step in range(21))}, key=lambda step: abs(step - current))
+    return max(map(replay, nearest_first), key=lambda replayed: replayed[0])[1]
+
+
+def _score(result: Result) -> float:
+    return -math.inf if result.score is None else result.score
