@@ -7,6 +7,8 @@ WORKDIR /
 RUN JIBIKI_MODEL_DIR=/opt/models /opt/jibiki/bin/jibiki models
 
 FROM python:3.13-slim-trixie
+# Debian drops old versions, so a pin would break the build.
+# hadolint ignore=DL3008
 RUN apt-get update \
     && apt-get install -y --no-install-recommends tesseract-ocr tesseract-ocr-jpn tesseract-ocr-jpn-vert \
     && rm -rf /var/lib/apt/lists/* \
