@@ -1,7 +1,7 @@
 """The one clock. Every replica ticks; each due slot becomes one durable job."""
 
 import logging
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
@@ -69,9 +69,18 @@ def tick(bot: Bot, moment: datetime | None = None) -> None:
 def start_clock(bot: Bot) -> BackgroundScheduler:
     tick(bot)
     scheduler = BackgroundScheduler(timezone=UTC)
-    scheduler.add_job(tick, "interval", [bot], seconds=TICK_SECONDS, misfire_grace_time=None, coalesce=True)
-    for work in (feature.repeating for feature in bot.features if feature.repeating):
-        scheduler.add_job(work, "interval", [bot], seconds=TICK_SECONDS, misfire_grace_time=None, coalesce=True)
+    for work in (tick, *(feature.repeating for feature in bot.features if feature.repeating)):
+        repeat(scheduler, TICK_SECONDS, work, bot)
     logging.getLogger("apscheduler.scheduler").setLevel(logging.ERROR)  # It warns at each tick that a long sync skips.
     scheduler.start()
     return scheduler
+
+
+def repeat(scheduler: BackgroundScheduler, seconds: float, work: Callable[..., None], *arguments: object) -> None:
+    def run() -> None:
+        try:
+            work(*arguments)
+        except Exception:  # The edge of a tick.
+            log.exception("%s failed, and will run again.", work.__qualname__)
+
+    scheduler.add_job(run, "interval", seconds=seconds, misfire_grace_time=None, coalesce=True)

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
-from bot.clock import start_clock
+from bot.clock import TICK_SECONDS, repeat, start_clock
 from bot.context import Bot
 from bot.core import Core
 from bot.features import all_features
+from bot.features.catch_up import Vigil
 from bot.jobs import jobs_engine, start_jobs, stop_jobs
+from bot.replicas import Replica
 from bot.settings.environment import required
 from bot.slack.api import SlackRefused, make_client
 from bot.slack.delivery import Delivery
@@ -17,7 +19,8 @@ from bot.slack.listeners import make_app
 from bot.slack.socket import Socket
 from knowledge.errors import JibikiError
 
-_STOP_PATIENCE_SECONDS = 20
+STOP_PATIENCE_SECONDS = 20
+_TAKE_OVER_SECONDS = 3
 
 
 @dataclass(frozen=True)
@@ -36,13 +39,19 @@ def make_bot(core: Core) -> Bot:
 
 
 @contextmanager
-def serve(bot: Bot) -> Iterator[Serving]:
+def serve(bot: Bot, replica: Replica) -> Iterator[Serving]:
+    """For use while the replica is `alive`."""
     with ExitStack() as stack:
         engine = jobs_engine(bot.database)
         stack.callback(engine.dispose)
-        stack.callback(stop_jobs, _STOP_PATIENCE_SECONDS)
-        start_jobs(bot, engine, "local")
-        stack.callback(start_clock(bot).shutdown, wait=False)
+        stack.callback(stop_jobs, STOP_PATIENCE_SECONDS)
+        start_jobs(bot, engine, replica.name)
+        clock = start_clock(bot)
+        stack.callback(clock.shutdown, wait=False)
+        repeat(clock, _TAKE_OVER_SECONDS, replica.take_over)
         socket = Socket(make_app(bot), required("SLACK_APP_TOKEN"))
         stack.callback(socket.close)
+        vigil = Vigil(bot.database, socket)
+        vigil.keep()
+        repeat(clock, TICK_SECONDS, vigil.keep)
         yield Serving(bot, socket)

@@ -11,6 +11,7 @@ from hypothesis import settings as hypothesis_settings
 
 from bot.core import Core
 from bot.demo.tour import HANDBOOK
+from bot.replicas import Replica
 from bot.serving import make_bot, serve
 from bot.settings.file import Endpoints, load_settings
 from knowledge.models.encoders import DEFAULT_EMBEDDER, DEFAULT_RERANKER, LocalEmbedder, Reranker
@@ -20,11 +21,37 @@ from tests.fakes.openai import FakeOpenAI
 from tests.fakes.slack import FakeSlack, eventually
 from tests.fakes.slack_api import APP_TOKEN, BOT_TOKEN
 from tests.fakes.tavily import FakeTavily
+from tests.servers import ChromaServer, Postgres, postgres_programs
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 hypothesis_settings.load_profile("seeded")
 
-_SETTINGS_PREFIXES = ("SLACK_", "OPENAI_", "TAVILY_", "NEWSAPI_", "JIBIKI_CONFIG", "JIBIKI_DATA", "JIBIKI_CHROMA")
+_SETTINGS_PREFIXES = ("SLACK_", "OPENAI_", "TAVILY_", "NEWSAPI_")
+_SETTINGS_PREFIXES += ("JIBIKI_CONFIG", "JIBIKI_DATA", "JIBIKI_CHROMA", "JIBIKI_HTTP")
+_NO_POSTGRES = "Postgres is not installed, so the tests that need it are skipped. `.ci/run` installs it."
+_ON_BOTH_BACK_ENDS = {"test_store", "test_search", "test_sync", "test_backup"}
+_SQLITE_ONLY = {"test_a_kill_leaves_a_usable_index_and_the_next_sync_finishes"}
+
+
+def pytest_addoption(parser):
+    parser.addoption("--require-postgres", action="store_true", help="fail instead of skipping without Postgres")
+    parser.addoption("--all-on-postgres", action="store_true", help="run every test that stores anything on it too")
+
+
+def pytest_configure(config):
+    if config.getoption("require_postgres") and not postgres_programs():
+        raise pytest.UsageError("Postgres is not installed.")
+
+
+def pytest_generate_tests(metafunc):
+    chosen = metafunc.config.getoption("all_on_postgres") or metafunc.definition.path.stem in _ON_BOTH_BACK_ENDS
+    if chosen and metafunc.function.__name__ not in _SQLITE_ONLY and "back_end" in metafunc.fixturenames:
+        metafunc.parametrize("back_end", ["sqlite", "postgres"], indirect=True)
+
+
+def pytest_terminal_summary(terminalreporter):
+    if not postgres_programs():
+        terminalreporter.write_line(_NO_POSTGRES, yellow=True)
 
 
 @pytest.fixture(autouse=True)
@@ -58,9 +85,33 @@ def closed_port():
         yield f"http://127.0.0.1:{reserved.getsockname()[1]}"
 
 
+@pytest.fixture(scope="session")
+def postgres():
+    if not postgres_programs():
+        pytest.skip(_NO_POSTGRES)
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def chroma_server():
+    with ChromaServer() as server:
+        yield server
+
+
 @pytest.fixture
-def database(tmp_path):
-    database = Database(tmp_path / "data")
+def back_end(request, isolated):
+    """SQLite with embedded Chroma, or Postgres with a Chroma server."""
+    name = getattr(request, "param", "sqlite")
+    if name == "postgres":
+        os.environ["JIBIKI_DATABASE_URL"] = request.getfixturevalue("postgres").new_database()
+        os.environ["JIBIKI_CHROMA_URL"] = request.getfixturevalue("chroma_server").url
+    return name
+
+
+@pytest.fixture
+def database(tmp_path, back_end):
+    database = Database(tmp_path / "data", os.environ.get("JIBIKI_DATABASE_URL"))
     yield database
     database.close()
 
@@ -81,7 +132,7 @@ def tavily():
 
 
 @pytest.fixture
-def configure(tmp_path, request, closed_port):
+def configure(tmp_path, request, closed_port, back_end):
     """Writes jibiki.toml. The documents are the demo's, and the endpoints are the fakes that the test asked for."""
 
     def write(**settings):
@@ -153,7 +204,9 @@ def start_bot(slack, make_core):
             stack.close()
             core = stack.enter_context(make_core(**settings))
             core.warm_up()
-            start.serving = stack.enter_context(serve(make_bot(core)))
+            replica = Replica(core.database)
+            stack.enter_context(replica.alive())
+            start.serving = stack.enter_context(serve(make_bot(core), replica))
             return start.serving.bot
 
         yield start

@@ -1,7 +1,6 @@
 """The `jibiki` command. Each module in `commands` is one, and imports what it needs only when it runs."""
 
 import importlib
-import logging
 import pkgutil
 import sys
 
@@ -23,9 +22,10 @@ for _module in pkgutil.iter_modules(commands.__path__):
 
 @app.callback()
 def _prepare() -> None:
+    from bot.logs import start_logging
     from bot.settings.environment import load_environment
 
-    logging.basicConfig(format="%(message)s", level=logging.WARNING)
+    start_logging()
     load_environment()
 
 
@@ -41,11 +41,13 @@ def main() -> None:
 def _explain(error: Exception) -> str:
     from sqlalchemy.exc import DBAPIError
 
+    from bot.logs import describe
+
     match error:
         case JibikiError():
             return str(error)
         case DBAPIError():
-            return f"The database failed: {str(error.orig).splitlines()[0]}."
+            return describe(error)
         case OSError(strerror=str(cause)):
             return f"{cause}: {error.filename}" if error.filename else f"{cause}."
     raise error

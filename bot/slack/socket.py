@@ -1,34 +1,65 @@
 """The Socket Mode connection."""
 
+import json
 import time
+from contextlib import suppress
 
 from slack_bolt import App
 from slack_bolt.adapter.socket_mode import SocketModeHandler
-from slack_sdk.errors import SlackApiError
 
+from bot.slack.api import SlackRefused, call, route_socket
 from knowledge.errors import JibikiError
 
 PING_SECONDS = 5.0
+_HANDOVER_SECONDS = 5
 
 
 class Socket:
     """The SDK reconnects when the socket closes, or after four pings with no pong."""
 
     def __init__(self, app: App, app_token: str) -> None:
-        self._handler = SocketModeHandler(app, app_token, ping_interval=PING_SECONDS, concurrency=20)
-        self._opened = time.time()
+        self.interruptions = 0
+        """How often it has come back after a break. Slack's own renewal of a socket leaves none."""
+        self._renewal = time.monotonic()
+        self._client = SocketModeHandler(app, app_token, ping_interval=PING_SECONDS, concurrency=20).client
+        route_socket(self._client)
+        self._client.on_message_listeners.append(self._note_frame)
         try:
-            self._handler.client.connect()
-        except SlackApiError as error:
+            self._client.wss_uri = call(app.client.apps_connections_open, app_token=app_token)["url"]
+            self._client.connect()
+        except JibikiError as error:
             self.close()
-            raise JibikiError(f"Slack refused SLACK_APP_TOKEN: {error.response.get('error')}.") from error
+            if isinstance(error, SlackRefused):
+                raise JibikiError(f"Slack refused SLACK_APP_TOKEN: {error.code}.") from error
+            raise
+        self._opened = time.time()
 
     def is_alive(self) -> bool:
         """A socket can stay open while nothing comes through it, so this asks when Slack last answered a ping."""
-        client = self._handler.client
-        if not client.is_connected() or client.current_session is None:
+        session = self._client.current_session
+        if session is None or not session.is_active():
             return False
-        return time.time() - (client.current_session.last_ping_pong_time or self._opened) < 3 * PING_SECONDS
+        return time.time() - (session.last_ping_pong_time or self._opened) < 3 * PING_SECONDS
 
     def close(self) -> None:
-        self._handler.client.close()
+        """Stops reading first, so that the events in hand can still be acknowledged."""
+        client = self._client
+        client.auto_reconnect_enabled = False
+        client.current_session_runner.event.set()
+        client.current_session_state.terminated = client.closed = True
+        # The SDK's two readers would each wait out a timeout. These give them something to read.
+        client.message_queue.put(None)
+        if client.current_session:
+            with suppress(OSError):
+                client.current_session.ping()
+        client.message_workers.shutdown()
+        client.close()
+
+    def _note_frame(self, frame: str) -> None:
+        match json.loads(frame).get("type"):
+            case "disconnect":
+                self._renewal = time.monotonic()
+            case "hello":
+                self._opened = time.time()
+                self.interruptions += time.monotonic() - self._renewal > _HANDOVER_SECONDS
+                self._renewal = float("-inf")

@@ -1,33 +1,46 @@
-"""Nearest-neighbour search. SQL holds every vector; Chroma is an index that follows it."""
+"""Nearest-neighbour search. SQL holds every vector; Chroma is an index that follows it.
+
+So no trouble with Chroma stops a search: it reads SQL instead, until the next `catch_up` has mended the index.
+"""
 
 import hashlib
+import heapq
 import logging
-import shutil
+import secrets
 import threading
 from collections.abc import Collection
-from typing import Any, Protocol
-from urllib.parse import urlsplit
+from typing import Protocol
 
-import chromadb
 import numpy as np
-from chromadb.api import ClientAPI
-from chromadb.config import Settings
-from chromadb.errors import ChromaError
 from sqlalchemy import delete, func, insert, select
 
+from knowledge.documents.chroma import (
+    ChromaCollection,
+    ChromaFolder,
+    ChromaServer,
+    IndexAway,
+    IndexDamaged,
+    IndexTrouble,
+)
 from knowledge.documents.tables import chunks, documents, vector_changes
 from knowledge.errors import JibikiError
 from knowledge.models.encoders import Vectors
-from knowledge.store.database import Database
-from knowledge.store.locks import FileLock
+from knowledge.store.database import Database, insert_new
+from knowledge.store.tables import notes
 
 log = logging.getLogger(__name__)
+
+IDENTITY = "vector_index_identity"
+"""The note that ties a Chroma collection to one database, since another has other vectors under the same ids."""
 
 _BATCH = 1000
 _STORED = select(chunks.c.id, chunks.c.vector, documents.c.source).join_from(chunks, documents)
 
 
 class VectorIndex(Protocol):
+    is_indexed: bool
+    """False while searches compare with every vector in SQL."""
+
     def nearest(self, vector: Vectors, sources: Collection[str], limit: int) -> list[int]:
         """Chunk ids, best first."""
 
@@ -38,15 +51,19 @@ class VectorIndex(Protocol):
 
 
 def open_vectors(database: Database, embedder: str, url: str | None = None, *, wait: bool = False) -> VectorIndex:
-    """Two processes on one Chroma folder lose data, so the second one reads SQL instead, or waits."""
+    """`wait` is for the bot, which outlasts a terminal command that has Chroma's folder, or a server that is away."""
     if url:
-        return ChromaVectors(database, embedder, url, None)
-    owner = FileLock(database.folder / "chroma.lock")
-    return (
-        ChromaVectors(database, embedder, None, owner)
-        if owner.acquire(wait=wait)
-        else ScannedVectors(database, embedder)
-    )
+        vectors = ChromaVectors(database, embedder, ChromaServer(url))
+        if not wait and isinstance(vectors.trouble, IndexAway):
+            raise JibikiError("No Chroma server answers at JIBIKI_CHROMA_URL.")
+        return vectors
+    # Two processes on one folder lose data, and two folders would each hear of half of the changes.
+    owner = database.lock("chroma")
+    if owner.acquire(wait=wait and not database.is_shared):
+        return ChromaVectors(database, embedder, ChromaFolder(database.folder / "chroma", owner))
+    if wait:
+        log.warning("Another process has the vector index, so searches are slower here. Set JIBIKI_CHROMA_URL.")
+    return ScannedVectors(database, embedder)
 
 
 def _made_by(database: Database, embedder: str) -> bool:
@@ -55,7 +72,9 @@ def _made_by(database: Database, embedder: str) -> bool:
 
 
 class ScannedVectors:
-    """Compares with every vector in SQL. For a terminal command while the bot owns Chroma's folder."""
+    """Compares with every vector in SQL."""
+
+    is_indexed = False
 
     def __init__(self, database: Database, embedder: str) -> None:
         self._database = database
@@ -64,10 +83,14 @@ class ScannedVectors:
     def nearest(self, vector: Vectors, sources: Collection[str], limit: int) -> list[int]:
         if not _made_by(self._database, self._embedder):
             return []
+        best: list[tuple[float, int]] = []
+        readable = _STORED.where(documents.c.source.in_(sources)).execution_options(yield_per=_BATCH)
         with self._database.transaction() as sql:
-            rows = sql.execute(_STORED.where(documents.c.source.in_(sources))).all()
-        matrix = np.frombuffer(b"".join(row.vector for row in rows), np.float32).reshape(-1, len(vector))
-        return [rows[at].id for at in np.argsort(-(matrix @ vector))[:limit]]
+            for rows in sql.execute(readable).partitions():
+                matrix = np.frombuffer(b"".join(row.vector for row in rows), np.float32).reshape(-1, len(vector))
+                scored = zip((matrix @ vector).tolist(), (row.id for row in rows), strict=True)
+                best = heapq.nlargest(limit, [*best, *scored])
+        return [chunk_id for _, chunk_id in best]
 
     def catch_up(self) -> None:
         pass
@@ -77,104 +100,104 @@ class ScannedVectors:
 
 
 class ChromaVectors:
-    def __init__(self, database: Database, embedder: str, url: str | None, owner: FileLock | None) -> None:
+    def __init__(self, database: Database, embedder: str, collection: ChromaCollection) -> None:
         self._database = database
         self._embedder = embedder
-        self._url = url
-        self._owner = owner
-        self._folder = database.folder / "chroma"
-        self._name = "chunks-" + hashlib.sha256(embedder.encode()).hexdigest()[:16]
+        self._collection = collection
         self._writing = threading.RLock()
-        self._client: ClientAPI | None = None
-        try:
-            self._open()
-            self.catch_up()
+        self.is_indexed = False
+        self.trouble: IndexTrouble | None = None
+        if not database.note(IDENTITY):
             with database.transaction() as sql:
-                complete = self._collection.count() == sql.scalar(select(func.count()).select_from(chunks))
-        except ChromaError:
-            complete = False
-        if not complete and _made_by(database, embedder):
-            self._rebuild()
+                insert_new(sql, notes, {"name": IDENTITY, "value": secrets.token_hex(8)})
+        self._name = "chunks-" + hashlib.sha256(f"{database.note(IDENTITY)} {embedder}".encode()).hexdigest()[:16]
+        self.catch_up()
 
     def nearest(self, vector: Vectors, sources: Collection[str], limit: int) -> list[int]:
-        if not _made_by(self._database, self._embedder):
-            return []
-        self.catch_up()
-        try:
-            return self._query(vector, sources, limit)
-        except ChromaError:
-            self._rebuild()
-            return self._query(vector, sources, limit)
-
-    def _query(self, vector: Vectors, sources: Collection[str], limit: int) -> list[int]:
-        # Chroma's filter slows with every row that it lets through, so first look without it.
-        found = self._collection.query(vector, n_results=limit * 4, include=["metadatas"])
-        labelled = zip(found["ids"][0], (found["metadatas"] or [[]])[0], strict=True)
-        allowed = [chunk_id for chunk_id, fields in labelled if fields and fields["source"] in sources]
-        if len(allowed) < limit <= len(found["ids"][0]):
-            only: Any = {"source": {"$in": list(sources)}}
-            allowed = self._collection.query(vector, n_results=limit, where=only, include=[])["ids"][0]
-        return [int(chunk_id) for chunk_id in allowed[:limit]]
+        if self.is_indexed and _made_by(self._database, self._embedder):
+            try:
+                self._apply_changes()
+                return self._collection.nearest(vector, sources, limit)
+            except IndexTrouble as trouble:
+                self._give_way(trouble)
+        return ScannedVectors(self._database, self._embedder).nearest(vector, sources, limit)
 
     def catch_up(self) -> None:
         with self._writing:
-            while _made_by(self._database, self._embedder) and self._apply_some_changes():
-                pass
-
-    def _apply_some_changes(self) -> bool:
-        with self._database.transaction() as sql:
-            changes = sql.execute(select(vector_changes).order_by(vector_changes.c.id).limit(_BATCH)).all()
-            if not changes:
-                return False
-            changed = {change.chunk_id for change in changes}
-            present = sql.execute(_STORED.where(chunks.c.id.in_(changed))).all()
-        if gone := changed - {row.id for row in present}:
-            self._collection.delete([str(chunk_id) for chunk_id in gone])
-        if present:
-            self._collection.upsert(
-                [str(row.id) for row in present],
-                np.array([np.frombuffer(row.vector, np.float32) for row in present]),
-                [{"source": row.source} for row in present],
-            )
-        with self._database.transaction() as sql:
-            sql.execute(delete(vector_changes).where(vector_changes.c.id.in_([change.id for change in changes])))
-        return True
-
-    def _open(self) -> None:
-        settings = Settings(anonymized_telemetry=False)
-        if self._url is None:
-            self._client = chromadb.PersistentClient(self._folder, settings)
-        else:
-            address = urlsplit(self._url)
-            secure = address.scheme == "https"
-            port = address.port or (443 if secure else 80)
             try:
-                self._client = chromadb.HttpClient(address.hostname or "", port, secure, settings=settings)
-            except ValueError as error:
-                raise JibikiError("No Chroma server answers at JIBIKI_CHROMA_URL.") from error
-        self._collection = self._client.get_or_create_collection(
-            self._name, configuration={"hnsw": {"space": "ip"}}, embedding_function=None
-        )
-
-    def _rebuild(self) -> None:
-        log.warning("The vector index is missing or damaged; rebuilding it from the database.")
-        with self._writing:
-            if self._url is None:
-                self._disconnect()
-                shutil.rmtree(self._folder, ignore_errors=True)
-            elif self._client:
-                self._client.delete_collection(self._name)
-            self._open()
-            with self._database.transaction() as sql:
-                sql.execute(insert(vector_changes).from_select(["chunk_id"], select(chunks.c.id)))
-            self.catch_up()
-
-    def _disconnect(self) -> None:
-        if self._client:
-            self._client.close()  # type: ignore[attr-defined]
-            self._client = None
+                if self.is_indexed and self._is_level():
+                    return
+            except IndexTrouble as trouble:
+                self._give_way(trouble)
+            try:
+                self._mend()
+            except IndexTrouble as trouble:
+                self._give_way(trouble)
 
     def close(self) -> None:
-        self._disconnect()
-        if self._owner:
-            self._owner.release()
+        self._collection.close()
+
+    def _give_way(self, trouble: IndexTrouble) -> None:
+        if str(trouble) != str(self.trouble):
+            log.warning("%s Searching the database instead, which is slower.", trouble)
+        self.is_indexed, self.trouble = False, trouble
+
+    def _is_level(self) -> bool:
+        self._apply_changes()
+        with self._database.transaction() as sql:
+            stored = sql.scalar(select(func.count()).select_from(chunks))
+        return self._collection.count() == stored
+
+    def _mend(self) -> None:
+        try:
+            self._collection.open(self._name)
+            self._level()
+        except IndexDamaged as damage:
+            log.warning("%s Rebuilding it from the database; no record is lost.", damage)
+            self.is_indexed = False
+            self._collection.wipe(self._name)
+            self._collection.open(self._name)
+            self._level()
+        if self.trouble:
+            log.info("The vector index is in use again.")
+        self.is_indexed, self.trouble = True, None
+
+    def _level(self) -> None:
+        """Adds and removes only what differs, since other replicas may be searching the same collection."""
+        if not _made_by(self._database, self._embedder):
+            return
+        self._apply_changes()
+        held = self._collection.ids()
+        with self._database.transaction() as sql:
+            differing = held ^ set(sql.scalars(select(chunks.c.id)))
+            sample = sql.execute(_STORED.limit(1)).first()
+        if differing:
+            with self._database.transaction() as sql:
+                sql.execute(insert(vector_changes), [{"chunk_id": chunk_id} for chunk_id in sorted(differing)])
+            self._apply_changes()
+        if sample:  # Chroma loads its vectors only at the first search.
+            self._collection.nearest(np.frombuffer(sample.vector, np.float32), [sample.source], 1)
+
+    def _apply_changes(self) -> None:
+        with self._writing:
+            if _made_by(self._database, self._embedder) and (changes := self._next_changes()):
+                with self._collection.writing():
+                    while changes and _made_by(self._database, self._embedder):
+                        self._apply(changes)
+                        changes = self._next_changes()
+
+    def _next_changes(self) -> dict[int, int]:
+        with self._database.transaction() as sql:
+            rows = sql.execute(select(vector_changes).order_by(vector_changes.c.id).limit(_BATCH))
+            return {row.id: row.chunk_id for row in rows}
+
+    def _apply(self, changes: dict[int, int]) -> None:
+        with self._database.transaction() as sql:
+            present = sql.execute(_STORED.where(chunks.c.id.in_(changes.values()))).all()
+        if gone := set(changes.values()) - {row.id for row in present}:
+            self._collection.remove(gone)
+        if present:
+            vectors = np.array([np.frombuffer(row.vector, np.float32) for row in present])
+            self._collection.add([row.id for row in present], vectors, [row.source for row in present])
+        with self._database.transaction() as sql:
+            sql.execute(delete(vector_changes).where(vector_changes.c.id.in_(changes)))

@@ -1,8 +1,8 @@
 """Opens the SQL database, SQLite or Postgres, and brings its tables up to date."""
 
 import sqlite3
-from collections.abc import Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +10,19 @@ from alembic import command
 from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import Connection, Engine, Table, create_engine, event, make_url, select
+from sqlalchemy import Connection, Engine, Table, create_engine, event, func, make_url, select
 from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 
 from knowledge.errors import JibikiError
 from knowledge.store.locks import Lock, lock_for
 from knowledge.store.tables import notes
+
+FILE_NAME = "jibiki.db"
+
+_SQLITE_OUTAGES = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_BUSY")
+# No code (no connection), a broken connection, a lack of disk or memory, a shutdown.
+_POSTGRES_OUTAGES = ("None", "08", "53", "57P")
 
 
 class Database:
@@ -23,11 +30,27 @@ class Database:
         """Uses a SQLite file in the folder, unless there is a URL."""
         folder.mkdir(parents=True, exist_ok=True, mode=0o700)
         self.folder = folder
-        self.engine = connect(url or f"sqlite:///{folder / 'jibiki.db'}")
-        self._migrate()
+        self.engine = connect(url or f"sqlite:///{folder / FILE_NAME}")
+        self.is_shared = self.engine.dialect.name != "sqlite"
+        """Whether its locks hold across machines, so that several bots can use it."""
+        try:
+            self._migrate()
+        except BaseException:
+            self.close()
+            raise
 
     def transaction(self) -> AbstractContextManager[Connection]:
         return self.engine.begin()
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        """Every read sees the database as it was at the first, and no writer waits."""
+        with self.engine.connect() as sql:
+            if self.is_shared:
+                sql.execution_options(isolation_level="REPEATABLE READ")
+            else:
+                sql.exec_driver_sql("BEGIN")
+            yield sql
 
     def lock(self, name: str) -> Lock:
         """A lock that holds across processes, and across machines on Postgres."""
@@ -64,15 +87,50 @@ class Database:
 
 
 def connect(url: str) -> Engine:
-    address = make_url(url)
+    try:
+        address = make_url(url)
+    except (ArgumentError, ValueError):
+        address = None
+    if address is None or address.get_backend_name() not in ("sqlite", "postgres", "postgresql"):
+        raise JibikiError("JIBIKI_DATABASE_URL must look like postgresql://user:password@host/database.")
     # Parameters hold people's words, which must stay out of error messages.
-    options: dict[str, Any] = {"hide_parameters": True, "pool_size": 8, "max_overflow": 24}
-    if address.get_backend_name() != "sqlite":
-        address = address.set(drivername="postgresql+psycopg")
-        return create_engine(address, pool_pre_ping=True, connect_args={"connect_timeout": 10}, **options)
-    engine = create_engine(address, connect_args={"timeout": 30}, **options)
-    event.listen(engine, "connect", _tune_sqlite)
+    options: dict[str, Any] = {"hide_parameters": True, "pool_size": 8}
+    if address.get_backend_name() == "sqlite":
+        engine = create_engine(address, connect_args={"timeout": 30}, max_overflow=24, **options)
+        event.listen(engine, "connect", _tune_sqlite)
+        return engine
+    timeouts = {"connect_timeout": 10, "keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 30_000}
+    address = address.set(drivername="postgresql+psycopg")
+    engine = create_engine(address, pool_pre_ping=True, connect_args=timeouts, max_overflow=12, **options)
+    event.listen(engine, "before_cursor_execute", _drop_nuls, retval=True)
     return engine
+
+
+def is_outage(error: BaseException) -> bool:
+    """Whether the database is full, busy or away, so that the same statement can succeed later."""
+    if not isinstance(error, OperationalError):
+        return False
+    if isinstance(error.orig, sqlite3.Error):
+        return error.orig.sqlite_errorname.startswith(_SQLITE_OUTAGES)
+    return str(getattr(error.orig, "sqlstate", None)).startswith(_POSTGRES_OUTAGES)
+
+
+def cause_of(error: DBAPIError) -> str:
+    """Postgres's other messages can quote the values."""
+    if isinstance(error.orig, sqlite3.Error) or isinstance(error, OperationalError):
+        return str(error.orig).partition("\n")[0]
+    return type(error.orig).__name__
+
+
+def _drop_nuls(sql: Connection, cursor: object, statement: str, values: Any, *_: object) -> tuple[str, Any]:
+    """SQLite stores the character NUL, and Postgres refuses the whole statement."""
+
+    def cleaned(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {name: each.replace("\0", "") if isinstance(each, str) else each for name, each in value.items()}
+        return [cleaned(row) for row in value] if isinstance(value, list) else value
+
+    return statement, cleaned(values)
 
 
 def _tune_sqlite(connection: sqlite3.Connection, _: object) -> None:
@@ -94,3 +152,9 @@ def insert_new(sql: Connection, table: Table, row: Mapping[str, Any]) -> bool:
 def upsert(sql: Connection, table: Table, row: Mapping[str, Any]) -> None:
     statement = insert_into(sql, table).values(row)
     sql.execute(statement.on_conflict_do_update(index_elements=list(table.primary_key), set_=dict(row)))
+
+
+def continue_ids(sql: Connection, table: Table) -> None:
+    """After rows were inserted with their ids, makes the next id follow them. SQLite does so by itself."""
+    if sql.dialect.name != "sqlite" and (column := table.autoincrement_column) is not None:
+        sql.execute(select(func.setval(func.pg_get_serial_sequence(table.name, column.name), func.max(column))))

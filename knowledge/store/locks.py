@@ -9,6 +9,10 @@ import filelock
 from sqlalchemy import Connection, Engine, func, select
 from sqlalchemy.exc import DBAPIError
 
+# Without these, the server keeps the lock of a machine that lost power for two hours.
+_NOTICE_DEAD_MACHINES = """SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5;
+    SET tcp_keepalives_count = 3; SET tcp_user_timeout = 25000"""
+
 
 class Lock(ABC):
     @abstractmethod
@@ -56,13 +60,15 @@ class AdvisoryLock(Lock):
 
     def acquire(self, *, wait: bool) -> bool:
         self._connection = self._engine.connect().execution_options(isolation_level="AUTOCOMMIT")
-        # Without these, the server keeps the lock of a machine that lost power for two hours.
-        for setting in ("tcp_keepalives_idle = 10", "tcp_keepalives_interval = 5", "tcp_keepalives_count = 3"):
-            self._connection.exec_driver_sql(f"SET {setting}")
         take = func.pg_advisory_lock if wait else func.pg_try_advisory_lock
-        if self._connection.scalar(select(take(self._key))) is False:
-            self.release()
-        return self._connection is not None
+        is_taken = False
+        try:
+            self._connection.exec_driver_sql(_NOTICE_DEAD_MACHINES)
+            is_taken = self._connection.scalar(select(take(self._key))) is not False
+        finally:
+            if not is_taken:
+                self.release()
+        return is_taken
 
     def release(self) -> None:
         if self._connection:

@@ -5,11 +5,13 @@ from pathlib import Path
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
+from sqlalchemy import func, select
 
 from knowledge.errors import JibikiError
 from knowledge.store import counters
 from knowledge.store.database import Database
 from knowledge.store.schema import metadata
+from knowledge.store.tables import notes
 
 ROOT = Path(__file__).parents[2]
 
@@ -43,3 +45,22 @@ def test_lock_has_one_holder_at_a_time(database):
     second = database.lock("name")
     assert second.acquire(wait=False)
     second.release()
+
+
+def test_text_with_a_nul_is_stored(database):
+    database.set_note("name", "before\0after")
+    assert database.note("name").replace("\0", "") == "beforeafter"
+
+
+def test_snapshot_does_not_see_later_writes(database):
+    count = select(func.count()).select_from(notes)
+    with database.snapshot() as sql:
+        before = sql.scalar(count)
+        database.set_note("name", "value")
+        assert sql.scalar(count) == before
+
+
+@pytest.mark.parametrize("url", ["host/jibiki", "mysql://me:hunter2@host/jibiki", "postgresql://me:hunter2@host:x/j"])
+def test_wrong_url_is_explained_without_its_password(tmp_path, url):
+    with pytest.raises(JibikiError, match=r"^JIBIKI_DATABASE_URL must look like postgresql://user:password@host/\w+.$"):
+        Database(tmp_path, url)

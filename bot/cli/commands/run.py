@@ -1,31 +1,32 @@
-from knowledge.errors import JibikiError
-
-
 def command() -> None:
     """Run the bot and its schedules, and keep the documents in sync."""
-    import signal
-    import threading
+    from bot.cli.stopping import Stopper
+
+    stopper = Stopper()
+
+    import logging
 
     from bot.cli.syncing import sync_before_serving
-    from bot.cli.terminal import err
     from bot.core import Core
-    from bot.serving import make_bot, serve
-    from bot.settings.environment import required
+    from bot.logs import start_logging
+    from bot.monitoring import Monitor
+    from bot.replicas import Replica
+    from bot.serving import STOP_PATIENCE_SECONDS, make_bot, serve
+    from bot.settings.environment import required, variable
     from bot.settings.file import load_settings
 
     settings = load_settings()
     for token in ("SLACK_BOT_TOKEN", "SLACK_APP_TOKEN"):
         required(token)
-    with Core(settings, serving=True) as core:
-        only_bot = core.database.lock("run")
-        if not only_bot.acquire(wait=False):
-            raise JibikiError(f"Jibiki is already running on {settings.data_folder}.")
+    start_logging(structured=True)
+    monitor = Monitor()
+    if address := variable("JIBIKI_HTTP"):
+        monitor.listen(address)
+    with Core(settings, serving=True) as core, (replica := Replica(core.database)).alive():
         bot = make_bot(core)
         sync_before_serving(core.index)
         core.warm_up()
-        stop = threading.Event()
-        for number in (signal.SIGTERM, signal.SIGINT):
-            signal.signal(number, lambda *_: stop.set())
-        with serve(bot):
-            err.print("Jibiki is listening.")
-            stop.wait()
+        with serve(bot, replica) as monitor.serving:
+            stopper.wait(lambda: logging.getLogger(__name__).info("Jibiki is listening."), STOP_PATIENCE_SECONDS + 5)
+            monitor.serving = None
+        stopper.exit()

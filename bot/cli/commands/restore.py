@@ -1,0 +1,12 @@
+from pathlib import Path
+
+
+def command(file: Path) -> None:
+    """Fill an empty database, SQLite or Postgres, from a backup."""
+    from bot.backup import restore, summary
+    from bot.core import Core
+    from bot.settings.file import load_settings
+
+    with Core(load_settings()) as core:
+        print(f"Restored {summary(restore(file, core.database))}.")
+    print("A backup holds no unfinished jobs. At its next start, the bot answers what is unanswered from the last day.")
