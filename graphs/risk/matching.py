@@ -60,6 +60,8 @@ class Matcher:
         for mention in self._names.mentions(article.body):
             if mention.role == "subject":
                 mentions.setdefault(mention.vendor, []).append(mention)
+            elif mention.role == "unclear":
+                yield Match(mention.vendor, "name", "", mention.sentence, is_sure=False)
         for company, (first, *others) in mentions.items():
             # The text's own sentence says more than the headline, which is shown anyway.
             told = next((mention for mention in (first, *others) if mention.sentence != article.title), first)

@@ -8,6 +8,7 @@ from typing import Literal
 
 from knowledge.documents.terms import terms
 from knowledge.text import sentence_spans
+from knowledge.watchlist.headlines import is_everyday_word, is_in_title_case, reads_as_a_company
 from knowledge.watchlist.phrases import Found, Phrases, key_of
 from knowledge.watchlist.vendor import Vendor
 
@@ -42,8 +43,8 @@ _NOUN_AFTER = re.compile(r" (?:of|for|between)\b")
 _FORM_OR_TICKER_AFTER = re.compile(r",? (?:Inc|Corp|Ltd|AG|SE|GmbH|plc)\b| [<(][A-Z.:]{3}")
 _COMPANY_AFTER = re.compile(rf",? {LEGAL_FORM}|['’]s\b| (?:said|says|shares)\b| ?[<(]", re.IGNORECASE)
 
-Role = Literal["subject", "passing", "word"]
-"""The text is about the company; only cites it; or uses an ordinary word that is spelled like it."""
+Role = Literal["subject", "passing", "word", "unclear"]
+"""The text is about the company; only cites it; uses an ordinary word that is spelled like it; or does not show."""
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,8 @@ class Names:
         ]
         uses: dict[str, list[Found[Vendor]]] = {}
         for hit, _, _ in found:
-            uses.setdefault(key_of(hit.written), []).append(hit)
+            if not _is_unclear(hit):
+                uses.setdefault(key_of(hit.written), []).append(hit)
         ordinary = {key for key, hits in uses.items() if _is_ordinary_word(hits)}
         return [
             Mention(hit.owner, "word" if key_of(hit.written) in ordinary else _role(hit), sentence, start)
@@ -90,7 +92,19 @@ class Names:
 def _role(hit: Found[Vendor]) -> Role:
     if _is_lower_case_word(hit):
         return "word"
-    return "passing" if _CITED_BEFORE.search(hit.before[-80:]) or _CITED_AFTER.match(hit.after) else "subject"
+    if _CITED_BEFORE.search(hit.before[-80:]) or _CITED_AFTER.match(hit.after):
+        return "passing"
+    return "unclear" if _is_unclear(hit) else "subject"
+
+
+def _is_unclear(hit: Found[Vendor]) -> bool:
+    """An everyday word in a headline where every word has a capital."""
+    return (
+        is_in_title_case(f"{hit.before[-200:]}{hit.written}{hit.after[:200]}")
+        and not (_is_lower_case_word(hit) or _NOT_A_COMPANY_AFTER.match(hit.after))
+        and is_everyday_word(hit.written)
+        and not reads_as_a_company(hit.before[-80:], hit.after)
+    )
 
 
 def _is_lower_case_word(hit: Found[Vendor]) -> bool:

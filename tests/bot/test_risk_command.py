@@ -8,6 +8,8 @@ from bot.cli.app import app
 from bot.demo import risk as demo
 from knowledge.errors import JibikiError
 
+pytest_plugins = ["tests.risk_fixtures"]
+
 
 @pytest.fixture
 def run(monkeypatch, embedder):

@@ -8,6 +8,8 @@ from knowledge.store.schema import now
 from tests.fakes.analyst import assessment, reading, review
 from tests.fakes.openai import error
 
+pytest_plugins = ["tests.risk_fixtures"]
+
 ACME = "Acme Co., Ltd."
 FIRE = ("Fire halts Acme plant", "A fire stopped two lines at Acme's motor plant on Monday. Shipments will be late.")
 RETOLD = ("Acme motor plant stopped by fire", "Acme stopped two lines after a fire at its motor plant on Monday.")

@@ -9,6 +9,8 @@ from knowledge.store.schema import now
 from knowledge.watchlist.names import Names
 from knowledge.watchlist.vendor import Vendor
 
+pytest_plugins = ["tests.risk_fixtures"]
+
 ACME = "Acme Co., Ltd."
 
 
@@ -34,6 +36,10 @@ def is_about(name, text):
         ("Johnson & Johnson", "Johnson and Johnson is sued"),
         ("Apple Inc.", "Apple recalls chargers"),
         ("Target", "Target said hackers had found an easy target."),
+        ("Target", "Target Recalls Toys Over Choking Risk"),
+        ("Shell plc", "Workers Walk Out at Shell Refinery"),
+        ("Gap Inc.", "Hackers Steal Gap Records\nThe thieves took card numbers from Gap in May."),
+        ("Toyota", "Floods Swamp Toyota Supply Lines"),
         ("thyssenkrupp AG", "Strike at thyssenkrupp AG"),
         ("Acme", "Acme halts output. Details are at acme.com today."),
         ("Acme", "An analyst at Globex said Acme would fail."),
@@ -52,6 +58,11 @@ def test_name_is_found_however_it_is_written(name, text):
         ("Apple Inc.", "Apple Growers Lose Crop To Frost"),
         ("Apple Inc.", "Apple prices soar. The Washington Apple Commission blames frost for the small apple supply."),
         ("Shell plc", "The money went through a shell company."),
+        ("Target", "Hackers Target Hospital Workers With Ransomware"),
+        ("Gap Inc.", "Banks Struggle to Close the Gap"),
+        ("Apple Inc.", "STORM FLOODS THE BIG APPLE"),
+        ("Shell plc", "Shell Companies Hid Stolen Funds"),
+        ("Visa Inc.", "New Visa Rules Strand Workers"),
         ("Amazon", "Fires spread across the Amazon rainforest"),
         ("News Corp", "News of the fire spread quickly."),
         ("Acme", "Acmetech files for bankruptcy"),

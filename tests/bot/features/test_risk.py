@@ -7,6 +7,8 @@ from knowledge.store.schema import now
 from tests.fakes.news import html
 from tests.fakes.slack import buttons, shown
 
+pytest_plugins = ["tests.risk_fixtures"]
+
 FIRE = ("Fire halts Acme plant", "A fire stopped two lines at Acme's motor plant on Monday.")
 WORSE = ("Acme plant fire: halt extended", "Acme's motor plant will be stopped for 6 weeks after Monday's fire.")
 RECALL = ("Hooli recalls batteries", "Hooli is recalling some batteries that overheat.")

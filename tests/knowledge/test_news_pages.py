@@ -14,6 +14,8 @@ from knowledge.store.schema import now
 from tests.fakes.news import FakeSite, html
 from tests.fakes.server import Response
 
+pytest_plugins = ["tests.risk_fixtures"]
+
 TEXT = "A fire stopped two lines at the plant of Acme on Monday, and the company expects its shipments to be late. " * 3
 PAGE = f"<html><head>{{}}</head><body><nav>Home</nav><article><p>{TEXT}</p></article></body></html>"
 

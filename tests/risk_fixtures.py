@@ -1,3 +1,5 @@
+"""Fixtures for the risk digest, whose tests lie in all three packages."""
+
 import itertools
 import os
 from dataclasses import replace
@@ -22,7 +24,7 @@ Foxconn,鴻海; Hon Hai,熊本県菊陽町,assembly,high
 """
 
 
-@pytest.fixture(autouse=True)
+@pytest.fixture
 def no_proxy(isolated):
     """Nothing here may leave the machine, and a proxy would be a way out."""
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
@@ -30,20 +32,20 @@ def no_proxy(isolated):
 
 
 @pytest.fixture
-def site():
+def site(no_proxy):
     with FakeSite() as fake:
         yield fake
 
 
 @pytest.fixture
-def gdelt(monkeypatch):
+def gdelt(monkeypatch, no_proxy):
     monkeypatch.setattr(services, "GDELT_LIMITS", replace(services.GDELT_LIMITS, pause_seconds=FakeGdelt.pause_seconds))
     with FakeGdelt() as fake:
         yield fake
 
 
 @pytest.fixture
-def newsapi():
+def newsapi(no_proxy):
     with FakeNewsApi() as fake:
         os.environ["NEWSAPI_KEY"] = fake.key
         yield fake

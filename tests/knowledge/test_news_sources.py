@@ -13,6 +13,8 @@ from knowledge.web import Web
 from tests.fakes.news import html
 from tests.fakes.server import DROP, Response
 
+pytest_plugins = ["tests.risk_fixtures"]
+
 ACME = [Vendor(name="Acme Co., Ltd.")]
 ATOM = """<?xml version="1.0" encoding="Shift_JIS"?><feed xmlns="http://www.w3.org/2005/Atom"><entry>
 <title>アクメ &amp; 商事</title><link href="/news/1"/><published>2020-01-02T09:00:00+09:00</published>
