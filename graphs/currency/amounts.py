@@ -7,12 +7,14 @@ from graphs.currency.request import Refusal
 from graphs.numbers import numbers_in
 
 LARGEST = Decimal(10) ** 15
+MINUS = "[-−–▲△]"
+"""The triangles are those of Japanese accounts."""
 
 _SCALES = {"k": 3, "thousand": 3, "m": 6, "mm": 6, "mn": 6, "million": 6, "b": 9, "bn": 9, "billion": 9}
 _FIGURE = r"(?:\d{1,3}(?:[ '’_]\d{3}(?!\d))+(?:[.,]\d+)?|\.?\d+(?:[.,]\d+)*)"
 _KANJI = "〇一二三四五六七八九十百千万億兆"
 AMOUNT = re.compile(
-    rf"""(?P<minus>(?<![a-z\d])[-−](?=[\d.]))?(?:
+    rf"""(?P<minus>(?<![a-z\d]){MINUS})?(?:
         (?P<japanese>(?:{_FIGURE}[百千万億兆]+)+(?:{_FIGURE})?|[{_KANJI}]+)
       | (?P<figure>{_FIGURE})(?:\s?(?P<scale>{"|".join(_SCALES)})(?![a-z$]))?
     )""",

@@ -4,9 +4,10 @@ import json
 import re
 from typing import Any
 
+from graphs.currency.directions import directions_hold, percentages_in
 from graphs.currency.outcome import Report
 from graphs.gateway import Form, Gateway
-from graphs.numbers import numbers_in, unsourced_numbers
+from graphs.numbers import unsourced_numbers
 from graphs.provider import ModelUnavailable
 from knowledge.text import Language, fold, language_of
 
@@ -14,7 +15,8 @@ LONGEST = 700
 
 COMMENT = """You are a financial reporter. In two or three plain sentences, in the language given, say what stands out
 in these exchange rates. Use only the figures given, copied exactly: do not round or calculate. A change is that of
-the base currency. Give no forecast, no advice and no cause: you know of none. Write no links."""
+the base currency. Give each rise or fall its own sentence, with the currency and the period. Give no forecast, no
+advice and no cause: you know of none. Write no links."""
 
 
 class Commentary(Form):
@@ -22,7 +24,6 @@ class Commentary(Form):
 
 
 _SPANS = {"1d": "previous day", "3m": "3 months ago", "1y": "1 year ago", "3y": "3 years ago"}
-_PERCENTAGE = re.compile(r"([\d.,]+|[a-z]+|[〇一二三四五六七八九十]+)\s?(?:%|per ?cent|パーセント)")
 _BEYOND_THE_FIGURES = re.compile(
     r"""\b(?:will|would|could|should|might|may\s[a-z]{2,}en|may\s(?:rise|fall|continue)|likely|expect\w*|forecast\w*
           |predict\w*|outlook|poised|set\sto|because|due\sto|owing\sto|thanks\sto|amid\w*|driven|fuell?ed|caused|spurred
@@ -43,13 +44,12 @@ def comment_on(report: Report, language: Language, gateway: Gateway, run_id: str
         return None
     text = " ".join(text.split())
     changes = {abs(then.change_percent) for pair in report.pairs for then in pair.comparisons}
-    # The 23 of a date must not pass as 23%.
-    percentages = {number for written in _PERCENTAGE.findall(fold(text)) for number in numbers_in(f"{written}%")}
     sound = (
         0 < len(text) <= LONGEST
         and language_of(re.sub(r"[A-Z]{3}", "", text), language) == language
         and not unsourced_numbers(text, json.dumps(facts))
-        and percentages <= changes
+        and percentages_in(text) <= changes  # The 23 of a date must not pass as 23%.
+        and directions_hold(text, report)
         and not _BEYOND_THE_FIGURES.search(fold(text))
     )
     return text if sound else None

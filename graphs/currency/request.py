@@ -18,6 +18,7 @@ Reason = Literal[
     "one_currency",
     "bad_amount",
     "ambiguous_amount",
+    "unclear_sign",
     "amount_or_date",
     "several_amounts",
     "amount_in_table",

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cache
 
-from graphs.currency.amounts import AMOUNT
+from graphs.currency.amounts import AMOUNT, MINUS
 from graphs.currency.dates import Period, period_at
+from graphs.currency.request import Refusal
 from knowledge.rates import currencies
 from knowledge.text import JAPANESE, Language, fold
 
@@ -41,16 +42,22 @@ ALERT_WORDS = """アラート 通知して 通知 を超えたら 超えたら �
 _LISTED = sorted(f"{JAPANESE_FILLER} {MONTHLY_WORDS} {ALERT_WORDS}".split(), key=len, reverse=True)
 _WORD = re.compile(rf"(?:{'|'.join(_LISTED)})(?<![a-z])|[a-z]+(?:['’]s|-ends?)?|[ァ-ヺー]+|[{JAPANESE}]|[^\W\d_]+|\S")
 _PUNCTUATION = re.compile(
-    r"""[\s,、。?!:;/=→⇒~〜&+()「」"'`*・_]+|-+>?(?![\d.])|(?<=[a-z\d])-|=>|\.(?!\d)|(?<=[a-z])\."""
+    r"""[\s,、。?!:;/=→⇒~〜&+()「」"'`*・_]+|-+>?(?![\d.〇一二三四五六七八九十百千])|(?<=[a-z\d])-|=>|\.(?!\d)|(?<=[a-z])\."""
+)
+_UNIT = r"[^\s\d()-]{1,8}"
+_MINUS_FIRST = re.compile(rf"(?<![a-z\dァ-ヺー円]){MINUS}({_UNIT}) ?(?=\.?\d)")
+_MAYBE_NEGATIVE = re.compile(
+    rf"\((?!(?:19|20)\d\d\))(?P<before>{_UNIT})? ?(?P<enclosed>\d[\d,]*(?:\.\d+)?) ?(?P<after>{_UNIT})?\)"
+    r"|(?<![\d/.,-])(?P<trailed>\d[\d,]*(?:\.\d+)?)-(?= \D|$)"
 )
 
 
 def scan(text: str, today: date) -> list[Token]:
-    """Raises Refusal for a date that is impossible or ambiguous.
+    """Raises Refusal for a date that is impossible or ambiguous, and for an amount whose sign is.
 
     A code in any letter case counts, so in free text `try` and `all` come back as currencies.
     """
-    text = " ".join(fold(text).split())
+    text = _with_plain_signs(" ".join(fold(text).split()))
     tokens: list[Token] = []
     position = 0
     while position < len(text):
@@ -65,6 +72,19 @@ def language_of_request(text: str, default: Language) -> Language:
         return "ja"
     words = re.findall("[a-z]{2,}", fold(text))
     return "en" if any(not _codes_in(word) and word != "csv" for word in words) else default
+
+
+def _with_plain_signs(text: str) -> str:
+    """`-$100` becomes `$ -100`. Accounts also write (100) and 100-, but so does anyone who means 100."""
+    text = _MINUS_FIRST.sub(lambda found: f"{found[1]} -" if _is_currency(found[1]) else found[0], text)
+    for found in _MAYBE_NEGATIVE.finditer(text):
+        if all(_is_currency(unit) for unit in found.group("before", "after") if unit):
+            raise Refusal("unclear_sign", written=found[0], amount=found["enclosed"] or found["trailed"])
+    return text
+
+
+def _is_currency(written: str) -> bool:
+    return bool(_names().fullmatch(written) or _codes_in(written))
 
 
 def _next(text: str, position: int, today: date) -> tuple[list[Token], int]:

@@ -225,6 +225,30 @@ def test_commentary_is_kept_only_if_it_adds_nothing(ask, openai, make_core, lang
     assert report.commentary == (text if kept else None)
 
 
+@pytest.mark.parametrize(
+    ("text", "holds"),
+    [
+        ("The yen weakened on the day.", True),
+        ("The yen strengthened on the day.", False),
+        ("Against the dollar, the yen rose 0.27%.", False),
+        ("Against the yen, the dollar rose 0.27%.", True),
+        ("The day brought a stronger yen.", False),
+        ("USD/JPY fell 0.27%.", False),
+        ("The yen stood at 159.073. It gained over three years.", False),
+        ("The dollar rose 6.39% on the day.", False),
+        ("The dollar did not rise on the day.", False),
+        ("The dollar rose on the day, while the yen is weaker than three years ago.", True),
+        ("前日比で円安ドル高となりました。", True),
+        ("前日比で円高が進みました。", False),
+        ("円はドルに対して3年前より上昇しました。", False),
+    ],
+)
+def test_commentary_that_has_a_currency_move_the_wrong_way_is_dropped(ask, openai, make_core, text, holds):
+    openai.script["Commentary"] = {"text": text}
+    report = ask("usd jpy", gateway=make_core(synced=False).gateway, language="en" if text.isascii() else "ja")
+    assert report.commentary == (text if holds else None)
+
+
 def test_report_outlives_the_model(ask, openai, make_core):
     openai.failure = error(401)
     report = ask("usd jpy", gateway=make_core(synced=False).gateway)
