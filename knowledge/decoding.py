@@ -3,14 +3,15 @@ from contextlib import suppress
 
 import chardet
 
-# Those of English and Japanese offices. Among all the world's encodings, a short file is a coin toss.
-_ENCODINGS = ("utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp932", "cp1252", "euc-jp")
+_UNICODE = ("utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_EAST_ASIAN = ("cp932", "euc-jp", "gb18030", "big5", "cp949")
+_WINDOWS = ("cp874", *(f"cp{number}" for number in range(1250, 1257)))
 # UTF-16 and ISO-2022-JP can be valid UTF-8 by accident.
 _NOT_UTF8 = re.compile(rb"\x00[^\x00]\x00[^\x00]\x00|\x1b\$[@B]")
-_KANA_WORD = re.compile("[ぁ-ヶ]{2}|[ｦ-ﾟ]{3}")
-_KANJI_WORD = re.compile(r"[^\x00-\x7f]{2}|(?<![A-Za-z])[①-鿿](?![A-Za-z])")
 # Mail and web pages that declare one of these are often in a near relative of it, or in another of them.
 _LOOSELY_USED = re.compile(r"utf|ascii|jis|jp|932|31j|1252|8859-1$|latin-?1$", re.IGNORECASE)
+_KANA_WORD = re.compile("[ぁ-ヶ]{2}|[ｦ-ﾟ]{3}")
+_SURE = 0.1
 
 
 def decode(data: bytes, declared: str | None = None) -> str | None:
@@ -26,15 +27,19 @@ def decode(data: bytes, declared: str | None = None) -> str | None:
         return data.replace(b"\x1b$B", b"\x1b$(Q").replace(b"\x1b(J", b"\x1b(B").decode("iso2022_jp_2004", "replace")
     if declared and not _LOOSELY_USED.search(declared) and (text := _strictly(data, declared)):
         return text
-    encoding = chardet.detect(sample, include_encodings=_ENCODINGS, no_match_encoding="cp932")["encoding"]
-    if str(encoding).lower() in ("cp932", "windows-1252"):
-        japanese, western = _strictly(data, "cp932"), _strictly(data, "cp1252")
-        # With few words to go by, chardet takes ﾔﾏﾀﾞ for ÔÏÀÞ, and didn’t for didn稚.
-        if japanese and _KANA_WORD.search(japanese):
-            return japanese
-        if western and not (japanese and _KANJI_WORD.search(japanese)):
-            return western
-    return _strictly(data, encoding) if encoding else None
+    guess = chardet.detect(
+        sample, include_encodings=_UNICODE + _EAST_ASIAN + _WINDOWS, no_match_encoding="cp932", compat_names=False
+    )
+    if not (encoding := guess["encoding"]):
+        return None
+    if guess["confidence"] < _SURE:
+        # With few words to go by, chardet takes £100 for Ł100, and a list of katakana names for Cyrillic.
+        for japanese in (_strictly(data, "euc-jp"), _strictly(data, "cp932")):
+            if japanese and _KANA_WORD.search(japanese):
+                return japanese
+        if encoding in _WINDOWS:
+            return _strictly(data, "cp1252") or _strictly(data, "cp932") or _strictly(data, encoding)
+    return _strictly(data, encoding)
 
 
 def _strictly(data: bytes, encoding: str) -> str | None:

@@ -23,7 +23,7 @@ from knowledge.text import language_of, shorten
 
 # Raise this when reading, splitting or `terms` changes. Every file is then indexed again, and answers from its old
 # text until its turn comes.
-INDEX_FORMAT = 2
+INDEX_FORMAT = 3
 
 LOOK_AGAIN_SECONDS = 20
 WHOLE_FOLDER = ""

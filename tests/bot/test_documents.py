@@ -1,6 +1,9 @@
 import os
 
+import pytest
+
 from bot import clock
+from bot.cli.syncing import sync_before_serving
 from bot.features.documents import keep_in_sync
 from knowledge.audience import STAFF
 from knowledge.errors import JibikiError
@@ -24,6 +27,25 @@ def test_a_change_becomes_searchable_while_the_bot_runs(start_bot, write_files, 
     index = start_bot(documents=SOURCES[:1]).core.index
     write_files("docs", {"a.md": "Bicycles are kept in the basement."})
     eventually(lambda: any("basement" in found.text for found in index.search(Query(text="bicycles"), STAFF)))
+
+
+def test_a_first_start_reads_the_documents_and_a_restart_only_drops_what_is_gone(make_core, write_files):
+    def found():
+        return sorted(hit.text for hit in index.search(Query(text="bicycles"), STAFF))
+
+    docs = write_files("docs", {"a.md": "Bicycles are red.", "b.md": "Bicycles are lent."})
+    index = make_core(synced=False, documents=SOURCES[:1]).index
+    sync_before_serving(index)
+    assert found() == ["Bicycles are lent.", "Bicycles are red."]
+    (docs / "a.md").unlink()
+    write_files("docs", {"c.md": "Bicycles are insured."})
+    sync_before_serving(index)
+    assert found() == ["Bicycles are lent."]
+
+
+def test_a_misspelt_folder_stops_the_start(make_core):
+    with pytest.raises(JibikiError, match=r"there is no folder at .*dcos"):
+        sync_before_serving(make_core(synced=False, documents=[{"path": "dcos"}]).index)
 
 
 def test_admins_hear_of_each_skip_once_and_of_no_name_that_they_may_not_see(start_bot, slack, write_files):

@@ -40,6 +40,20 @@ def test_short_files_are_read_exactly_as_windows_saves_them(texts, legacy):
         assert [decode(text.encode(encoding)) for text in texts] == texts
 
 
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("euc-jp", "name\nアクメ\nグローベックス"),
+        ("gbk", "员工出差前应当向部门经理提出申请，并在回来后十天内报销费用。"),
+        ("cp949", "직원은 출장 전에 부서장의 승인을 받아야 합니다."),
+        ("cp1251", "Сотрудник подаёт заявление на отпуск за две недели."),
+        ("cp1250", "Pracownik składa wniosek o urlop najpóźniej dwa tygodnie przed jego rozpoczęciem."),
+    ],
+)
+def test_a_sentence_from_an_office_in_another_country_is_read_exactly(encoding, text):
+    assert decode(text.encode(encoding)) == text
+
+
 @given(st.text(st.characters(exclude_categories=["C"], include_characters="\n\t")))
 def test_utf8_is_never_misread(text):
     assert decode(text.encode()) == text

@@ -17,7 +17,7 @@ NEEDS_PASSWORD = "it needs a password"
 def text_of(data: bytes, declared: str | None = None) -> str:
     text = decode(data, declared)
     if text is None:
-        raise Unreadable("it is not text in UTF-8, UTF-16, or a Western or Japanese encoding")
+        raise Unreadable("it is not text in an encoding that Jibiki knows; save it as UTF-8")
     return text
 
 
