@@ -7,14 +7,14 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator
+from pydantic import BaseModel, BeforeValidator, model_validator
 from rich.padding import Padding
 
-from bot.cli.terminal import out
+from bot.cli.terminal import out, printable
 from bot.risk.phrasing import MOST_LINKS, Phrasing, is_quotation
 from graphs.risk.desk import Preview
 from graphs.risk.digest import Digest, Item
-from knowledge.news.article import Article, clean, moment_of
+from knowledge.news.article import Article, moment_of
 
 _COLUMNS = "date event title summary lenses company level uncertain matched_by reason knock_on mitigation quote sources"
 
@@ -36,6 +36,17 @@ class GivenArticle(BaseModel):
     text: str | None = None
     url: str | None = None
     published: Annotated[datetime | None, BeforeValidator(_moment)] = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_its_words(cls, written: object) -> object:
+        """News under another key would pass for a quiet day."""
+        if not isinstance(written, dict):
+            return written
+        fields = {key.strip().lower(): value for key, value in written.items()}
+        if not fields.keys() & {"title", "text"} and (others := fields.keys() - cls.model_fields.keys()):
+            raise ValueError(f'an article needs "title" or "text", and this has {", ".join(sorted(others))}')
+        return fields
 
     @property
     def article(self) -> Article:
@@ -103,10 +114,10 @@ def _never_a_formula(cell: str) -> str:
 
 def _print_item(item: Item, words: Phrasing) -> None:
     def line(text: str, style: str = "") -> None:
-        out.print(Padding(clean(text), (0, 0, 0, 3), expand=False), style=style)
+        out.print(Padding(printable(text), (0, 0, 0, 3), expand=False), style=style)
 
     for number, part in enumerate(words.parts(item)):
-        out.print(clean(" · ".join(filter(None, (part.label, part.tie)))), style="bold")
+        out.print(printable(" · ".join(filter(None, (part.label, part.tie)))), style="bold")
         if number == 0:
             line(words.title(item), "cyan")
             if item.summary != item.title:

@@ -37,5 +37,8 @@ def read_json_lines(path: Path, shape: type[Record]) -> Iterator[Record]:
                 yield shape.model_validate_json(line)
         except ValidationError as error:
             first = error.errors()[0]
+            if first["type"] in ("json_invalid", "model_type"):
+                cause = first["msg"].replace("line 1 column", "column")
+                raise JibikiError(f"{path}, line {number}: each line must be one {{…}} object. {cause}.") from error
             field = "".join(f"{part}: " for part in first["loc"][:1])
-            raise JibikiError(f"{path}, line {number}: {field}{first['msg']}") from error
+            raise JibikiError(f"{path}, line {number}: {field}{first['msg'].removeprefix('Value error, ')}") from error

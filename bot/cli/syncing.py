@@ -2,7 +2,7 @@
 
 import os
 
-from bot.cli.terminal import err, progress_bar
+from bot.cli.terminal import err, printable, progress_bar
 from knowledge.documents.index import DocumentIndex
 from knowledge.documents.ledger import count_documents
 from knowledge.documents.sync import Skip, SyncReport, remove_what_is_gone
@@ -40,7 +40,7 @@ def summary(report: SyncReport) -> str:
 
 
 def skipped(skip: Skip, name: str) -> str:
-    return f"{'in part' if skip.is_partial else 'skipped'}  {name}: {skip.cause}"
+    return printable(f"{'in part' if skip.is_partial else 'skipped'}  {name}: {skip.cause}")
 
 
 def unavailable(folder: Skip) -> str:

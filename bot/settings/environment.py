@@ -45,7 +45,7 @@ def read_text(path: Path) -> str:
         raise JibikiError(f"Cannot read {path}: {error.strerror}.") from error
     if text is None:
         raise JibikiError(f"{path} is not a text file.")
-    return text
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def variables_in(path: Path) -> dict[str, str]:

@@ -1,17 +1,19 @@
 """jibiki.toml."""
 
+import re
 import tomllib
+import unicodedata
 from datetime import date, datetime
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Any, Self
 from zoneinfo import ZoneInfo
 
 from babel.core import get_global
 from babel.numbers import get_territory_currencies
-from pydantic import AfterValidator, Field, PrivateAttr, ValidationError, model_validator
+from pydantic import Field, PrivateAttr, ValidationError, model_validator
 
 from bot.settings.answers import Answers, Experts
-from bot.settings.currency import Currency
+from bot.settings.currency import Code, Currency
 from bot.settings.documents import Documents
 from bot.settings.environment import config_path, read_text, variable
 from bot.settings.models import Compared, Models
@@ -20,14 +22,7 @@ from bot.settings.schedule import Schedule
 from bot.settings.section import Channel, Location, People, Section, Url
 from knowledge.documents.source import Source
 from knowledge.errors import JibikiError
-from knowledge.rates import currencies
 from knowledge.text import Language
-
-
-def _currency_code(written: str) -> str:
-    if written.upper() not in currencies.codes():
-        raise ValueError(f'"{written}" is not an ISO currency code such as "JPY"')
-    return written.upper()
 
 
 class Endpoints(Section):
@@ -41,7 +36,7 @@ class Endpoints(Section):
 class Settings(Section):
     timezone: ZoneInfo = ZoneInfo("UTC")
     language: Language = "en"
-    home_currency: Annotated[str, AfterValidator(_currency_code)] | None = None
+    home_currency: Code | None = None
     admin_channel: Channel | None = None
     admins: tuple[People, ...] = ()
     retention_days: int = Field(default=90, gt=0)
@@ -91,13 +86,20 @@ def load_settings() -> Settings:
     path = config_path()
     if not path.exists() and not variable("JIBIKI_CONFIG"):
         return Settings()
+    text = read_text(path)
     try:
-        return parse_settings(tomllib.loads(read_text(path)), path)
+        return parse_settings(tomllib.loads(text), path)
     except tomllib.TOMLDecodeError as error:
-        hint = (
-            " Write a Windows path with / or in 'single quotes'." if "\\" in str(error) or "hex" in str(error) else ""
-        )
-        raise JibikiError(f"{path.name}: {error}.{hint}") from error
+        raise JibikiError(f"{path.name}: {error}. {_hint(str(error), text)}".strip()) from error
+
+
+def _hint(error: str, text: str) -> str:
+    if "\\" in error or "hex" in error:
+        return "Write a Windows path with / or in 'single quotes'."
+    place = re.search(r"line (\d+), column (\d+)", error)
+    found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1] if place else ""
+    # Curly quotes, and no-break or full-width spaces, look just like the plain ones.
+    return "" if found.isascii() else f"Retype the {unicodedata.name(found, 'character').lower()} there in plain ASCII."
 
 
 def parse_settings(written: dict[str, Any], path: Path) -> Settings:

@@ -49,11 +49,11 @@ class _Named:
 def directions_hold(text: str, report: Report) -> bool:
     """A move must be true of every period and pair that its clause names or, if that names none, of them all."""
     subject = report.base
-    for clause in _CLAUSE_END.split(fold(text)):
+    for clause in _CLAUSE_END.split(fold(text).replace("u.s.", "us")):
         named = list(_currencies_in(clause, report))
         for move in _MOVE.finditer(clause):
             mover = _mover(move, named) or subject
-            changes = _changes(report, mover, {one.code for one in named}, clause)
+            changes = _changes(report, mover, named, clause)
             if _DENIAL.search(clause) or not changes or any(c == 0 or (c > 0) != bool(move["up"]) for c in changes):
                 return False
         subject = next((one.code for one in named if not one.is_yardstick), subject)
@@ -67,7 +67,7 @@ def percentages_in(text: str) -> set[Decimal]:
 def _currencies_in(clause: str, report: Report) -> Iterator[_Named]:
     codes = {report.base, *(pair.currency for pair in report.pairs)}
     # In a report on the Canadian dollar alone, "the dollar" is that one.
-    names = {fold(currencies.name_of(code, "en")).split()[-1]: code for code in sorted(codes)}
+    names = currencies.names() | {fold(currencies.name_of(code, "en")).split()[-1]: code for code in sorted(codes)}
     names |= {name: code for name, code in currencies.names().items() if code in codes}
     names |= {code.lower(): code for code in codes}
     longest_first = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
@@ -88,9 +88,11 @@ def _mover(move: re.Match[str], named: list[_Named]) -> str | None:
     return next((one.code for one in reversed(named) if one.end <= move.start() and not one.is_yardstick), None)
 
 
-def _changes(report: Report, mover: str, named: set[str], clause: str) -> list[Decimal]:
+def _changes(report: Report, mover: str, named: list[_Named], clause: str) -> list[Decimal]:
     """Those that the clause speaks of, above zero where `mover` strengthened."""
-    quotes = (named - {report.base}) if mover == report.base else {mover}
+    if mover != report.base and any(one.is_yardstick and one.code not in (mover, report.base) for one in named):
+        return []  # The report has no rate between those two.
+    quotes = {one.code for one in named} - {report.base} if mover == report.base else {mover}
     spans = {span for span, pattern in _SPANS.items() if pattern.search(clause)}
     changes = [
         then.change_percent if mover == report.base else -then.change_percent

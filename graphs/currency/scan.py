@@ -42,7 +42,8 @@ ALERT_WORDS = """アラート 通知して 通知 を超えたら 超えたら �
 _LISTED = sorted(f"{JAPANESE_FILLER} {MONTHLY_WORDS} {ALERT_WORDS}".split(), key=len, reverse=True)
 _WORD = re.compile(rf"(?:{'|'.join(_LISTED)})(?<![a-z])|[a-z]+(?:['’]s|-ends?)?|[ァ-ヺー]+|[{JAPANESE}]|[^\W\d_]+|\S")
 _PUNCTUATION = re.compile(
-    r"""[\s,、。?!:;/=→⇒~〜&+()「」"'`*・_]+|-+>?(?![\d.〇一二三四五六七八九十百千])|(?<=[a-z\d])-|=>|\.(?!\d)|(?<=[a-z])\."""
+    r"""[\s,、。?!:;/=→⇒~〜&+()「」"'`*・_]+|"""
+    r"""[-–—]+>?(?![\d.〇一二三四五六七八九十百千])|(?<=[a-z\d])[-–—]|=>|\.(?!\d)|(?<=[a-z])\."""
 )
 _UNIT = r"[^\s\d()-]{1,8}"
 _MINUS_FIRST = re.compile(rf"(?<![a-z\dァ-ヺー円]){MINUS}({_UNIT}) ?(?=\.?\d)")

@@ -86,15 +86,25 @@ def currencies_of(tokens: Sequence[Token], usual: Sequence[str]) -> list[str]:
 
 
 def _is_spare_sign(tokens: Sequence[Token], at: int) -> bool:
-    """The `$` of `$100 CAD`."""
+    """The `$` of `$100 CAD`, `100$ CAD` and `CAD $100`."""
+    match [None, None, *tokens][at : at + 4]:
+        case [_, Number(), Code(written="$"), Code(code)] if _is_written_with_dollar_sign(code):
+            return True
+        case [earlier, Code(code), Code(written="$"), following] if _is_written_with_dollar_sign(code):
+            is_a_quote = earlier in _BEFORE_A_QUOTE or isinstance(earlier, Code)
+            return not is_a_quote and Number in (type(earlier), type(following))
     match tokens[at : at + 3]:
         case [Code(written="$"), Number(), Code(code)]:
-            return name_of(code, "en").endswith(("Dollar", "Peso"))
+            return _is_written_with_dollar_sign(code)
         case [Code(written="¥"), Number(), Code("CNY")]:
             return True
         case [Code(sign), Number(), Code(code)]:
             return sign == code
     return False
+
+
+def _is_written_with_dollar_sign(code: str) -> bool:
+    return name_of(code, "en").endswith(("Dollar", "Peso"))
 
 
 def _base(tokens: Sequence[Token], places: dict[int, Code]) -> str | None:

@@ -21,9 +21,9 @@ DAYS_REMEMBERED = 30
 class History:
     database: Database
 
-    def of_vendor(self, name: str, until: datetime | None = None) -> list[Item]:
+    def of_vendor(self, name: str) -> list[Item]:
         """Its last 30 days, newest first, with only its own impacts. `name` is as the watch list has it."""
-        since = (until or now()) - timedelta(days=DAYS_REMEMBERED)
+        since = now() - timedelta(days=DAYS_REMEMBERED)
         return [
             item.model_copy(update={"impacts": impacts})
             for item in reversed(self._unmuted(self.runs_after(since)))

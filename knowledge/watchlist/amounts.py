@@ -27,6 +27,7 @@ _SCALES = {
     **{"万": 10**4, "千万": 10**7, "億": 10**8, "兆": 10**12},
 }
 _PIECE = re.compile(r"\d(?:[\d,.']|\s(?=\d{3}\b))*|[a-z]*\$|[a-z]+|[百千]?万|[千億兆円]|[^\s\d百千万億兆]+")
+_EXPONENT = re.compile(r"^\d(?:[.,]\d+)?[Ee]\+?\d\d?$")  # As Excel saves a wide number in a CSV file.
 _PER_YEAR = re.compile(r"(?:/ ?|\bper |\ba )(?:year|yr|年)|\bp\.a\.|^(?:約|approx\.?|about|~)")
 
 
@@ -39,6 +40,7 @@ def currency_of(written: str) -> str:
 
 def money_of(written: str, heading: str = "", currency: str | None = None) -> Money:
     """The column's heading may give the unit, as in "Spend (USD k)". Raises ValueError with the cause."""
+    written = _EXPONENT.sub(lambda found: f"{Decimal(found[0].replace(',', '.')):.2f}", written)
     amounts: list[Decimal] = []
     signs: list[tuple[str, ...]] = []
     scales: list[int] = []

@@ -29,7 +29,7 @@ _WHAT_A_COMPANY_DOES = re.compile(
           |charge|probe|investigate|seek|declare|resume|restart|evacuate|pull|drop|end|fire|name|launch|unveil|open
           |expand|invest|plunge|tumble|fall|sink|slump|ban)(?:e?s|e?d|[nps]ed)
       | denies|plants?|factory|refinery|warehouses?|stores?|workers|employees|staff|customers|suppliers?|profits?|sales
-      | revenue|outage|recall|strike|lawsuit|bankruptcy|cyberattack|(?:data\ )?breach
+      | revenue|strike|(?:\w+\ ){0,2}(?:outage|recall|lawsuit|bankruptcy|cyberattack|breach|flaw|layoffs)
     )\b""",
     re.IGNORECASE | re.VERBOSE,
 )

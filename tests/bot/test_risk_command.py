@@ -43,7 +43,7 @@ def test_json_labels_every_article_and_reads_no_other_source(jibiki, configure, 
 
 
 def test_with_no_watch_list_even_empty_and_repeated_articles_are_labelled(run, articles):
-    rows = [{"id": 1}, {"id": 2, "text": "A quake hit."}, {"id": 3, "text": "A quake hit.", "published": ""}]
+    rows = [{"id": 1}, {"ID": 2, "Text": "A quake hit."}, {"id": 3, "text": "A quake hit.", "published": ""}]
     printed = json.loads(run("--articles", articles(*rows), "--json").stdout)
     assert [(row["id"], bool(row["lenses"])) for row in printed["articles"]] == [(1, False), (2, True), (3, True)]
     assert printed["events"] == []
@@ -65,6 +65,10 @@ def test_each_mistake_says_what_to_do(run, configure, risk, articles):
         run("--articles", articles({"id": "a", "published": "soon"}))
     with pytest.raises(JibikiError, match="day or month first"):
         run("--articles", articles({"id": "a", "published": "01/02/2026"}))
+    with pytest.raises(JibikiError, match='needs "title" or "text", and this has body, headline'):
+        run("--articles", articles({"id": "a", "headline": "Fire halts Acme plant", "body": "It burned."}))
+    with pytest.raises(JibikiError, match="line 1: each line must be one"):
+        run("--articles", articles([{"title": "Fire halts Acme plant"}]))
     with pytest.raises(JibikiError, match="would overwrite"):
         run("--csv", "vendors.csv")
 

@@ -135,6 +135,7 @@ def test_a_list_with_no_name_column_or_no_file_is_refused(read, tmp_path):
     [
         ("¥1,200万", "", None, 12_000_000, "JPY"),
         ("１億２０００万円", "", None, 120_000_000, "JPY"),
+        ("1.25E+11", "", "JPY", 125_000_000_000, "JPY"),
         ("3千万", "", "JPY", 30_000_000, "JPY"),
         ("$1.2M", "", "SGD", 1_200_000, "SGD"),
         ("¥500k", "", "USD", 500_000, "JPY"),

@@ -4,6 +4,7 @@ from knowledge.errors import JibikiError
 def command() -> None:
     """Bring the index up to date with the document folders."""
     from bot.cli.syncing import skipped, summary, sync_documents, unavailable
+    from bot.cli.terminal import printable
     from bot.core import Core
     from bot.settings.file import load_settings
 
@@ -14,12 +15,12 @@ def command() -> None:
         report = sync_documents(core.index)
     for verb, paths in (("added", report.added), ("changed", report.changed), ("removed", report.removed)):
         for path in paths:
-            print(f"{verb:7}  {path}")
+            print(f"{verb:7}  {printable(path)}")
     for skip in report.skipped:
         print(skipped(skip, f"{skip.source.name}/{skip.path}" if len(settings.documents) > 1 else skip.path))
     if report.others:
         kinds = ", ".join(f"{count} {suffix or 'with no suffix'}" for suffix, count in report.others.most_common(12))
-        print(f"Not documents: {kinds}{', and more' if len(report.others) > 12 else ''}.")
+        print(f"Not documents: {printable(kinds)}{', and more' if len(report.others) > 12 else ''}.")
     print(summary(report), flush=True)
     if report.unavailable:
         raise JibikiError(" ".join(map(unavailable, report.unavailable)))

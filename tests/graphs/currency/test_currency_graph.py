@@ -233,6 +233,8 @@ def test_commentary_is_kept_only_if_it_adds_nothing(ask, openai, make_core, lang
         ("Against the dollar, the yen rose 0.27%.", False),
         ("Against the yen, the dollar rose 0.27%.", True),
         ("The day brought a stronger yen.", False),
+        ("The yen fell against the U.S. dollar on the day.", True),
+        ("The yen fell against the euro on the day.", False),
         ("USD/JPY fell 0.27%.", False),
         ("The yen stood at 159.073. It gained over three years.", False),
         ("The dollar rose 6.39% on the day.", False),

@@ -58,6 +58,7 @@ def refusal(text, **parts):
         ("1.234 kwd usd", "KWD USD", "1.234"),
         *((text, "USD JPY", "-100") for text in ("-100 usd jpy", "-$100 in yen", "$-100 in yen", "−USD 100 to JPY")),
         ("▲1,200万円は何ドル", "JPY USD", "-12000000"),
+        *((text, "CAD JPY", "100") for text in ("CAD $100 in yen", "100$ CAD in yen", "100 CAD $ in yen")),
         ("usd-jpy 100", "USD JPY", "100"),
         ("2020 usd jpy", "USD JPY", "2020"),
     ],
@@ -111,6 +112,7 @@ def test_days_in_words(text, day):
         ("csv usd jpy 2025", "2025-01-01", "2025-12-31"),
         ("usd jpy in 2026", "2026-01-01", "2026-11-30"),
         ("usd jpy from 2026-01 to June 2026", "2026-01-01", "2026-06-30"),
+        ("usd jpy 2026-01 – 2026-03", "2026-01-01", "2026-03-31"),
         ("先月のドル円の月平均", "2026-10-01", "2026-10-31"),
     ],
 )

@@ -39,6 +39,7 @@ def is_about(name, text):
         ("Target", "Target Recalls Toys Over Choking Risk"),
         ("Shell plc", "Workers Walk Out at Shell Refinery"),
         ("Gap Inc.", "Hackers Steal Gap Records\nThe thieves took card numbers from Gap in May."),
+        ("Oracle", "Oracle Cloud Outage Stalls Banks"),
         ("Toyota", "Floods Swamp Toyota Supply Lines"),
         ("thyssenkrupp AG", "Strike at thyssenkrupp AG"),
         ("Acme", "Acme halts output. Details are at acme.com today."),
