@@ -6,22 +6,31 @@ from datetime import date
 
 from graphs.currency.request import LONGEST_REQUEST, RateRequest, Refusal, Typed
 from graphs.currency.scan import Code, Number, Token, scan
-from graphs.currency.understand import understand
+from graphs.currency.understand import FILLER, understand
 from knowledge.rates import currencies
 from knowledge.text import fold
 
-_MOVEMENT = (
-    r"weak(?:er|ened|ening|ness)?|strong(?:er)?|strength(?:ened|ening)?|ris(?:e|ing)|fall(?:ing)?|moved?|up|down"
-)
+_TREND = r"weak(?:er|ened|ening|ness)?|strong(?:er)?|strength(?:ened|ening)?|rising|falling"
+# These describe a currency only after it: not in "top up USD" or "move euros".
+_MOVES = r"rise|fall|moved?|up(?! to| front)|down(?! payment)"
 _MONEY = r"yen|dollar|euro|pound|sterling|yuan|franc|won|rupee|peso|currenc(?:y|ies)|usd|jpy|eur|gbp|cny"
 _MOVING = re.compile(
-    rf"\b(?:{_MOVEMENT}) (?:{_MONEY})\b|\b(?:{_MONEY})(?:['’]s)? (?:is |has |so |gone |been )*(?:{_MOVEMENT})\b"
+    rf"\b(?:{_TREND}) (?:{_MONEY})\b|\b(?:{_MONEY})(?:['’]s)? (?:is |has |so |gone |been )*(?:{_TREND}|{_MOVES})\b"
     r"|(?:円|ドル|ユーロ|ポンド|元|ウォン)[安高](?![いくけ])"
 )
-_EXCHANGE = re.compile(r"\b(?:exchange rates?|fx|forex)\b|為替")
+# "FX" alone is a subject like any other, as in "FX hedging contracts".
+_EXCHANGE = re.compile(
+    r"\b(?:exchange rates?\b|(?:fx|forex)(?: (?:rates?|moves?|markets?|impact|exposure|today|now|doing)\b|\W*$))"
+    r"|為替(?:レート|相場|の?(?:影響|動き|動向|変動|推移)|で|は?(?:どう|いくら|\W*$))"
+)
 _RATE = re.compile(r"\b(?:rates?|convert|worth|against)\b|レート|換算|相場")
+_BEFORE_AN_EXCHANGE_RATE = FILLER | {"today's", "today’s", "conversion", "spot"}
 # What a company does about rates is in its documents.
-_POLICY = re.compile(r"\b(?:use[ds]?|using|policy|expenses?|reimburs\w+|claim\w*)\b|精算|規程|規定|使[ういえっ]|適用")
+_POLICY = re.compile(
+    r"\b(?:use[ds]?|using|policy|expenses?|reimburs\w+|claim\w*"
+    r"|who|approv\w+|appl(?:y|ies)|(?:how|where) (?:do|can|should) (?:i|we))\b"
+    r"|精算|規程|規定|使[ういえっ]|適用|誰|担当|承認|申請|手続"
+)
 # Codes that people type in lower case, and that are no English word.
 _EVERYDAY_CODES = {"usd", "jpy", "eur", "gbp", "cny", "chf", "aud", "krw", "sgd", "inr", "hkd", "twd", "thb", "nzd"}
 
@@ -40,8 +49,7 @@ def rate_request(text: str, usual: Sequence[str], today: date) -> RateRequest | 
         has_amount = any(isinstance(token, Number) for token in _tokens(text, today))
         if isinstance(request, RateRequest) and (len(named) > 1 or has_amount or _RATE.search(fold(text))):
             return request
-    folded = fold(text)
-    if is_about_rates(text) or (len(named) > 1 and _RATE.search(folded) and not _POLICY.search(folded)):
+    if is_about_rates(text) or (len(named) > 1 and _asks_for_their_rate(text, today)):
         return latest_rates(named, usual)
     return None
 
@@ -68,6 +76,14 @@ def currencies_named(text: str, today: date) -> list[str]:
         or token.written.removesuffix("s") in currencies.names()
     )
     return list(dict.fromkeys(meant))[:5]
+
+
+def _asks_for_their_rate(text: str, today: date) -> bool:
+    """Not for a "day rate", nor for which of two currencies something is in."""
+    folded = fold(text)
+    kinds = re.findall(r"([\w'’]{1,20}) rates?\b", folded)
+    is_exchange = all(kind in _BEFORE_AN_EXCHANGE_RATE or currencies_named(kind.upper(), today) for kind in kinds)
+    return is_exchange and bool(_RATE.search(folded)) and not _POLICY.search(folded) and " or " not in folded
 
 
 def _tokens(text: str, today: date) -> list[Token]:
