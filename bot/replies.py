@@ -43,14 +43,23 @@ def source_detail(answer: Answered, evidence: Evidence, language: Language) -> s
 def caveats(run: Run) -> list[str]:
     """What could not be done."""
     language = run.question.language
-    said = []
-    if run.unchecked:
-        known = wording("answer")
-        names = (say(language, f"answer.tool_{tool}") if f"tool_{tool}" in known else tool for tool in run.unchecked)
-        said.append(say(language, "answer.unchecked", tools=", ".join(names)))
+    said = [not_checked(run, language)] if run.unchecked else []
     if run.model_trouble:
         said.append(say(language, "answer.without_model", cause=say(language, f"answer.{run.model_trouble}")))
     return said
+
+
+def not_checked(run: Run, language: Language) -> str:
+    known = wording("answer")
+    names = (say(language, f"answer.tool_{tool}") if f"tool_{tool}" in known else tool for tool in run.unchecked)
+    return say(language, "answer.unchecked", tools=", ".join(names))
+
+
+def documents_failed(run: Run) -> bool:
+    """Then "nothing found" would be untrue."""
+    return (
+        isinstance(run.outcome, HandedOver) and run.outcome.reason == "nothing_found" and "documents" in run.unchecked
+    )
 
 
 def trace_sections(run: Run, viewer: Audience, language: Language) -> dict[str, list[str]]:

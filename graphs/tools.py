@@ -1,6 +1,7 @@
 """Tools gather evidence for the answer graph and conclude nothing."""
 
 import logging
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -11,6 +12,8 @@ from knowledge.evidence import Evidence, Query
 log = logging.getLogger(__name__)
 
 TIMEOUT_SECONDS = 20
+# Long enough for a busy machine to load its models, yet a tool that hangs must not cost the reply.
+LOCAL_TIMEOUT_SECONDS = 180
 
 
 @dataclass(frozen=True)
@@ -42,10 +45,11 @@ def gather_from(requests: Sequence[tuple[Tool, Query]], audience: Audience) -> G
     pool = ThreadPoolExecutor(max(len(allowed), 1), thread_name_prefix="tool")
     running = [(tool, pool.submit(_gather, tool, query, audience)) for tool, query in allowed]
     pool.shutdown(wait=False)
-    gathered = Gathered()
+    gathered, started = Gathered(), time.monotonic()
     for tool, result in running:
+        deadline = started + (LOCAL_TIMEOUT_SECONDS if tool.local else TIMEOUT_SECONDS)
         try:
-            gathered.evidence += result.result(None if tool.local else TIMEOUT_SECONDS)
+            gathered.evidence += result.result(max(deadline - time.monotonic(), 0))
         except Exception:  # The edge of a tool: one that fails is named in the reply, and the rest go on.
             log.exception("The tool %s failed", tool.name)
             gathered.unchecked.append(tool.name)

@@ -1,7 +1,9 @@
 """The Slack client, and the two ways in which a call to it fails."""
 
 from base64 import b64encode
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from http.client import HTTPException
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -11,11 +13,13 @@ from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError
 from slack_sdk.socket_mode import SocketModeClient
 from slack_sdk.web import SlackResponse
+from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_after_attempt, stop_before_delay
 
 from knowledge.errors import JibikiError
 
 TIMEOUT_SECONDS = 15
 _PASSING = {"ratelimited", "internal_error", "fatal_error", "service_unavailable", "request_timeout"}
+_lookup_seconds: ContextVar[float] = ContextVar("lookup_seconds", default=65)  # Slack counts calls by the minute.
 
 
 class SlackError(JibikiError):
@@ -68,6 +72,31 @@ def call(method: Callable[..., SlackResponse], **arguments: Any) -> Any:
         raise (SlackBusy(code) if code in _PASSING or " " in code else SlackRefused(code)) from error
     except (OSError, HTTPException) as error:
         raise SlackBusy(type(error).__name__) from error
+
+
+@contextmanager
+def before_the_ack() -> Iterator[None]:
+    """Slack waits three seconds for a handler, so `look_up` must not wait long in one."""
+    token = _lookup_seconds.set(1.5)
+    try:
+        yield
+    finally:
+        _lookup_seconds.reset(token)
+
+
+def look_up(method: Callable[..., SlackResponse], **arguments: Any) -> Any:
+    """For a read whose failure has a safe but poor fallback: it sits out a hiccup or a rate limit, not an outage."""
+    retrying = Retrying(
+        retry=retry_if_exception_type(SlackBusy),
+        wait=lambda attempt: named_wait(attempt) or 0.1,
+        stop=stop_after_attempt(2) | stop_before_delay(_lookup_seconds.get()),
+        reraise=True,
+    )
+    return retrying(call, method, **arguments)
+
+
+def named_wait(attempt: RetryCallState) -> float | None:
+    return getattr(attempt.outcome and attempt.outcome.exception(), "retry_after", None)
 
 
 def every(

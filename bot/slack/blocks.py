@@ -120,7 +120,9 @@ def _plain(label: str, limit: int) -> Block:
 def _split(markup: str) -> Iterator[str]:
     """Breaks at a line, else a sentence, else a word; never inside a link or an entity."""
     while len(markup) > _TEXT_LIMIT:
-        window = re.sub(r"<[^>]*$|&\w*$", "", markup[:_TEXT_LIMIT]) or markup[:_TEXT_LIMIT]
+        window = re.sub(r"<[^>]*$|&\w*$", "", markup[:_TEXT_LIMIT])
+        if len(window) <= len(f"{_FENCE}\n"):  # No more than the next piece may be given to reopen with.
+            window = markup[:_TEXT_LIMIT]
         masked = re.sub(r"<[^>]*>", lambda token: "x" * len(token[0]), window)
         breaks = (masked.rfind(mark, _TEXT_LIMIT // 2) for mark in ("\n", "。", ". ", " "))
         cut = next((at + 1 for at in breaks if at > 0), len(window))

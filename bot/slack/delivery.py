@@ -13,7 +13,7 @@ from slack_sdk.webhook import WebhookClient
 from sqlalchemy import delete, select, update
 from tenacity import RetryCallState, retry, retry_if_exception_type, stop_after_delay, wait_exponential
 
-from bot.slack.api import TIMEOUT_SECONDS, SlackBusy, SlackError, SlackRefused, call, every
+from bot.slack.api import TIMEOUT_SECONDS, SlackBusy, SlackError, SlackRefused, call, every, named_wait
 from bot.slack.blocks import Block, Message
 from bot.slack.tables import deliveries
 from knowledge.store.database import Database, insert_new
@@ -27,8 +27,7 @@ _RESPONSE_URL_USES = 5
 
 
 def _pause(attempt: RetryCallState) -> float:
-    error = attempt.outcome and attempt.outcome.exception()
-    return getattr(error, "retry_after", None) or wait_exponential(max=15)(attempt)
+    return named_wait(attempt) or wait_exponential(max=15)(attempt)
 
 
 _patiently = retry(retry=retry_if_exception_type(SlackBusy), wait=_pause, stop=stop_after_delay(90), reraise=True)

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from cachetools import TTLCache
 from slack_sdk import WebClient
 
-from bot.slack.api import SlackError, SlackRefused, call, every
+from bot.slack.api import SlackError, SlackRefused, every, look_up
 from knowledge.audience import COMPANY, OUTSIDERS, PUBLIC, STAFF, Audience
 from knowledge.store.database import Database
 from knowledge.text import Language
@@ -61,7 +61,7 @@ class Directory:
             "channels": TTLCache(10_000, _CHANNEL_SECONDS),
             "people": TTLCache(200_000, _PERSON_SECONDS),
         }
-        identity = call(client.auth_test)
+        identity = look_up(client.auth_test)
         self.bot_user: str = identity["user_id"]
         self._team, self._enterprise, self._site = identity["team_id"], identity.get("enterprise_id"), identity["url"]
 
@@ -116,7 +116,9 @@ class Directory:
         with suppress(SlackError):
             if group := self._group_id(entry):
                 return self._cached(
-                    "channels", group, lambda: list(call(self._client.usergroups_users_list, usergroup=group)["users"])
+                    "channels",
+                    group,
+                    lambda: list(look_up(self._client.usergroups_users_list, usergroup=group)["users"]),
                 )
         return []
 
@@ -161,7 +163,7 @@ class Directory:
 
     def channel_info(self, channel: str) -> dict[str, Any]:
         return self._cached(
-            "channels", channel, lambda: dict(call(self._client.conversations_info, channel=channel)["channel"])
+            "channels", channel, lambda: dict(look_up(self._client.conversations_info, channel=channel)["channel"])
         )
 
     def permalink(self, channel: str, ts: str, thread: str | None = None) -> str:
@@ -184,18 +186,21 @@ class Directory:
 
     def _channel_names(self) -> dict[str, str]:
         options: dict[str, Any] = {"types": "public_channel,private_channel", "exclude_archived": True, "limit": 1000}
-        return {found["name"]: found["id"] for found in every(self._client.conversations_list, "channels", **options)}
+        return {
+            found["name"]: found["id"]
+            for found in every(self._client.conversations_list, "channels", look_up, **options)
+        }
 
     def _members(self, channel: str) -> frozenset[str]:
         def fetch() -> frozenset[str]:
-            return frozenset(every(self._client.conversations_members, "members", channel=channel, limit=1000))
+            return frozenset(every(self._client.conversations_members, "members", look_up, channel=channel, limit=1000))
 
         return self._cached("channels", f"members {channel}", fetch)
 
     def _group_id(self, entry: str) -> str | None:
         if not entry.startswith("@"):
             return entry
-        groups = self._cached("channels", "groups", lambda: call(self._client.usergroups_list)["usergroups"])
+        groups = self._cached("channels", "groups", lambda: look_up(self._client.usergroups_list)["usergroups"])
         return next((group["id"] for group in groups if group["handle"].lower() == entry[1:].lower()), None)
 
     def _all_staff(self, members: frozenset[str]) -> bool:
@@ -203,7 +208,7 @@ class Directory:
             unknown = sum(user not in self._caches["people"] for user in members)
         if unknown > _MOST_SINGLE_LOOKUPS:
             with suppress(SlackError):
-                for user in every(self._client.users_list, "members", limit=1000, include_locale=True):
+                for user in every(self._client.users_list, "members", look_up, limit=1000, include_locale=True):
                     with self._lock:
                         self._caches["people"][user["id"]] = self._as_person(user)
         people = (self._person(user) for user in members - {self.bot_user})
@@ -213,7 +218,7 @@ class Directory:
         return self._cached(
             "people",
             user,
-            lambda: self._as_person(call(self._client.users_info, user=user, include_locale=True)["user"]),
+            lambda: self._as_person(look_up(self._client.users_info, user=user, include_locale=True)["user"]),
         )
 
     def _as_person(self, user: dict[str, Any]) -> Person:

@@ -7,6 +7,7 @@ from typing import Any
 from slack_bolt import Ack, App, BoltResponse
 
 from bot.context import Bot
+from bot.slack.api import before_the_ack
 from bot.slack.payloads import Click, Command, Posted, Submission, deleted_ts
 
 log = logging.getLogger(__name__)
@@ -34,6 +35,7 @@ def make_app(bot: Bot) -> App:
     forms = {name: handler for feature in bot.features for name, handler in feature.forms.items()}
 
     @app.event(_ANY)
+    @before_the_ack()
     def on_event(event: dict[str, Any], body: dict[str, Any]) -> None:
         if event["type"] in ("message", "app_mention"):
             _on_message(bot, event, shared=bool(body.get("is_ext_shared_channel")))
@@ -44,6 +46,7 @@ def make_app(bot: Bot) -> App:
                 handler(bot, event)
 
     @app.command(_ANY)
+    @before_the_ack()
     def on_command(ack: Ack, body: dict[str, Any]) -> None:
         command = Command.of(body)
         word, rest = [*command.text.split(maxsplit=1), "", ""][:2]
@@ -55,6 +58,7 @@ def make_app(bot: Bot) -> App:
 
     @app.action(_ANY)
     @app.shortcut(_ANY)
+    @before_the_ack()
     def on_click(ack: Ack, body: dict[str, Any]) -> None:
         name = body.get("callback_id") or body["actions"][0]["action_id"]
         # Ids must differ within a block, so "pause:3" goes to the handler for "pause".
@@ -63,6 +67,7 @@ def make_app(bot: Bot) -> App:
         ack()
 
     @app.view(_ANY)
+    @before_the_ack()
     def on_submission(ack: Ack, body: dict[str, Any]) -> None:
         if errors := forms[body["view"]["callback_id"]](bot, Submission.of(body)):
             ack(response_action="errors", errors=errors)

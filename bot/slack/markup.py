@@ -9,10 +9,13 @@ from urllib.parse import quote as percent_encode
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
+from knowledge.text import shorten
+
 _markdown = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 _ZERO_WIDTH_SPACE = "\u200b"
-_LONGEST_URL = 2000
-_BARE_URL = re.compile(r"(?<![^\s(（、。：])(https?://[!#-'*-;=?-Z\\^-{}~]*[\w/=#])", re.ASCII)
+_LONGEST_LINK = 2800  # It must fit in one block.
+_LONGEST_ADDRESS_SHOWN = 150
+_BARE_URL = re.compile(r"(?<![!-')-~])(https?://[!#-'*-;=?-Z\\^-{}~]*[\w/=#])", re.ASCII)
 
 
 def escape(text: str) -> str:
@@ -23,14 +26,13 @@ def escape(text: str) -> str:
 def link(url: str | None, label: str) -> str:
     label = escape(" ".join(label.split()))
     address = percent_encode(url or "", safe="%/:?#[]@!$&'()*+,;=~")
-    if not address.lower().startswith(("https://", "http://")) or len(address) > _LONGEST_URL:
-        return label
-    return f"<{escape(address)}|{label}>"
+    made = f"<{escape(address)}|{label}>"
+    return made if address.lower().startswith(("https://", "http://")) and len(made) <= _LONGEST_LINK else label
 
 
 def with_links(text: str) -> str:
     """Escapes an expert's words, and links each address in them under its own name."""
-    return "".join(link(part, part) if at % 2 else escape(part) for at, part in enumerate(_BARE_URL.split(text)))
+    return "".join(_address(part) if at % 2 else escape(part) for at, part in enumerate(_BARE_URL.split(text)))
 
 
 def mention(user: str) -> str:
@@ -69,10 +71,16 @@ def to_plain(markup: str) -> str:
         target, _, label = token[1].partition("|")
         if target.startswith(("@", "#", "!")):
             return target[0].replace("!", "@") + (label.lstrip("@") or target[1:])
-        return f"{label} ({target})" if label and label not in target else label or target
+        is_its_own_label = label in ("", target, re.sub(r"^\w+:(//)?", "", target))
+        return label or target if is_its_own_label else f"{label} ({target})"
 
     text = re.sub(r"<([^<>]+)>", spelled_out, markup)
     return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&").replace("\0", "").strip()
+
+
+def _address(url: str) -> str:
+    linked = link(url, shorten(url, _LONGEST_ADDRESS_SHOWN))
+    return linked if linked.startswith("<") else escape(url)
 
 
 def _width(text: str) -> int:

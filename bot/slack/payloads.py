@@ -1,5 +1,6 @@
 """What Slack sends, cut down to what the features use."""
 
+import re
 from typing import Any, Self
 
 from bot.slack.markup import to_plain
@@ -33,7 +34,7 @@ class Click(Value):
     id: str
     user: str
     value: str
-    """The button's value or the chosen option's. For a shortcut, the message's plain text."""
+    """The button's value or the chosen option's. For a shortcut, the message's markup."""
     channel: str | None
     ts: str | None
     thread: str | None
@@ -44,7 +45,7 @@ class Click(Value):
     def of(cls, body: dict[str, Any]) -> Self:
         action = (body.get("actions") or [{}])[0]
         message, container = body.get("message") or {}, body.get("container") or {}
-        value = (action.get("selected_option") or action).get("value", "") if action else to_plain(message["text"])
+        value = (action.get("selected_option") or action).get("value", "") if action else _said_in(message)
         return cls(
             id=body["trigger_id"],
             user=body["user"]["id"],
@@ -85,6 +86,7 @@ class Posted(Value):
     is_direct: bool = False
     is_shared: bool = False
     """With another company."""
+    has_files: bool = False
     markup_before_edit: str | None = None
 
     @classmethod
@@ -103,6 +105,7 @@ class Posted(Value):
             markup=message.get("text") or "",
             is_direct=event.get("channel_type") == "im" or event["channel"].startswith("D"),
             is_shared=shared,
+            has_files=bool(message.get("files")),
             markup_before_edit=(event.get("previous_message") or {}).get("text", "") if edited else None,
         )
 
@@ -112,6 +115,14 @@ def deleted_ts(event: dict[str, Any]) -> str | None:
     if event.get("subtype") == "message_changed" and event["message"].get("subtype") == "tombstone":
         return str(event["message"]["ts"])
     return event.get("deleted_ts")
+
+
+def _said_in(message: dict[str, Any]) -> str:
+    """A bot's message has only its notification in `text`."""
+    sections = (block for block in message.get("blocks") or () if block["type"] == "section" and "text" in block)
+    return "\n".join(re.sub(r"(?m)^(?:>|&gt;) ", "", block["text"]["text"]) for block in sections) or message.get(
+        "text", ""
+    )
 
 
 def _entered(entry: dict[str, Any]) -> str:

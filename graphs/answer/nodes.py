@@ -62,9 +62,8 @@ def look_up(state: AnswerState, runtime: Runtime[Services]) -> Update:
     ]
     gathered = gather_from(requests, question.audience)
     found, web_search = best_first(gathered.evidence), state.web_search
-    new = [item for item in found if item.score is None] + [item for item in found if item.score is not None][
-        :_LOOKED_UP
-    ]
+    made_to_order = sum(item.score is None for item in found)
+    new = found[: made_to_order + _LOOKED_UP]
     wants_web = any(name == "web" for name, _ in lookups) and not web_search
     if wants_web and (web_search := services.reasoner.rewrite(question, services.document_languages()).web_search):
         pages = _from_web(web_search, services)

@@ -8,7 +8,7 @@ import numpy as np
 from sqlalchemy import ColumnElement, delete, select, update
 
 from knowledge.audience import Audience
-from knowledge.documents.index import standalone
+from knowledge.documents.wording import standalone
 from knowledge.evidence import Evidence, Query
 from knowledge.learned.tables import learned_answers
 from knowledge.models.encoders import Embedder, Reranker

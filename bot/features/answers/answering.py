@@ -1,5 +1,8 @@
 """From a stored question to its one reply. Every step is safe to repeat."""
 
+from contextlib import suppress
+
+from bot.asker import tell_asker, you_asked
 from bot.context import Bot
 from bot.features.answers import messages
 from bot.features.answers.thread import in_context
@@ -8,6 +11,7 @@ from bot.jobs import Job
 from bot.locales import say
 from bot.questions import Asked, change_questions, load_question, record_question
 from bot.replies import lead
+from bot.slack.api import SlackRefused
 from bot.slack.blocks import notice
 from bot.slack.directory import Room
 from bot.tables import questions
@@ -29,26 +33,27 @@ class AnswerQuestion(Job):
         if asked := _still_asked(bot, self.question_id):
             bot.delivery.react(asked.channel, asked.ts, _WORKING, remove=True)
             apology = notice(lead(Failed(reason="error"), language_of(asked.text)))
-            bot.delivery.post(f"reply:{asked.id}", asked.channel, apology, asked.thread)
+            tell_asker(bot, f"reply:{asked.id}", asked, apology)
 
 
-def answer(bot: Bot, question_id: str) -> None:
+def answer(bot: Bot, question_id: str, *, was_called: bool = True) -> None:
+    """`was_called` is false for a message in a thread that did not mention the bot."""
     if asked := _still_asked(bot, question_id):
         bot.delivery.react(asked.channel, asked.ts, _WORKING)
-        _reply(bot, asked)
+        _reply(bot, asked, was_called=was_called)
         bot.delivery.react(asked.channel, asked.ts, _WORKING, remove=True)
 
 
 def ask_in_dm(bot: Bot, key: str, user: str, text: str, moved_from: str | None = None) -> Asked:
     """Repeats the question in the person's DM, so that its answer, follow-ups and handover have a thread."""
     channel = bot.delivery.direct_channel(user)
-    ts = bot.delivery.post(f"you-asked:{key}", channel, messages.you_asked(text))
+    ts = bot.delivery.post(f"you-asked:{key}", channel, you_asked(text))
     asked = Asked.at_message(channel, ts, ts, user, text).model_copy(update={"moved_from": moved_from})
     record_question(bot.database, asked)
     return asked
 
 
-def _reply(bot: Bot, asked: Asked) -> None:
+def _reply(bot: Bot, asked: Asked, *, was_called: bool = True) -> None:
     room = bot.directory.room(asked.channel, shared=asked.is_shared)
     change_questions(bot.database, questions.c.id == asked.id, is_private=room.is_private)
     run = load_run(bot.database, asked.id) or _run_for_room(bot, asked, room)
@@ -61,12 +66,14 @@ def _reply(bot: Bot, asked: Asked) -> None:
     if run is None:
         _move_to_dm(bot, asked, room)
         return
-    telling = hand_over(bot, asked, run, room) if isinstance(run.outcome, HandedOver) else None
+    # No expert is called in unasked for what may be a passing remark, or for what a tool that is down would know.
+    ask_first = not was_called or bool(run.unchecked)
+    telling = hand_over(bot, asked, run, room, ask_first=ask_first) if isinstance(run.outcome, HandedOver) else None
     offers_web = bool(
         bot.core.web and not run.trace.web_search and (run.model_trouble or not bot.core.gateway.has_model)
     )
     message = messages.reply(run, room, telling, bot.settings.answers.help_links, offers_web=offers_web)
-    bot.delivery.post(f"reply:{asked.id}", asked.channel, message, asked.thread)
+    tell_asker(bot, f"reply:{asked.id}", asked, message)
 
 
 def _run_for_room(bot: Bot, asked: Asked, room: Room) -> Run | None:
@@ -83,7 +90,8 @@ def _move_to_dm(bot: Bot, asked: Asked, room: Room) -> None:
     moved = ask_in_dm(bot, asked.id, asked.asker, asked.text, moved_from=asked.id)
     pointer = say(language_of(asked.text), "conversation.moved" if room.is_known else "conversation.moved_unknown")
     _reply(bot, moved)
-    bot.delivery.post(f"reply:{asked.id}", asked.channel, notice(pointer), asked.thread)
+    with suppress(SlackRefused):  # The asker has the answer all the same.
+        bot.delivery.post(f"reply:{asked.id}", asked.channel, notice(pointer), asked.thread)
 
 
 def _still_asked(bot: Bot, question_id: str) -> Asked | None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import ClassVar
 
+from bot.asker import tell_asker
 from bot.context import Bot
 from bot.features.answers import messages
 from bot.features.handovers.opening import hand_over
@@ -63,7 +64,7 @@ class AskPerson(ReplyClick):
         room = bot.directory.room(asked.channel, shared=asked.is_shared)
         telling = hand_over(bot, asked, run, room, consented=self.consents)
         key = f"told:{asked.id}:{telling.result}"
-        bot.delivery.post(key, asked.channel, messages.told(run, telling), asked.thread)
+        tell_asker(bot, key, asked, messages.told(run, telling))
 
 
 class SearchWeb(ReplyClick):
@@ -75,7 +76,7 @@ class SearchWeb(ReplyClick):
             question = Question(text=asked.text, audience=OUTSIDERS, web_only=True)
             searched = bot.core.answerer.answer(question, f"{asked.id}-web")
             failed = f":{self.click.id}" if searched.unchecked else ""  # So that the button can be tried again.
-            bot.delivery.post(key + failed, asked.channel, messages.from_the_web(searched), asked.thread)
+            tell_asker(bot, key + failed, asked, messages.from_the_web(searched))
 
 
 def _runs(kind: type[ReplyClick], **fields: bool) -> Callable[[Bot, Click], None]:

@@ -1,53 +1,54 @@
 """Decides which messages are for the bot, and stores each before Slack is acknowledged."""
 
-import re
 from datetime import timedelta
+from typing import ClassVar
 
+from bot.asker import tell_asker
 from bot.context import Bot
 from bot.features.answers.answering import AnswerQuestion, answer, ask_in_dm
-from bot.features.answers.thread import holds_only_asker_and_bot
-from bot.jobs import Job, enqueue
+from bot.features.answers.small_talk import small_talk
+from bot.features.answers.thread import earlier_questions, holds_only_asker_and_bot
+from bot.features.handovers.settling import withdraw
+from bot.jobs import Job, Lane, enqueue
 from bot.locales import say
-from bot.questions import Asked, change_questions, find_questions, in_thread, question_id, record_question
+from bot.questions import (
+    Asked,
+    change_questions,
+    find_questions,
+    in_thread,
+    load_question,
+    question_id,
+    record_question,
+)
 from bot.replies import QUESTIONS_PER_MINUTE, lead
 from bot.slack.blocks import notice
-from bot.slack.markup import to_plain
+from bot.slack.names import as_typed, calls_bot
 from bot.slack.payloads import Command, Posted
 from bot.tables import questions
 from graphs.answer.outcome import Failed
 from graphs.answer.question import LONGEST_QUESTION
 from knowledge.store.schema import now
-from knowledge.text import fold, language_of
-
-_THANKS = re.compile(
-    r"""(?: thanks?(\ you)?(\ (so|very)\ much|\ a\ lot)? | many\ thanks | thx | ty | cheers | ok(ay)? | got\ it | great
-      | cool | nice | perfect | awesome | that\ (helps|helped|works|worked) | jibiki
-      | (どうも)?(ありがとう|有難う)(ございま(す|した))? | どうも | 助かりま(す|した) | (了解|承知)(です|しました)?
-      | (わ|分)かりました | なるほど | :[\w+-]+: | \W )+""",
-    re.VERBOSE,
-)
-_GREETING = re.compile(r"(hi|hello|hey|help|good morning|こんにちは|おはよう(ございます)?|ヘルプ|使い方|)[\s!?.。]*")
+from knowledge.text import language_of
 
 
 def on_posted(bot: Bot, posted: Posted) -> None:
-    call = re.compile(rf"<@{bot.directory.bot_user}(\|[^>]*)?>[,:、]?")
-    text = to_plain(call.sub("", posted.markup))
-    asked = Asked.at_message(posted.channel, posted.ts, posted.thread, posted.user, text)
-    asked = asked.model_copy(update={"is_shared": posted.is_shared})
     this_thread = in_thread(posted.channel, posted.thread)
     earlier = find_questions(bot.database, this_thread) if posted.thread != posted.ts else []
-    if any(question.asker != posted.user for question in earlier):
+    others_joined = any(question.asker != posted.user or question.others_joined for question in earlier)
+    if others_joined:
         change_questions(bot.database, this_thread, others_joined=True)
 
-    if asked.at < now() - timedelta(days=bot.settings.retention_days):
+    if float(posted.ts) < (now() - timedelta(days=bot.settings.retention_days)).timestamp():
         return  # An edit to a message so old that we no longer know whether it was answered.
     if posted.markup_before_edit is not None:
-        if call.search(posted.markup) and not call.search(posted.markup_before_edit):
+        if calls_bot(bot.directory, posted.markup) and not calls_bot(bot.directory, posted.markup_before_edit):
+            asked = _asked(bot, posted)
+            change_questions(bot.database, questions.c.id == asked.id, text=asked.text)  # If stored as a follow-up.
             _accept(bot, asked)
-    elif posted.is_direct or call.search(posted.markup):
-        _accept(bot, asked)
-    elif earlier and "<@" not in posted.markup and text:
-        enqueue(f"follow-up:{asked.channel}:{asked.ts}", ConsiderFollowUp(asked=asked), after_others_in=_line(asked))
+    elif posted.is_direct or calls_bot(bot.directory, posted.markup):
+        _accept(bot, _asked(bot, posted))
+    elif earlier and not others_joined and posted.markup.strip() and "<@" not in posted.markup:
+        _accept_follow_up(bot, _asked(bot, posted))
 
 
 def on_deleted(bot: Bot, channel: str, ts: str) -> None:
@@ -58,16 +59,30 @@ def on_ask_command(bot: Bot, command: Command) -> None:
     enqueue(f"ask-command:{command.id}", AskByCommand(command=command))
 
 
+def _asked(bot: Bot, posted: Posted) -> Asked:
+    text = as_typed(bot.directory, posted.markup)
+    asked = Asked.at_message(posted.channel, posted.ts, posted.thread, posted.user, text)
+    return asked.model_copy(update={"is_shared": posted.is_shared})
+
+
 def _accept(bot: Bot, asked: Asked) -> None:
     if bot.delivery.posted(f"reply:{asked.id}"):
         return
     # Ids that sort by `ts` keep a thread in order where SQLite's clock has only whole seconds.
     key = f"ask:{asked.channel}:{asked.ts}"
-    if _needs_no_search(bot, asked):
+    if small_talk(asked.text) == "never_mind":
+        enqueue(key, ReplyInTurn(asked=asked), after_others_in=_line(asked))
+    elif _needs_no_search(bot, asked):
         enqueue(key, ReplyAtOnce(asked=asked))
     else:
         record_question(bot.database, asked)
         enqueue(key, AnswerQuestion(question_id=asked.id), after_others_in=_line(asked))
+
+
+def _accept_follow_up(bot: Bot, asked: Asked) -> None:
+    if not _needs_no_search(bot, asked):
+        record_question(bot.database, asked)  # Now, so that a deletion while it waits its turn is noted.
+    enqueue(f"follow-up:{asked.channel}:{asked.ts}", ConsiderFollowUp(asked=asked), after_others_in=_line(asked))
 
 
 def _line(asked: Asked) -> str:
@@ -83,13 +98,13 @@ def _refusal(bot: Bot, asked: Asked) -> Failed | None:
 
 
 def _needs_no_search(bot: Bot, asked: Asked) -> bool:
-    return bool(_refusal(bot, asked) or _GREETING.fullmatch(fold(asked.text)) or _THANKS.fullmatch(fold(asked.text)))
+    return bool(_refusal(bot, asked) or small_talk(asked.text))
 
 
 class ReplyAtOnce(Job):
-    """A refusal, short help or a nod. It does not wait behind the questions."""
+    """A refusal, short help or a nod, with no search. It does not wait behind the questions."""
 
-    lane = "background"
+    lane: ClassVar[Lane] = "background"
     asked: Asked
 
     def run(self, bot: Bot) -> None:
@@ -97,12 +112,25 @@ class ReplyAtOnce(Job):
         language = language_of(asked.text, default=bot.language_of(asked.asker))
         if refusal := _refusal(bot, asked):
             text = lead(refusal, language)
-        elif _GREETING.fullmatch(fold(asked.text)):
+        elif small_talk(asked.text) == "greeting":
             text = say(language, "conversation.short_help")
+        elif small_talk(asked.text) == "never_mind" and self._withdraw(bot):
+            text = say(language, "handovers.withdrawn")
         else:
             bot.delivery.react(asked.channel, asked.ts, "+1")
             return
-        bot.delivery.post(f"reply:{asked.id}", asked.channel, notice(text), asked.thread)
+        tell_asker(bot, f"reply:{asked.id}", asked, notice(text))
+
+    def _withdraw(self, bot: Bot) -> bool:
+        """Only the last question: one before it may still be wanted."""
+        own = [question for question in earlier_questions(bot, self.asked) if question.asker == self.asked.asker]
+        return bool(own) and withdraw(bot, own[-1], self.asked.id)
+
+
+class ReplyInTurn(ReplyAtOnce):
+    """A "never mind" must come after the handover that it takes back."""
+
+    lane = "conversation"
 
 
 class ConsiderFollowUp(Job):
@@ -111,13 +139,13 @@ class ConsiderFollowUp(Job):
     asked: Asked
 
     def run(self, bot: Bot) -> None:
-        if not holds_only_asker_and_bot(bot, self.asked):
-            return
-        if _needs_no_search(bot, self.asked):
-            ReplyAtOnce(asked=self.asked).run(bot)
+        asked = self.asked
+        if not holds_only_asker_and_bot(bot, asked):
+            change_questions(bot.database, in_thread(asked.channel, asked.thread), others_joined=True)
+        elif load_question(bot.database, asked.id):
+            answer(bot, asked.id, was_called=False)
         else:
-            record_question(bot.database, self.asked)
-            answer(bot, self.asked.id)
+            ReplyAtOnce(asked=asked).run(bot)
 
     def give_up(self, bot: Bot, error: Exception) -> None:
         AnswerQuestion(question_id=self.asked.id).give_up(bot, error)
@@ -132,7 +160,7 @@ class AskByCommand(Job):
         asked = Asked.at_message(command.channel, str(now().timestamp()), "", command.user, command.text)
         if refusal := _refusal(bot, asked):
             text = lead(refusal, language)
-        elif not command.text:
+        elif small_talk(command.text):
             text = say(language, "conversation.ask_usage")
         else:
             in_dm = ask_in_dm(bot, command.id, command.user, command.text)

@@ -8,11 +8,11 @@ from bot.locales import say
 from bot.slack.answers import answer_blocks, answer_text
 from bot.slack.blocks import Block, Message, actions, button, context, sections
 from bot.slack.directory import Room
-from bot.slack.markup import bold, escape, link, quoted
+from bot.slack.markup import bold, escape, link
 from graphs.answer.outcome import Answered, HandedOver
 from graphs.answer.run import Run
 from knowledge.audience import Audience
-from knowledge.text import Language, language_of, shorten
+from knowledge.text import Language, shorten
 
 _MOST_TRACE_LINES = 12
 
@@ -29,7 +29,7 @@ def reply(
         blocks = [*answer_blocks(outcome, language), *context("\n".join(notes)), choices]
         return Message(answer_text(outcome), blocks)
 
-    lead = replies.lead(outcome, language)
+    lead = say(language, "answer.not_searched") if replies.documents_failed(run) else replies.lead(outcome, language)
     blocks = sections(f"{escape(lead)}\n{telling.markup}" if telling else escape(lead))
     if not isinstance(outcome, HandedOver):
         return Message(lead, [*blocks, *context("\n".join(notes))])
@@ -55,11 +55,6 @@ def from_the_web(run: Run) -> Message:
         return Message(answer_text(run.outcome), [*answer_blocks(run.outcome, language), *notes])
     text = "\n".join(replies.caveats(run)) if run.unchecked else say(language, "conversation.web_empty")
     return Message(text, sections(escape(text)))
-
-
-def you_asked(text: str) -> Message:
-    heading = say(language_of(text), "conversation.you_asked")
-    return Message(f"{heading} {text}", sections(f"{heading}\n{quoted(escape(shorten(text, 500)))}"))
 
 
 def why(run: Run, viewer: Audience, language: Language) -> Message:

@@ -6,7 +6,7 @@ from typing import Any
 from bot.context import Bot
 from bot.questions import Asked, find_questions, in_thread, load_question
 from bot.slack.api import SlackError, every
-from bot.slack.markup import to_plain
+from bot.slack.names import as_typed
 from bot.tables import questions
 from graphs.answer.question import Question, Turn
 from graphs.answer.run import load_run
@@ -21,7 +21,7 @@ _SAME_CONVERSATION = timedelta(minutes=10)
 
 def in_context(bot: Bot, asked: Asked, audience: Audience) -> Question:
     origin = (asked.moved_from and load_question(bot.database, asked.moved_from)) or asked
-    earlier = _earlier_questions(bot, origin)
+    earlier = earlier_questions(bot, origin)
     runs = (load_run(bot.database, question.id) for question in earlier)
     labels = frozenset(label for run in runs if run for label in run.labels)
     messages = _messages_before(bot, origin)
@@ -36,7 +36,7 @@ def in_context(bot: Bot, asked: Asked, audience: Audience) -> Question:
 
 
 def holds_only_asker_and_bot(bot: Bot, asked: Asked) -> bool:
-    earlier = _earlier_questions(bot, asked)
+    earlier = earlier_questions(bot, asked)
     if not earlier or any(question.asker != asked.asker for question in earlier):
         return False
     if (messages := _messages_before(bot, asked)) is None:
@@ -44,7 +44,7 @@ def holds_only_asker_and_bot(bot: Bot, asked: Asked) -> bool:
     return all(message.get("user") in (asked.asker, bot.directory.bot_user) for message in messages)
 
 
-def _earlier_questions(bot: Bot, asked: Asked) -> list[Asked]:
+def earlier_questions(bot: Bot, asked: Asked) -> list[Asked]:
     before = questions.c.ts < asked.ts
     if asked.thread == asked.ts and asked.channel.startswith("D"):
         lately = questions.c.at > asked.at - _SAME_CONVERSATION
@@ -66,7 +66,7 @@ def _messages_before(bot: Bot, asked: Asked) -> list[dict[str, Any]] | None:
 
 
 def _turn(bot: Bot, asked: Asked, message: dict[str, Any]) -> Turn:
-    text = shorten(to_plain(message.get("text", "").replace(f"<@{bot.directory.bot_user}>", "")), _LONGEST_TURN)
+    text = shorten(as_typed(bot.directory, message.get("text", "")), _LONGEST_TURN)
     if message.get("user") == bot.directory.bot_user:
         return Turn(speaker="bot", text=text)
     return Turn(speaker="asker" if message.get("user") == asked.asker else "colleague", text=text)

@@ -4,7 +4,7 @@ from bot.features import Feature
 from bot.features.handovers import actions, reminders, store, thread_replies
 
 FEATURE = Feature(
-    clicks=actions.CLICKS | {"send_reply": thread_replies.on_send},
+    clicks=actions.CLICKS | thread_replies.CLICKS,
     forms={"expert_answer": actions.on_answer_written},
     on_posted=thread_replies.on_posted,
     on_deleted=thread_replies.on_deleted,

@@ -14,6 +14,7 @@ from bot.features.handovers.tables import handovers
 from bot.jobs import Job, enqueue
 from bot.locales import say
 from bot.slack.answers import answer_text
+from bot.slack.api import SlackRefused
 from bot.slack.blocks import Message, field, modal, notice, sections, text_box
 from bot.slack.markup import channel_link, escape, mention, quoted
 from bot.slack.payloads import Click, Submission
@@ -37,6 +38,9 @@ class CardClick(Job):
 
     def act(self, bot: Bot, case: Case) -> Refusal | None:
         raise NotImplementedError
+
+    def give_up(self, bot: Bot, error: Exception) -> None:
+        _refuse(bot, self.click, "failed")
 
     def _channel(self, case: Case) -> str:
         resumed = case.handover.last_change == self.click.id
@@ -77,6 +81,13 @@ class PassCard(CardClick):
             or not bot.directory.can_post(channel)
         ):
             return "cannot_pass"
+        # The asker agreed to share it with a closed circle, and was not told that the whole company might read it.
+        if (
+            case.asked.is_private
+            and bot.directory.is_public(channel)
+            and not bot.directory.is_public(click.channel or "")
+        ):
+            return "cannot_widen"
         moved = {"channel": channel, "topic": team.topic, "card": None, "expert": None, "opened_at": now()}
         this_card = handovers.c.card == click.ts
         handover = change_if_open(
@@ -84,7 +95,15 @@ class PassCard(CardClick):
         )
         if not handover or not click.channel or not click.ts:
             return "too_late"
-        post_card(bot, replace(case, handover=handover))
+        try:
+            post_card(bot, replace(case, handover=handover))
+        except SlackRefused:
+            before = {name: getattr(case.handover, name) for name in moved} | {
+                "channel": click.channel,
+                "card": click.ts,
+            }
+            change_if_open(bot.database, case.asked.id, click.id, **before)
+            return "cannot_pass"
         text = say(bot.settings.language, "handovers.passed", expert=mention(click.user), channel=channel_link(channel))
         bot.delivery.replace(
             click.channel, click.ts, Message(say(bot.settings.language, "handovers.pass"), sections(text))
@@ -103,9 +122,16 @@ class SendWritten(Job):
             "gone" if case is None else send_answer(bot, case, form.id, form.user, text, from_draft=kind == "draft")
         )
         if refusal:
-            language = bot.language_of(form.user)
-            explained = f"{say(language, f'handovers.{refusal}')} {say(language, 'handovers.unsent')}\n{text}"
-            bot.delivery.post(f"unsent:{form.id}", bot.delivery.direct_channel(form.user), notice(explained))
+            self._give_back(bot, refusal)
+
+    def give_up(self, bot: Bot, error: Exception) -> None:
+        self._give_back(bot, "failed")
+
+    def _give_back(self, bot: Bot, refusal: Refusal) -> None:
+        form, language = self.submission, bot.language_of(self.submission.user)
+        why = f"{say(language, f'handovers.{refusal}')} {say(language, 'handovers.unsent')}"
+        message = notice(f"{why}\n{form.values['answer']}")
+        bot.delivery.post(f"unsent:{form.id}", bot.delivery.direct_channel(form.user), message)
 
 
 def on_answer_written(bot: Bot, submission: Submission) -> FormErrors | None:

@@ -1,7 +1,10 @@
 """The card that the experts see. It shows only what everyone in their channel may read."""
 
+from contextlib import suppress
+
 from sqlalchemy import update
 
+from bot import replies
 from bot.context import Bot
 from bot.features.handovers.case import Case
 from bot.features.handovers.experts import pings
@@ -9,6 +12,7 @@ from bot.features.handovers.tables import handovers
 from bot.locales import say
 from bot.settings.answers import Experts
 from bot.slack.answers import answer_blocks
+from bot.slack.api import SlackRefused
 from bot.slack.blocks import Block, Message, actions, button, context, menu, sections
 from bot.slack.directory import Room
 from bot.slack.markup import bold, escape, link, mention, quoted, with_links
@@ -34,7 +38,8 @@ def post_card(bot: Bot, case: Case) -> None:
 def refresh_card(bot: Bot, handover_id: str) -> None:
     case = Case.load(bot, handover_id)
     if case and case.handover.card:
-        bot.delivery.replace(case.handover.channel, case.handover.card, build_card(bot, case)[0])
+        with suppress(SlackRefused):  # The card or its channel is gone, which must not undo what was done.
+            bot.delivery.replace(case.handover.channel, case.handover.card, build_card(bot, case)[0])
 
 
 def team_key(team: Experts) -> str:
@@ -59,7 +64,10 @@ def build_card(bot: Bot, case: Case) -> tuple[Message, list[Block]]:
             blocks += sections(say(language, "handovers.claimed", expert=expert))
         blocks.append(_choices(bot, case, has_draft=bool(draft)))
     else:
-        blocks += sections(say(language, f"handovers.state_{handover.state}", expert=expert))
+        is_withdrawn = handover.state == "closed" and handover.expert == case.asked.asker
+        blocks += sections(
+            say(language, f"handovers.state_{'withdrawn' if is_withdrawn else handover.state}", expert=expert)
+        )
         if handover.answer and (not handover.from_draft or case.draft_for(room)):
             blocks += sections(quoted(with_links(handover.answer)))[:1]
             blocks.append(actions(button(say(language, "handovers.save"), "teach_handover", handover.id, "primary")))
@@ -72,9 +80,11 @@ def _background(bot: Bot, case: Case, room: Room, language: Language) -> str:
     lines = [f"{origin} · {say(language, 'handovers.origin_private')}" if asked.is_private else origin]
     if not case.origin(bot).is_staff_only:
         lines.append(say(language, "handovers.origin_outsiders"))
-    lines.append(
-        say(language, f"handovers.{run.outcome.reason if isinstance(run.outcome, HandedOver) else 'requested'}")
-    )
+    reason = run.outcome.reason if isinstance(run.outcome, HandedOver) else "requested"
+    if not replies.documents_failed(run):
+        lines.append(say(language, f"handovers.{reason}"))
+    if run.unchecked:
+        lines.append(escape(replies.not_checked(run, language)))
     # A rewritten search can carry more of a private thread than the asker agreed to share.
     searches = [*run.trace.searches[1:], *filter(None, [run.trace.web_search])]
     if searches and not (asked.is_private and run.question.history):

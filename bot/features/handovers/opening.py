@@ -17,7 +17,7 @@ from bot.slack.api import SlackRefused
 from bot.slack.directory import Room
 from bot.slack.markup import channel_link, escape, quoted
 from graphs.answer.run import Run
-from knowledge.documents.index import standalone
+from knowledge.documents.wording import standalone
 from knowledge.evidence import Query
 from knowledge.store.schema import now
 from knowledge.text import Language
@@ -33,7 +33,10 @@ class Telling:
         return self.result == "consent"
 
 
-def hand_over(bot: Bot, asked: Asked, run: Run, origin: Room, *, consented: bool = False) -> Telling:
+def hand_over(
+    bot: Bot, asked: Asked, run: Run, origin: Room, *, consented: bool = False, ask_first: bool = False
+) -> Telling:
+    """`ask_first` is for a message that may need no expert. A private question always waits for consent."""
     language = run.question.language
     handover = load_handover(bot.database, asked.id)
     if handover and handover.state != "open":
@@ -48,7 +51,7 @@ def hand_over(bot: Bot, asked: Asked, run: Run, origin: Room, *, consented: bool
         return Telling("no_experts", say(language, "handovers.no_experts"))
     try:
         experts = bot.directory.room(bot.directory.require_channel(team.channel))
-        if not consented and (origin.is_private or not experts.is_staff_only):
+        if not consented and (ask_first or origin.is_private or not experts.is_staff_only):
             return _consent(question if question != asked.text else None, experts, origin, language)
         handover = Handover(id=asked.id, question=question, channel=experts.id, topic=team.topic, opened_at=now())
         create_handover(bot.database, handover)
@@ -74,6 +77,8 @@ def _consent(with_context: str | None, experts: Room, origin: Room, language: La
         lines.append(quoted(escape(with_context)))
     if not experts.is_staff_only:
         lines.append(say(language, "handovers.consent_outsiders"))
+    elif origin.is_private and not experts.is_private:
+        lines.append(say(language, "handovers.consent_public"))
     return Telling("consent", "\n".join(lines))
 
 

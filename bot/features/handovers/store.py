@@ -28,6 +28,10 @@ class Handover(Value):
     last_change: str | None = None
     """The click that last changed it."""
 
+    def has_said(self, text: str) -> bool:
+        """Whether the asker was sent this, as the answer or as an addition."""
+        return bool(self.answer) and f"\n\n{text}\n\n" in f"\n\n{self.answer}\n\n"
+
 
 def create_handover(database: Database, handover: Handover) -> None:
     with database.transaction() as sql:
@@ -56,6 +60,9 @@ def change_if_open(
 
 
 def erase_expert(database: Database, user: str) -> None:
+    theirs = handover_replies.c.author == user
+    may_have_added_to = handovers.c.id.in_(select(handover_replies.c.handover_id).where(theirs))
     with database.transaction() as sql:
-        sql.execute(delete(handover_replies).where(handover_replies.c.author == user))
+        sql.execute(update(handovers).where(may_have_added_to).values(answer=None))
+        sql.execute(delete(handover_replies).where(theirs))
         sql.execute(update(handovers).where(handovers.c.expert == user).values(expert=None, answer=None))

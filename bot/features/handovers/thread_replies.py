@@ -1,4 +1,6 @@
-"""An expert's reply under a card can go to the asker with one click."""
+"""An expert's reply under a card can go to the asker with one click: as the answer, or later as an addition to it."""
+
+import hashlib
 
 from sqlalchemy import delete, select
 
@@ -6,28 +8,40 @@ from bot.context import Bot
 from bot.features.handovers.actions import CardClick, runs
 from bot.features.handovers.case import Case
 from bot.features.handovers.experts import may_answer
-from bot.features.handovers.settling import Refusal, send_answer
-from bot.features.handovers.store import find_handovers
+from bot.features.handovers.settling import Refusal, send_addition, send_answer
+from bot.features.handovers.store import find_handovers, load_handover
 from bot.features.handovers.tables import handover_replies, handovers
 from bot.jobs import Job, enqueue
 from bot.locales import say
-from bot.slack.blocks import Message, actions, button, context
-from bot.slack.markup import to_plain
+from bot.slack.api import SlackBusy
+from bot.slack.blocks import Message, actions, button, context, notice
+from bot.slack.names import as_typed, calls_bot
 from bot.slack.payloads import Posted
 from knowledge.store.database import upsert
+from knowledge.value import Value
+
+
+class Reply(Value):
+    ts: str
+    author: str
+    text: str
+
+    @property
+    def version(self) -> str:
+        return _version(self.ts, self.text)
 
 
 def on_posted(bot: Bot, posted: Posted) -> None:
-    text = to_plain(posted.markup)
-    if posted.thread == posted.ts or not text or f"<@{bot.directory.bot_user}" in posted.markup:
+    is_unchanged = posted.markup == posted.markup_before_edit  # As when a link unfurls.
+    if posted.thread == posted.ts or is_unchanged or calls_bot(bot.directory, posted.markup):
         return
-    under_card = handovers.c.card == posted.thread, handovers.c.channel == posted.channel, handovers.c.state == "open"
+    under_card = handovers.c.card == posted.thread, handovers.c.channel == posted.channel
     for handover in find_handovers(bot.database, *under_card):
-        row = {"handover_id": handover.id, "ts": posted.ts, "author": posted.user, "text": text}
+        row = {"handover_id": handover.id, "ts": posted.ts, "author": posted.user, "text": posted.markup}
         with bot.database.transaction() as sql:
             upsert(sql, handover_replies, row)
-        offer = OfferToSend(handover_id=handover.id, posted=posted.model_copy(update={"markup": ""}))
-        enqueue(f"offer:{posted.channel}:{posted.ts}", offer, after_others_in=handover.id)
+        offer = OfferToSend(handover_id=handover.id, ts=posted.ts, has_files=posted.has_files)
+        enqueue(f"offer:{posted.channel}:{_version(posted.ts, posted.markup)}", offer, after_others_in=handover.id)
 
 
 def on_deleted(bot: Bot, channel: str, ts: str) -> None:
@@ -40,23 +54,59 @@ def on_deleted(bot: Bot, channel: str, ts: str) -> None:
 
 class OfferToSend(Job):
     handover_id: str
-    posted: Posted
+    ts: str
+    has_files: bool = False
 
     def run(self, bot: Bot) -> None:
-        posted, language = self.posted, bot.settings.language
-        if may_answer(bot, posted.user, posted.channel):
-            text = say(language, "handovers.offer_reply")
-            send = button(say(language, "handovers.send_reply"), "send_reply", f"{self.handover_id} {posted.ts}")
-            offer = Message(text, [*context(text), actions(send)])
-            bot.delivery.post(f"offer:{posted.channel}:{posted.ts}", posted.channel, offer, posted.thread)
+        handover, reply = load_handover(bot.database, self.handover_id), _reply(bot, self.handover_id, self.ts)
+        if not handover or not reply or handover.has_said(reply.text) or not (reply.text or self.has_files):
+            return
+        if not bot.directory.room(handover.channel).is_known:
+            raise SlackBusy("the channel's members")  # Try again, rather than take an expert for a bystander.
+        if not may_answer(bot, reply.author, handover.channel):
+            return
+        language = bot.settings.language
+        # While the card is open, one button sends the reply as last edited. Afterwards each edit is news.
+        kind, version = ("reply", reply.ts) if handover.state == "open" else ("addition", reply.version)
+        lines = [say(language, f"handovers.offer_{kind}")] if reply.text else []
+        lines += [say(language, "handovers.no_files")] if self.has_files else []
+        send = button(say(language, "handovers.send_reply"), f"send_{kind}", f"{handover.id} {reply.ts}")
+        offer = Message(lines[0], [*context(" ".join(lines)), *([actions(send)] if reply.text else [])])
+        key = f"offer:{handover.channel}:{version}:{bool(reply.text)}"
+        bot.delivery.post(key, handover.channel, offer, handover.card)
 
 
 class SendThreadReply(CardClick):
     def act(self, bot: Bot, case: Case) -> Refusal | None:
-        this = handover_replies.c.handover_id == case.asked.id, handover_replies.c.ts == self.click.value.split()[1]
-        with bot.database.transaction() as sql:
-            reply = sql.execute(select(handover_replies).where(*this)).first()
-        return send_answer(bot, case, self.click.id, reply.author, reply.text) if reply else "gone"
+        reply = _reply(bot, *self.click.value.split())
+        if not reply or not reply.text:
+            return "gone"
+        refusal = send_answer(bot, case, self.click.id, reply.author, reply.text)
+        if refusal == "too_late":
+            OfferToSend(handover_id=case.handover.id, ts=reply.ts).run(bot)
+        return refusal
 
 
-on_send = runs(SendThreadReply)
+class SendAddition(CardClick):
+    def act(self, bot: Bot, case: Case) -> Refusal | None:
+        reply = _reply(bot, *self.click.value.split())
+        if not reply or not reply.text:
+            return "gone"
+        refusal = send_addition(bot, case, f"added:{case.handover.id}:{reply.version}", reply.author, reply.text)
+        if not refusal and bot.core.learned.get(case.handover.id):
+            bot.whisper(self.click, notice(say(bot.language_of(self.click.user), "handovers.saved_unchanged")))
+        return refusal
+
+
+def _reply(bot: Bot, handover_id: str, ts: str) -> Reply | None:
+    this = handover_replies.c.handover_id == handover_id, handover_replies.c.ts == ts
+    with bot.database.transaction() as sql:
+        row = sql.execute(select(handover_replies).where(*this)).first()
+    return Reply(ts=ts, author=row.author, text=as_typed(bot.directory, row.text)) if row else None
+
+
+def _version(ts: str, text: str) -> str:
+    return f"{ts}:{hashlib.sha256(text.encode()).hexdigest()[:12]}"
+
+
+CLICKS = {"send_reply": runs(SendThreadReply), "send_addition": runs(SendAddition)}

@@ -10,12 +10,13 @@ from bot.features.handovers.experts import may_answer, may_teach
 from bot.features.learning import messages
 from bot.jobs import Job, enqueue
 from bot.locales import say
-from bot.questions import question_id
+from bot.questions import find_questions, in_thread, question_id
 from bot.slack.api import SlackError, call
 from bot.slack.blocks import LONGEST_INPUT, Message, notice, sections
 from bot.slack.directory import Room
-from bot.slack.markup import to_plain
+from bot.slack.names import as_typed
 from bot.slack.payloads import Click, Submission
+from graphs.answer.run import load_run
 from knowledge.audience import COMPANY, PUBLIC
 from knowledge.learned.answers import LearnedAnswer
 
@@ -44,10 +45,11 @@ def from_thread(bot: Bot, click: Click) -> None:
     room = bot.directory.room(click.channel)
     url = None if room.is_private else bot.directory.permalink(click.channel, click.ts, click.thread)
     question = _first_message(bot, click.channel, click.thread) if click.thread not in (None, click.ts) else ""
-    answer_id = question_id(click.channel, click.ts)
-    _open_form(
-        bot, click, _proposal(bot, answer_id, question, click.value, room.id if room.is_private else COMPANY, url)
-    )
+    asked_here = find_questions(bot.database, in_thread(click.channel, click.thread or click.ts))
+    runs = (load_run(bot.database, asked.id) for asked in asked_here)
+    label = _narrowest(bot, room, (label for run in runs if run for label in run.labels)) or room.id
+    answer = as_typed(bot.directory, click.value)
+    _open_form(bot, click, _proposal(bot, question_id(click.channel, click.ts), question, answer, label, url))
 
 
 def from_saved(bot: Bot, click: Click) -> None:
@@ -146,4 +148,4 @@ def _first_message(bot: Bot, channel: str, thread: str | None) -> str:
         first = call(bot.client.conversations_replies, channel=channel, ts=thread, limit=1)["messages"][0]
     except SlackError:
         return ""
-    return to_plain(first.get("text", "").replace(f"<@{bot.directory.bot_user}>", ""))
+    return as_typed(bot.directory, first.get("text", ""))

@@ -1,11 +1,14 @@
+import threading
 from datetime import timedelta
 
 import pytest
 
 from bot.clock import tick
+from graphs.tools import Tool
 from knowledge.store.schema import now
 from tests.fakes.openai import judged
 from tests.fakes.slack import buttons, eventually, shown
+from tests.fakes.slack_api import RATE_LIMITED
 
 DOG = "Can I bring my dog to work?"
 LEAVE = "How many days of paid leave do I get?"
@@ -116,6 +119,75 @@ def test_reply_under_the_card_is_sent_with_one_click_as_last_edited(slack, staff
     assert "<@UEVE> answered your question:\nOnly on Fridays." in shown(slack.reply_to(question, 2))
 
 
+def test_experts_reply_names_people_and_channels_and_warns_that_files_stay_behind(slack, staffed):
+    staffed()
+    question, card = card_for(slack)
+    offer = slack.reply_to(
+        slack.say("Ask <@UBOB> in <#CIT|> or <#CHELP>.", "UEVE", "CHELP", card, files=[{"id": "F1"}])
+    )
+    assert "cannot pass on files" in shown(offer)
+    slack.click(offer, "send_reply", "UEVE")
+    assert "Ask @Bob in #it or #private-channel." in shown(slack.reply_to(question, 2))
+
+
+def test_correction_after_sending_reaches_the_asker_once(slack, staffed, settle):
+    staffed()
+    question, card = card_for(slack)
+    reply = slack.say("Only on Mondays.", "UEVE", "CHELP", thread=card)
+    slack.click(slack.reply_to(reply), "send_reply", "UEVE")
+    settle()
+    slack.edit(reply, "Sorry, only on Fridays.")
+    for _ in range(2):
+        slack.click(slack.reply_to(reply, 2), "send_addition", "UEVE")
+    settle()
+    _, _, correction = slack.replies(question)
+    assert "<@UEVE> has an update to that answer:\nSorry, only on Fridays." in shown(correction)
+    assert shown(card).count("Fridays") == 1
+
+
+def test_one_rate_limit_costs_no_answer_and_no_experts_reply(slack, staffed):
+    bot = staffed()
+    slack.faults["conversations.members"] = [RATE_LIMITED]
+    assert "20 days" in shown(slack.reply_to(slack.mention(LEAVE)))
+    _, card = card_for(slack)
+    bot.directory.forget("channels")
+    slack.faults["conversations.members"] = [RATE_LIMITED] * 2
+    assert "send_reply" in buttons(slack.reply_to(slack.say("Yes.", "UEVE", "CHELP", thread=card)))
+
+
+def test_remarks_in_a_thread_call_no_expert_and_never_mind_takes_the_question_back(slack, staffed, settle):
+    bot = staffed()
+    question, card = card_for(slack)
+    slack.say("Thanks, that's really helpful!", thread=question)
+    slack.say("never mind, found it", thread=question)
+    slack.say("My poodle will be thrilled about all this, he hates staying home alone all day", thread=question)
+    settle()
+    tick(bot, now() + timedelta(days=2))
+    settle()
+    _, withdrawn, offer = slack.replies(question)
+    assert slack.posts("CHELP") == [card]
+    assert "no longer needs an answer" in shown(card)
+    assert "no longer need an answer" in shown(withdrawn)
+    assert "share" in buttons(offer)
+
+
+def test_search_that_hangs_is_not_taken_for_nothing_found(slack, staffed, monkeypatch):
+    over = threading.Event()
+    monkeypatch.setattr("graphs.tools.LOCAL_TIMEOUT_SECONDS", 1)
+    monkeypatch.setattr(
+        "bot.tools.documents_tool", lambda _: Tool("documents", "", lambda *_: over.wait(60) and [], local=True)
+    )
+    staffed()
+    reply = slack.reply_to(slack.mention(LEAVE))
+    over.set()
+    assert "could not search the documents" in shown(reply)
+    assert slack.posts("CHELP") == []
+    slack.click(reply, "share")
+    (card,) = eventually(lambda: slack.posts("CHELP"))
+    assert "Not checked" in shown(card)
+    assert "nothing relevant" not in shown(card)
+
+
 @pytest.mark.parametrize("edited", [False, True])
 def test_held_draft_can_be_sent_or_edited(slack, openai, staffed, edited):
     openai.script["Judging"] = judged(7, usefulness=0, relevance=0)
@@ -139,6 +211,26 @@ def test_card_can_be_passed_on_and_closed(slack, staffed, settle):
     assert shown(card) == "<@UEVE> passed this question to <#CIT>."
     slack.click(slack.posts("CIT")[0], "close", "UIVY")
     assert "<@UIVY> closed this question" in shown(slack.reply_to(question, 2))
+
+
+def test_private_question_is_not_passed_on_to_a_public_channel(slack, staffed, settle):
+    staffed()
+    slack.click(slack.reply_to(slack.say(DOG, channel=slack.dm("UANN"))), "share")
+    (card,) = eventually(lambda: slack.posts("CHELP"))
+    responses = slack.click(card, "pass", "UEVE", option="laptops, VPN, printers")
+    settle()
+    assert "will not post it in a public one" in shown(*responses)
+    assert slack.posts("CIT") == []
+
+
+def test_card_that_the_next_channel_refuses_stays_where_it_was(slack, staffed):
+    staffed()
+    question, card = card_for(slack)
+    slack.faults["chat.postMessage"] = ["restricted_action"]
+    responses = slack.click(card, "pass", "UEVE", option="laptops, VPN, printers")
+    assert "the question stays here" in shown(*eventually(lambda: responses))
+    slack.click(slack.reply_to(slack.say("Yes.", "UEVE", "CHELP", thread=card)), "send_reply", "UEVE")
+    assert "Yes." in shown(slack.reply_to(question, 2))
 
 
 def test_ask_a_person_hands_over_an_answered_question(slack, staffed):

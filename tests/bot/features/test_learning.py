@@ -62,6 +62,29 @@ def test_shortcut_saves_a_thread_and_it_exports(slack, bot, jibiki, tmp_path):
     assert f"## {DOG}\n\n{ANSWER}\n\n*Confirmed by Eve" in (tmp_path / "out/learned-company.md").read_text()
 
 
+def test_shortcut_on_an_answer_that_the_bot_passed_on_proposes_the_experts_words(slack, bot):
+    question = slack.mention(DOG)
+    slack.reply_to(question)
+    slack.click(slack.posts("CHELP")[0], "write", "UEVE")
+    slack.submit("UEVE", answer=ANSWER)
+    slack.shortcut(slack.reply_to(question, 2), "teach_thread", "UEVE")
+    slack.submit("UEVE")
+    assert knows(slack)
+
+
+def test_answer_given_for_one_dm_is_used_only_there(slack, bot):
+    slack.click(slack.reply_to(slack.say(DOG, channel=slack.dm("UANN"))), "share")
+    (card,) = eventually(lambda: slack.posts("CHELP"))
+    slack.click(card, "write", "UEVE")
+    slack.submit("UEVE", answer=ANSWER)
+    eventually(lambda: "teach_handover" in buttons(card))
+    slack.click(card, "teach_handover", "UEVE")
+    slack.submit("UEVE")
+    assert not knows(slack, user="UBOB", channel=slack.dm("UBOB"))
+    assert not knows(slack)
+    assert knows(slack, channel="DUANN")
+
+
 def test_answer_from_a_private_channel_stays_with_its_members_by_default(slack, bot):
     teach(slack, slack.add_channel("CTEAM", ["UANN", "UEVE"], is_private=True))
     assert knows(slack, channel="CTEAM")

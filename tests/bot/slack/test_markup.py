@@ -45,6 +45,17 @@ def test_sections_lose_nothing_and_never_break_a_link_or_an_entity(pieces):
         assert (part.count("<"), part.count("&")) == (part.count(">"), part.count("&amp;"))
 
 
+@pytest.mark.parametrize("length", [1500, 2500, 6000])
+def test_very_long_address_in_a_quotation_arrives_whole(length):
+    address = "https://x.example/?q=" + "a" * length
+    parts = [block["text"]["text"] for block in blocks.sections(markup.quoted(markup.with_links(f"See {address}")))]
+    assert address in "".join(part.removeprefix("> ") for part in parts)
+
+
+def test_address_that_touches_japanese_is_linked():
+    assert markup.with_links("詳細はhttps://x.exampleへ") == "詳細は<https://x.example|https://x.example>へ"
+
+
 def test_incoming_markup_becomes_what_was_typed():
-    sent = "<#C1|it> <!here> a &lt; b <https://x.example|docs> <https://y.example|y.example>"
-    assert markup.to_plain(sent) == "#it @here a < b docs (https://x.example) y.example"
+    sent = "<#C1|it> <!here> a &lt; b <https://x.example/docs|docs> <https://y.example|y.example>"
+    assert markup.to_plain(sent) == "#it @here a < b docs (https://x.example/docs) y.example"
