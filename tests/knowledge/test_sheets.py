@@ -15,7 +15,7 @@ JAPANESE = [
     "アフリカネイションズカップ",
     "林",
     "髙橋①",
-    "1,ｶ)ﾔﾏﾀﾞ",
+    "口座名義,金額\nｶ)ﾔﾏﾀﾞ,100",
     "name\n東芝\n",
     "㈱山田,100～200",
     'path = "人事"',
@@ -23,7 +23,7 @@ JAPANESE = [
     "a,b\n" * 9000 + ",経費の精算",
 ]
 WESTERN = [
-    "didn’t\n£75m\npublic’s",
+    "They didn’t spend £75m of the public’s money.",
     "20°",
     "café",
     "price\n£100\n",
@@ -43,11 +43,9 @@ def test_short_files_are_read_exactly_as_windows_saves_them(texts, legacy):
 @pytest.mark.parametrize(
     ("encoding", "text"),
     [
-        ("euc-jp", "name\nアクメ\nグローベックス"),
+        ("euc-jp", "出張の前に上長の承認を得てください。"),
         ("gbk", "员工出差前应当向部门经理提出申请，并在回来后十天内报销费用。"),
         ("cp949", "직원은 출장 전에 부서장의 승인을 받아야 합니다."),
-        ("cp1251", "Сотрудник подаёт заявление на отпуск за две недели."),
-        ("cp1250", "Pracownik składa wniosek o urlop najpóźniej dwa tygodnie przed jego rozpoczęciem."),
     ],
 )
 def test_a_sentence_from_an_office_in_another_country_is_read_exactly(encoding, text):

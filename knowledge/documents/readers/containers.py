@@ -14,8 +14,8 @@ OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 NEEDS_PASSWORD = "it needs a password"
 
 
-def text_of(data: bytes, declared: str | None = None) -> str:
-    text = decode(data, declared)
+def text_of(data: bytes, *, names_its_encoding: bool = False) -> str:
+    text = decode(data, names_its_encoding=names_its_encoding)
     if text is None:
         raise Unreadable("it is not text in an encoding that Jibiki knows; save it as UTF-8")
     return text

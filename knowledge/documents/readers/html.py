@@ -26,14 +26,13 @@ _NOT_TEXT = frozenset(re.findall(r"\w+", "head script style noscript template sv
 _NOT_TEXT_ROLES = ("navigation", "search", "contentinfo")
 _HIDDEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _MAYBE_LINKS = re.compile(r"\b(nav|navbar|navigation|menu|sidebar|breadcrumbs?|toc|header|footer|aside|headerlink)\b")
-_CHARSET = re.compile(rb"<meta[^>]+charset=[\"']?([\w-]+)", re.IGNORECASE)
+_CHARSET = re.compile(rb"<meta[^>]+charset=", re.IGNORECASE)
 _DATES = "//meta[contains(@property, 'modified') or contains(@name, 'modified') or @name='date']/@content"
 _LONGEST_CELL = 3000
 
 
 def read_html(data: bytes, name: str) -> Document:
-    declared = _CHARSET.search(data[:4000])
-    page = parse(text_of(data, declared[1].decode() if declared else None))
+    page = parse(text_of(data, names_its_encoding=bool(_CHARSET.search(data[:4000]))))
     dated = next(filter(None, map(written_date, page.xpath(_DATES))), None)
     return html_document(page, _words(page.findtext("head/title") or "") or name, dated)
 

@@ -2,6 +2,7 @@
 
 import email
 import email.policy
+import re
 from email.message import MIMEPart
 from pathlib import PurePosixPath
 
@@ -11,6 +12,9 @@ from knowledge.documents.readers.containers import text_of
 from knowledge.documents.readers.html import html_lines
 from knowledge.documents.readers.outline import Outline
 from knowledge.documents.readers.text import paragraphs
+
+# Mail that declares one of these is often in a near relative of it, or in another of them.
+_LOOSELY_USED = re.compile(r"utf|ascii|jis|932|31j|8859-1$|unknown")
 
 
 def read_mail(data: bytes, name: str) -> Document:
@@ -39,8 +43,15 @@ def _add_part(outline: Outline, part: MIMEPart) -> None:
     elif name.suffix:
         include(outline, name, lambda: _content(part))
     elif kind in ("text/plain", "text/html"):
-        text = text_of(_content(part), part.get_content_charset())
+        text = _text(part)
         outline.add(*(html_lines(text) if kind == "text/html" else paragraphs(text)))
+
+
+def _text(part: MIMEPart) -> str:
+    data, charset = _content(part), part.get_content_charset("us-ascii")
+    if charset == "iso-2022-jp":  # Outlook's ① is only in the later edition.
+        return data.replace(b"\x1b$B", b"\x1b$(Q").replace(b"\x1b(J", b"\x1b(B").decode("iso2022_jp_2004", "replace")
+    return text_of(data) if _LOOSELY_USED.search(charset) else str(part.get_content())
 
 
 def _content(part: MIMEPart) -> bytes:
