@@ -14,21 +14,23 @@ _WORDS = {word: value for value, word in enumerate(_SMALL.split())}
 _WORDS |= {word: 10 * value for value, word in enumerate(_TENS.split(), 2)}
 _KANJI = {digit: value for value, digit in enumerate("〇一二三四五六七八九")}
 _SCALES = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "億": 10**8, "兆": 10**12}
-_SCALES |= {"hundred": 100, "thousand": 1000, "k": 1000, "million": 10**6, "billion": 10**9, "trillion": 10**12}
+_SCALES |= {"hundred": 100, "thousand": 1000, "dozen": 12, "million": 10**6, "billion": 10**9, "trillion": 10**12}
+_SCALES |= {"k": 1000, "m": 10**6, "bn": 10**9}
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _UNITS = {"hour": "時間", "day": "日", "night": "泊", "week": "週", "month": "[かヶカ]月", "year": "年", "person": "人"}
 
 _DIGITS = r"(?:\d+(?:,\d{3}(?!\d))*(?:\.\d+)?|(?<![\w.)])\.\d+)"
-_LARGE = r"(?:hundred|thousand|million|billion|trillion)"
+_LARGE = r"(?:dozen|hundred|thousand|million|billion|trillion)"
 _BELOW_100 = rf"(?:(?:{'|'.join(_TENS.split())})[- ])?(?:{'|'.join(_WORDS)})\b"
 _NUMBER = re.compile(
     rf"""
       (?:{_DIGITS}[百千万億兆]+)+{_DIGITS}?
-    | {_DIGITS}(?:\s{_LARGE}\b|k\b)?
+    | (?<=[$€£¥]){_DIGITS}m\b
+    | {_DIGITS}(?:\s{_LARGE}\b|k\b|bn\b)?
     | [〇一二三四五六七八九十百千][〇一二三四五六七八九十百千万億]*
       (?=[日円年月週時人名回件個歳泊%割倍]|[かヶカ]月|営業日)
-    | \b{_BELOW_100}(?:\s{_LARGE}\b(?:(?:\sand)?\s{_BELOW_100})?)*
+    | \b(?:{_BELOW_100}|a(?=\s{_LARGE}\b))(?:\s{_LARGE}\b(?:(?:\sand)?\s{_BELOW_100})?)*
     """,
     re.VERBOSE,
 )
@@ -55,10 +57,7 @@ _IMPLIED = {
     r"\bhalf\b|半": ("0.5", "50"),
     r"\bhalf[- ](?:an )?hour|\bhalf past": ("30",),
     r"\bhalf[- ](?:a )?year|半年": ("6",),
-    r"\b(?:dozen|noon|midday)\b|正午": ("12",),
-    r"\ba hundred\b": ("100",),
-    r"\ba thousand\b": ("1000",),
-    r"\ba million\b": ("1000000",),
+    r"\b(?:noon|midday)\b|正午": ("12",),
 } | {rf"\b{word}\b": (str(value),) for value, word in enumerate(_ORDINALS, 1)}
 
 Reading = Decimal | tuple[str, Decimal]
@@ -91,8 +90,9 @@ def _plain(text: str) -> str:
 def _mentions(text: str) -> Iterator[_Mention]:
     for match in _NUMBER.finditer(text):
         before, after = text[max(match.start() - 12, 0) : match.start()], text[match.end() : match.end() + 16]
-        # A lone "one" is mostly a pronoun, and 1泊あたり is how Japanese says "per night".
-        if match[0] != "one" and not (match[0] in ("1", "一") and re.match(r"\w{1,2}(?:あたり|当たり|につき)", after)):
+        is_pronoun = match[0] == "one" and not re.match(rf"[- ](?:{'|'.join(_UNITS)}|business|working)\b", after)
+        means_per = match[0] in ("1", "一") and re.match(r"\w{1,2}(?:あたり|当たり|につき)", after)
+        if not (is_pronoun or means_per):
             value = _value(match[0])
             yield _Mention(value, frozenset(_readings(value, before, after)))
     for match in _MONTH.finditer(text):
@@ -141,7 +141,7 @@ def _month(name: str) -> Decimal:
 
 def _value(written: str) -> Decimal:
     total = group = current = Decimal(0)
-    for part in _PART.findall(written.replace(" and ", " ")):
+    for part in _PART.findall(re.sub("^a ", "one ", written).replace(" and ", " ")):
         if part in _WORDS:
             current += _WORDS[part]
         elif part in _KANJI:

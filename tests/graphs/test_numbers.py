@@ -20,6 +20,10 @@ from graphs.numbers import numbers_in, unsourced_numbers
         ("3.50%", "3.5"),
         ("two hundred and fifty", "250"),
         ("$5k", "5000"),
+        ("$5m", "5000000"),
+        ("a 5m cable", "5"),
+        ("a hundred and ten", "110"),
+        ("two dozen", "24"),
         ("千円", "1000"),
     ],
 )
@@ -50,6 +54,7 @@ def test_only_the_sourced_number_passes(sourced, stated):
         ("1泊あたり14,000円です。", "Hotel limit per night: JPY 14,000"),
         ("1年に20日です。", "20 days a year"),
         ("Passages 1 and 2 say:\n1. Ask.\n2. Wait (e1).", "Ask, then wait."),
+        ("Ask one of the managers.", "Ask a manager."),
         ("You may take 5 days.", "Up to five days."),
     ],
 )
@@ -68,6 +73,7 @@ def test_faithful_rewording_or_translation_passes(claim, source):
         ("15時までです。", "until 3am"),
         ("You get 1 day.", "20 days a year"),
         ("From the fifth day.", "from the fourth day"),
+        ("You get one day.", "20 days a year"),
         ("25.", "20 days"),
         ("1. Pay 30 dollars.", "Pay 20 dollars."),
     ],
