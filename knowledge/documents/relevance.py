@@ -78,7 +78,8 @@ class Relevance:
         if not self.candidates:
             return []
         ranked = self._read(self.candidates[:_FIRST_ROUND])
-        if ranked[0].score < _CLEAR:
+        # Across languages keywords are of little help, so the first round is less sure to hold the best.
+        if ranked[0].score < _CLEAR or ranked[0].language != self._language:
             ranked = _best_first(ranked + self._read(self.candidates[_FIRST_ROUND:]))
         ranked = self._in_the_thread(self._second_opinion(ranked))
         shift = self._for_a_web_search(ranked[0])
