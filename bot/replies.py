@@ -30,6 +30,11 @@ def lead(outcome: Answered | NeedsDetail | HandedOver | Failed, language: Langua
             return say(language, f"answer.{outcome.reason}", longest=LONGEST_QUESTION, most=QUESTIONS_PER_MINUTE)
 
 
+def lead_of(run: Run) -> str:
+    language = run.question.language
+    return say(language, "answer.not_searched") if documents_failed(run) else lead(run.outcome, language)
+
+
 def source_detail(answer: Answered, evidence: Evidence, language: Language) -> str:
     """Who confirmed a source, or its date where the reader has to weigh it against another."""
     if not evidence.dated:

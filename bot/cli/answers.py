@@ -13,7 +13,7 @@ from knowledge.text import Language
 
 def as_text(run: Run, help_links: Mapping[str, str]) -> str:
     language = run.question.language
-    lines = [replies.lead(run.outcome, language)]
+    lines = [replies.lead_of(run)]
     if isinstance(run.outcome, Answered):
         lines += _answer_lines(run.outcome, language)
     if isinstance(run.outcome, HandedOver):

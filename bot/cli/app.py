@@ -17,7 +17,8 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for _module in pkgutil.iter_modules(commands.__path__):
-    app.command(_module.name)(importlib.import_module(f"{commands.__name__}.{_module.name}").command)
+    _loaded = importlib.import_module(f"{commands.__name__}.{_module.name}")
+    app.command(_module.name, context_settings=getattr(_loaded, "PARSING", None))(_loaded.command)
 
 
 @app.callback()

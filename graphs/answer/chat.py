@@ -12,6 +12,7 @@ from graphs.answer.question import Question
 from graphs.answer.reasoner import Draft, Graded, Grading, Judgement, Rewrite, Support
 from graphs.answer.run import Scores
 from graphs.gateway import Filled, Gateway, Tier
+from knowledge.documents.wording import standalone
 from knowledge.evidence import Evidence
 from knowledge.text import shorten
 
@@ -64,7 +65,7 @@ class ChatReasoner:
             "messages": question.own_words[-_MOST_TURNS:],
         }
         form = self._ask("fast", prompts.Rewriting, prompts.REWRITE, content)
-        internal = form.about_company or _OWN_VOICE.search(question.text)
+        internal = form.about_company or _OWN_VOICE.search(standalone(question.query()))
         ask_back = question_back(form.ask_back, question) if form.ask_back else None
         return Rewrite(form.search, None if internal else form.web_search, ask_back)
 

@@ -21,8 +21,6 @@ from knowledge.models.encoders import DEFAULT_EMBEDDER, Embedder, Reranker
 from knowledge.progress import Progress, silently
 from knowledge.store.database import Database
 
-__all__ = ["DocumentIndex", "standalone"]
-
 _FETCHED = 30
 _RERANKED = 24
 _RETURNED = 12

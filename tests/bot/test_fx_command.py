@@ -39,6 +39,10 @@ def test_json_has_the_rate_the_amount_and_the_history(fx):
     assert yen["history"][2] == {"period": "3y", "date": "2022-12-23", "rate": 132.612, "change_percent": 17.61}
 
 
+def test_negative_amount_is_not_taken_for_an_option(fx):
+    assert json.loads(fx("-100", "usd", "jpy", "--date", "2025-12-25", "--json"))["rates"][0]["amount"] == -15596
+
+
 def test_japanese_request_gets_a_japanese_report_and_a_chart_with_every_glyph(fx):
     with warnings.catch_warnings():
         warnings.filterwarnings("error", "Glyph")

@@ -127,6 +127,14 @@ def test_question_about_the_company_never_goes_to_the_web(openai, tavily, make_c
     assert tavily.queries == []
 
 
+def test_follow_up_to_a_question_about_the_company_stays_off_the_web_too(openai, tavily, make_core):
+    openai.script["Rewriting"] = rewritten(about_company=False, web_search="adoption leave")
+    openai.script["Drafting"] = drafted() | {"decision": "cannot_answer"}
+    earlier = Turn(speaker="asker", text="Do we have a pension plan?")
+    assert isinstance(ask(make_core(), "And for interns?", earlier).outcome, HandedOver)
+    assert tavily.queries == []
+
+
 def test_web_query_is_written_from_the_askers_own_messages_alone(openai, tavily, make_core):
     openai.script["Rewriting"] = lambda content: rewritten(about_company=False, web_search=json.dumps(content))
     thread = Turn(speaker="asker", text="Mountains?"), Turn(speaker="bot", text="SECRET plan")

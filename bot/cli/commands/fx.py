@@ -5,6 +5,8 @@ import typer
 
 from knowledge.errors import JibikiError
 
+PARSING = {"ignore_unknown_options": True}  # -100 is an amount.
+
 
 def command(
     words: Annotated[
@@ -33,6 +35,8 @@ def command(
     from graphs.currency.scan import language_of_request
     from knowledge.audience import STAFF
 
+    if unknown := [word for word in words or () if word.startswith("--")]:
+        raise typer.BadParameter(f"No such option: {unknown[0]}")
     settings = load_settings()
     typed = Typed(text=" ".join(words or ()), amount=amount, date=date, monthly=csv is not None)
     language = language_of_request(typed.text, settings.language)

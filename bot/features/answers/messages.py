@@ -29,7 +29,7 @@ def reply(
         blocks = [*answer_blocks(outcome, language), *context("\n".join(notes)), choices]
         return Message(answer_text(outcome), blocks)
 
-    lead = say(language, "answer.not_searched") if replies.documents_failed(run) else replies.lead(outcome, language)
+    lead = replies.lead_of(run)
     blocks = sections(f"{escape(lead)}\n{telling.markup}" if telling else escape(lead))
     if not isinstance(outcome, HandedOver):
         return Message(lead, [*blocks, *context("\n".join(notes))])

@@ -11,7 +11,6 @@ from bot.settings.file import parse_settings
 from bot.slack.blocks import notice
 from knowledge.errors import JibikiError
 from tests.fakes.slack import buttons, eventually, shown
-from tests.fakes.slack_api import SERVER_ERROR
 
 WEEKDAYS = {"report": "fx", "channel": "#general", "at": "09:00", "days": "mon-fri"}
 
@@ -127,7 +126,7 @@ def test_slot_that_was_cut_off_days_ago_gives_way_to_the_latest(office):
 def test_failure_is_retried_and_then_reported(office, slack, monkeypatch):
     monkeypatch.setattr(PostScheduled, "attempts", 2)
     office.start("2026-03-02T08:55+09:00", WEEKDAYS, admin_channel="#admin")
-    slack.faults["conversations.list"] += [SERVER_ERROR] * 2
+    office.troubles.append(JibikiError("The feed is down."))
     office.wait("2026-03-02T09:00+09:00")
     assert (office.reports(), slack.posts("CADMIN")) == (["2026-03-02"], [])
     office.troubles += [JibikiError("The feed is down.")] * 2
