@@ -11,6 +11,7 @@ from bot.settings.file import Settings
 from bot.settings.models import Endpoint
 from bot.tools import all_tools, documents_tool, load_tool
 from graphs.answer.answerer import Answerer
+from graphs.currency.recognise import currencies_named
 from graphs.gateway import Gateway
 from graphs.provider import Provider
 from graphs.tools import Tool
@@ -116,6 +117,7 @@ class Core:
         """Builds what answering needs and loads the models, before threads race to and an asker waits for it."""
         self.answerer.reranker.score("ready", ["ready"])
         self.embedder.embed(["ready"])
+        currencies_named("ready", self.settings.today())
 
     def _document_embedder(self) -> Embedder:
         if not (endpoint := self.settings.models.embeddings):

@@ -2,8 +2,10 @@
 
 import logging
 import re
+import threading
 from typing import Any
 
+from cachetools import TTLCache, cached
 from slack_bolt import Ack, App, BoltResponse
 
 from bot.context import Bot
@@ -34,11 +36,21 @@ def make_app(bot: Bot) -> App:
     clicks = {name: handler for feature in bot.features for name, handler in feature.clicks.items()}
     forms = {name: handler for feature in bot.features for name, handler in feature.forms.items()}
 
+    # A mention comes as two events. The second waits for the first, and does nothing unless that failed.
+    @cached(TTLCache(maxsize=1000, ttl=10), condition=threading.Condition())
+    def on_posted(posted: Posted) -> None:
+        for feature in bot.features:
+            if feature.on_posted:
+                feature.on_posted(bot, posted)
+
     @app.event(_ANY)
     @before_the_ack()
     def on_event(event: dict[str, Any], body: dict[str, Any]) -> None:
         if event["type"] in ("message", "app_mention"):
-            _on_message(bot, event, shared=bool(body.get("is_ext_shared_channel")))
+            if deleted := deleted_ts(event):
+                _on_deleted(bot, event["channel"], deleted)
+            elif posted := Posted.of(event, shared=bool(body.get("is_ext_shared_channel"))):
+                on_posted(posted)
         elif event["type"] in DIRECTORY_EVENTS and _changes_access(bot, event):
             bot.directory.forget(DIRECTORY_EVENTS[event["type"]])
         for feature in bot.features:
@@ -82,13 +94,10 @@ def make_app(bot: Bot) -> App:
     return app
 
 
-def _on_message(bot: Bot, event: dict[str, Any], *, shared: bool) -> None:
-    deleted, posted = deleted_ts(event), Posted.of(event, shared=shared)
+def _on_deleted(bot: Bot, channel: str, ts: str) -> None:
     for feature in bot.features:
-        if deleted and feature.on_deleted:
-            feature.on_deleted(bot, event["channel"], deleted)
-        elif posted and feature.on_posted:
-            feature.on_posted(bot, posted)
+        if feature.on_deleted:
+            feature.on_deleted(bot, channel, ts)
 
 
 def _changes_access(bot: Bot, event: dict[str, Any]) -> bool:

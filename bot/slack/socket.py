@@ -21,7 +21,7 @@ class Socket:
         self.interruptions = 0
         """How often it has come back after a break. Slack's own renewal of a socket leaves none."""
         self._renewal = time.monotonic()
-        self._client = SocketModeHandler(app, app_token, ping_interval=PING_SECONDS, concurrency=20).client
+        self._client = SocketModeHandler(app, app_token, ping_interval=PING_SECONDS).client
         route_socket(self._client)
         self._client.on_message_listeners.append(self._note_frame)
         try:

@@ -61,13 +61,14 @@ class ChromaCollection(ABC):
     def nearest(self, vector: Vectors, sources: Collection[str], limit: int) -> list[int]:
         with self._guarded():
             # Chroma's filter slows with every row that it lets through, so first look without it.
-            found = self._collection.query(vector, n_results=limit * 4, include=["metadatas"])
-            labelled = zip(found["ids"][0], (found["metadatas"] or [[]])[0], strict=True)
-            allowed = [chunk_id for chunk_id, fields in labelled if fields and fields["source"] in sources]
-            if len(allowed) < limit <= len(found["ids"][0]):
-                only: Any = {"source": {"$in": list(sources)}}
-                allowed = self._collection.query(vector, n_results=limit, where=only, include=[])["ids"][0]
-            return [int(chunk_id) for chunk_id in allowed[:limit]]
+            for looked_at in (limit * 4, limit * 20):
+                found = self._collection.query(vector, n_results=looked_at, include=["metadatas"])
+                labelled = list(zip(found["ids"][0], (found["metadatas"] or [[]])[0], strict=True))
+                allowed = [int(chunk_id) for chunk_id, fields in labelled if fields and fields["source"] in sources]
+                if len(allowed) >= limit or len(labelled) < looked_at:
+                    return allowed[:limit]
+            only: Any = {"source": {"$in": list(sources)}}
+            return list(map(int, self._collection.query(vector, n_results=limit, where=only, include=[])["ids"][0]))
 
     @contextmanager
     def writing(self) -> Iterator[None]:

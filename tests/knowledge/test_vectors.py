@@ -17,9 +17,9 @@ from tests.servers import ChromaServer
 VECTORS = unit_length(np.random.default_rng(0).normal(size=(1300, 16)))
 
 
-def store(database, ids):
+def store(database, ids, source="docs"):
     database.set_note("index_embedder", "test")
-    page = dict.fromkeys(["stamp", "digest", "title", "language"], "") | {"source": "docs", "path": str(ids[0])}
+    page = dict.fromkeys(["stamp", "digest", "title", "language"], "") | {"source": source, "path": str(ids[0])}
     with database.transaction() as sql:
         sql.execute(insert(documents), page | {"id": ids[0]})
         row = {"document_id": ids[0], "section": "", "anchor": "", "text": ""}
@@ -145,3 +145,13 @@ def test_replicas_with_no_chroma_server_both_see_every_change(tmp_path, postgres
     assert "Set JIBIKI_CHROMA_URL" in caplog.text
     for each in (*replicas, *databases):
         each.close()
+
+
+@pytest.mark.parametrize("readable", [3, 130, 700])
+def test_reader_of_a_small_source_gets_its_nearest_among_a_crowd_of_others(database, readable):
+    store(database, range(readable), source="public")
+    store(database, range(readable, 1300))
+    vectors = open_vectors(database, "test")
+    exact = np.argsort(VECTORS[:readable] @ -VECTORS[-1])[:10].tolist()
+    assert vectors.nearest(VECTORS[-1], ["public"], 10) == exact
+    vectors.close()
