@@ -51,7 +51,7 @@ class Vigil:
         # The note also ages while the disk is full, when events arrive but cannot be stored.
         if interruptions != self._interruptions or moment - until > _MARGIN / 2:
             since = max(until - _MARGIN, self._began, moment - LOOK_BACK)
-            enqueue(f"catch-up:{moment.timestamp()}", CatchUp(since=since))
+            enqueue(f"catch-up:{moment.timestamp()}", CatchUp(since=since, until=moment))
         self._database.set_note(LISTENED_UNTIL, moment.isoformat())
         self._interruptions = interruptions
 
@@ -59,11 +59,12 @@ class Vigil:
 class CatchUp(Job):
     lane = "background"
     since: datetime
+    until: datetime
 
     def run(self, bot: Bot) -> None:
         joined = {"types": "public_channel,private_channel,im", "exclude_archived": True, "limit": 200}
         for channel in every(bot.client.users_conversations, "channels", call_patiently, **joined):
-            job = CatchUpOn(channel=channel["id"], is_shared=bool(channel.get("is_ext_shared")), since=self.since)
+            job = CatchUpOn(channel=channel["id"], is_shared=bool(channel.get("is_ext_shared")), **dict(self))
             # One at a time, since Slack allows 50 reads of history a minute.
             enqueue(f"catch-up:{now().timestamp()}:{job.channel}", job, after_others_in="catch-up")
 
@@ -73,8 +74,17 @@ class CatchUpOn(Job):
     channel: str
     is_shared: bool
     since: datetime
+    until: datetime
 
     def run(self, bot: Bot) -> None:
+        # Restarts come in bunches, and one reading serves all the gaps before it.
+        note, began = f"caught_up {self.channel}", now()
+        covered = [datetime.fromisoformat(end) for end in (bot.database.note(note) or "").split()]
+        if not (covered and covered[0] <= self.since and self.until <= covered[1]):
+            self._answer_missed(bot)
+            bot.database.set_note(note, f"{self.since.isoformat()} {began.isoformat()}")
+
+    def _answer_missed(self, bot: Bot) -> None:
         messages = {message["ts"]: message for message in self._messages(bot)}
         # Slack's own record counts too: after a restore, ours lacks the latest replies.
         replied = {(message.get("metadata") or {}).get("event_payload", {}).get("key") for message in messages.values()}

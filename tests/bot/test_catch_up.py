@@ -6,6 +6,7 @@ from bot import serving
 from bot.features import catch_up
 from bot.features.retention import erase
 from bot.jobs import forget_finished_jobs
+from bot.questions import find_questions
 from bot.slack import socket
 from knowledge.store.schema import now
 from tests.fakes.slack import eventually
@@ -56,6 +57,17 @@ def test_erased_askers_and_old_messages_are_left_alone(slack, restart):
     asked_since = slack.mention(LEAVE, "UBOB", heard=False)
     restart()
     assert [len(slack.replies(message)) for message in (too_old, recent, erased, asked_since)] == [0, 1, 0, 1]
+
+
+def test_one_reading_of_a_channel_serves_the_gaps_before_it_and_no_other(slack, restart):
+    bot = restart()
+    gap = {"since": now(), "until": now()}
+    catch_up.CatchUpOn(channel="CGENERAL", is_shared=False, **gap).run(bot)
+    later = slack.mention(LEAVE, heard=False)
+    catch_up.CatchUpOn(channel="CGENERAL", is_shared=False, **gap).run(bot)
+    assert find_questions(bot.database) == []
+    catch_up.CatchUpOn(channel="CGENERAL", is_shared=False, **gap | {"until": now()}).run(bot)
+    assert slack.reply_to(later)
 
 
 def test_a_break_in_the_socket_is_caught_up_on_past_a_channel_that_refuses(slack, start_bot, monkeypatch):
