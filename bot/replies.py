@@ -17,6 +17,8 @@ def lead(outcome: Answered | NeedsDetail | HandedOver | Failed, language: Langua
         case Answered(from_web=True):
             only = all(citation.evidence.tool == "web" for citation in outcome.citations)
             return say(language, "answer.from_web" if only else "answer.partly_from_web")
+        case Answered(is_doubtful=True):
+            return say(language, "answer.closest")
         case Answered(is_quotation=True):
             phrase = "answer.two_quotations" if _passages(outcome) > 1 else "answer.quotation"
             return say(language, phrase) if _passages(outcome) else ""

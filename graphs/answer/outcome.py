@@ -7,6 +7,8 @@ from knowledge.value import Value
 
 HandoverReason = Literal["nothing_found", "cannot_answer", "failed_checks", "low_score"]
 
+_SURE = 2.0  # On the reranker's scale. Below it, about one quotation in three is from the wrong page.
+
 
 class Citation(Value):
     evidence: Evidence
@@ -32,6 +34,14 @@ class Answered(Value):
     @property
     def is_quotation(self) -> bool:
         return not any(claim.text for claim in self.claims)
+
+    @property
+    def is_doubtful(self) -> bool:
+        """A quotation that nothing but a middling score vouches for."""
+        cited = (citation.evidence for citation in self.citations)
+        return self.is_quotation and all(
+            item.score is not None and item.score < _SURE and not item.confirmed_by for item in cited
+        )
 
     @property
     def from_web(self) -> bool:

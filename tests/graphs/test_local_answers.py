@@ -5,6 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.cli.evaluation.actions import run_questions
+from bot.replies import lead_of
+from graphs.answer import local
 from graphs.answer.excerpt import answering_part
 from graphs.answer.outcome import HandedOver
 from graphs.answer.question import Question, Turn
@@ -85,3 +87,13 @@ def test_quote_is_always_an_unbroken_span_with_something_in_it(parts, random):
     quote = answering_part("How many?", Evidence(title="", text=text), AnyScores(random))
     assert quote in text
     assert bool(quote.strip()) == bool(text.strip())
+
+
+@pytest.mark.parametrize(
+    ("question", "warned"), [("What is the hotel limit in Osaka?", False), ("Is there a gym?", True)]
+)
+def test_weak_match_is_offered_as_the_closest_and_not_as_the_answer(make_core, monkeypatch, question, warned):
+    monkeypatch.setattr(local, "_ENOUGH", -20)
+    run = make_core().answerer.answer(Question(text=question, audience=STAFF))
+    assert run.outcome.kind == "answered"
+    assert ("may not answer your question" in lead_of(run)) == warned
