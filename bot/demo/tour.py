@@ -29,7 +29,7 @@ _THREADS = {
     "It finds the table row": ["What is the hotel limit in Osaka?"],
     "It works in Japanese, and across languages": [
         "経費精算の締め切りはいつですか？",
-        "ノートPCをなくしたらどうすればいい？",
+        "有給休暇は年に何日ありますか？",
     ],
     "It asks back when it must": ["How does it work?"],
     "It does not guess. In Slack, this one goes to your experts": ["Can I bring my dog to work?"],

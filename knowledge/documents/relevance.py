@@ -26,7 +26,7 @@ _CLEAR = 3.0
 _MEANING = 8.0
 _THREAD = 1.0
 _NOTHING_NEW = -4.0
-_NAMES_LACKED = -3.0
+_NAMES_LACKED = -1.5
 _OTHER_KIND = -6.0
 _ENOUGH_BESIDES = 1.0
 _PAIR_HELD = 0.5
@@ -119,7 +119,9 @@ class Relevance:
         finalists = ranked[:_FINALISTS]
         verdicts = self.reranker.score(wording.with_thread(self.query), [item.passage for item in finalists])
         for candidate, verdict in zip(finalists, verdicts, strict=True):
-            candidate.score += _within((verdict + _IN_A_THREAD - candidate.score) / 2, -_THREAD, _THREAD)
+            # Only English was given points for the thread. Any other must not fare worse than it would alone.
+            least = -_THREAD if self._is_all_english(candidate) else 0
+            candidate.score += _within((verdict + _IN_A_THREAD - candidate.score) / 2, least, _THREAD)
         for candidate in ranked[_FINALISTS:]:
             candidate.score -= _THREAD
         return _best_first(ranked)

@@ -12,6 +12,7 @@ def test_demo_answers_asks_back_and_hands_over_with_no_keys(jibiki, tmp_path, em
     assert result.returncode == 0, result.stderr
     for expected in ("20 days of paid leave", "JPY 14,000", "第3営業日", "say a little more", "could not find"):
         assert expected in result.stdout
+    assert result.stdout.count("20 days of paid leave") == 2  # Once for the question in Japanese.
     assert "sample" in result.stdout
     assert "Lanshan Circuits" in result.stdout
     assert list(tmp_path.iterdir()) == []

@@ -38,6 +38,12 @@ def test_thread_does_not_drag_a_question_to_its_old_answer(make_core):
     assert isinstance(ask(core, "And for interns?", LEAVE), HandedOver)
 
 
+def test_new_japanese_question_is_answered_in_a_thread_as_it_is_alone(make_core):
+    core, earlier = make_core(), Turn(speaker="asker", text="経費精算の締め切りはいつですか？")
+    for history in ((), (earlier,)):
+        assert "hotline" in ask(core, "ノートPCをなくしたらどうすればいい？", *history).citations[0].quote
+
+
 def test_one_kind_of_leave_is_not_quoted_for_another(make_core):
     assert isinstance(ask(make_core(), "How many days of parental leave do we get?"), HandedOver)
 
