@@ -34,7 +34,7 @@ class Chaos:
         self.chance = random.Random(seed)
         self.counts: Counter[str] = Counter()
         (office.folder / "vendors.csv").write_text("name\nHokuto Steel\n")
-        office.model.script |= analyst.SCRIPT
+        office.model.script |= analyst.SCRIPT | {"Commentary": {"text": ""}}
         feed = office.enter_context(_Feed())
         office.configure(risk={"company": "We make bicycles.", "watchlist": "vendors.csv", "feeds": [feed.url]})
         self.replicas = [office.replica().start(wait=False) for _ in range(2)]

@@ -17,7 +17,7 @@ def per_minute(office: Office, mentions: int) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--mentions", type=int, default=160)
+    parser.add_argument("--mentions", type=int, default=320)
     parser.add_argument("--model-seconds", type=float, default=5, help="for each call; a question makes three")
     options = parser.parse_args()
     with Office(shared=True) as office:
