@@ -143,7 +143,7 @@ def test_failing_model_gives_a_quotation_and_says_why(slack, openai, start_bot):
 def test_japanese_asker_gets_japanese_wording_around_an_english_quote(slack, start_bot):
     start_bot()
     reply = shown(slack.reply_to(slack.say("ノートPCをなくしたらどうすればいい？", channel=slack.dm("UANN"))))
-    assert "資料からの引用です" in reply
+    assert "原文のまま" in reply
     assert "extension 4400" in reply
     assert "担当者に聞く" in reply
 

@@ -145,7 +145,7 @@ def test_outage_is_never_called_no_news(start, slack, fx, frankfurter, monkeypat
     pass_days("2026-11-20", "2026-11-23")
     stored, unchecked = slack.posts()
     assert "stored rates of 19 Nov 2026" in shown(stored) and "could not check" in shown(unchecked)
-    assert len(slack.posts("CADMIN")) == 2
+    assert shown(*slack.posts("CADMIN")).count("did not answer after several tries") == 2
     assert len(frankfurter.requests) == 1 + 2 * 2
 
 
