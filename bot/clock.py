@@ -14,7 +14,6 @@ from bot.jobs import enqueue
 from bot.tables import slots
 from knowledge.store.database import Database, insert_new
 from knowledge.store.schema import now
-from knowledge.store.tables import notes
 
 log = logging.getLogger(__name__)
 
@@ -44,11 +43,7 @@ class Recurrence:
 
 def first_seen(database: Database, name: str, moment: datetime) -> datetime:
     """When the clock first met this schedule. Slots from before then never run."""
-    note = f"first_seen {name}"
-    if not database.note(note):
-        with database.transaction() as sql:
-            insert_new(sql, notes, {"name": note, "value": moment.isoformat()})
-    return datetime.fromisoformat(database.note(note) or "")
+    return datetime.fromisoformat(database.first_note(f"first_seen {name}", moment.isoformat()))
 
 
 def tick(bot: Bot, moment: datetime | None = None) -> None:

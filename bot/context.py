@@ -14,7 +14,7 @@ from bot.slack.api import SlackRefused
 from bot.slack.blocks import Message, notice
 from bot.slack.delivery import Delivery
 from bot.slack.directory import Directory, Room
-from bot.slack.payloads import Click
+from bot.slack.payloads import Click, Posted
 from knowledge.store.database import Database
 from knowledge.text import Language
 
@@ -43,6 +43,12 @@ class Bot:
 
     def is_admin(self, user: str) -> bool:
         return self.directory.is_among(user, self.settings.admins)
+
+    def hear(self, posted: Posted) -> None:
+        """Hands a person's message to the features, whether it has just come or was missed."""
+        for feature in self.features:
+            if feature.on_posted:
+                feature.on_posted(self, posted)
 
     def whisper(self, click: Click, message: Message) -> None:
         """Replies to a click so that only that person sees it."""

@@ -11,7 +11,6 @@ from bot.settings.file import Settings
 from bot.settings.models import Endpoint
 from bot.tools import all_tools, documents_tool, load_tool
 from graphs.answer.answerer import Answerer
-from graphs.currency.recognise import currencies_named
 from graphs.gateway import Gateway
 from graphs.provider import Provider
 from graphs.tools import Tool
@@ -115,6 +114,8 @@ class Core:
 
     def warm_up(self) -> None:
         """Builds what answering needs and loads the models, before threads race to and an asker waits for it."""
+        from graphs.currency.recognise import currencies_named  # Most commands never need it.
+
         self.answerer.reranker.score("ready", ["ready"])
         self.embedder.embed(["ready"])
         currencies_named("ready", self.settings.today())

@@ -7,6 +7,8 @@ from typing import Literal
 Language = Literal["en", "ja"]
 Span = tuple[int, int]
 
+LANGUAGE_NAMES = {"en": "English", "ja": "Japanese"}
+
 JAPANESE = "ぁ-ゖァ-ヺー々〆㐀-䶿一-鿿\uf900-\ufaff"
 _JAPANESE_CHARACTER = re.compile(f"[{JAPANESE}]")
 _HIRAGANA = re.compile("[ぁ-ゖ]")

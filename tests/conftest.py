@@ -17,6 +17,7 @@ from bot.settings.file import Endpoints, load_settings
 from knowledge.models.encoders import DEFAULT_EMBEDDER, DEFAULT_RERANKER, LocalEmbedder, Reranker
 from knowledge.store.database import Database
 from tests.bot_process import BotProcess
+from tests.fakes.frankfurter import FakeFrankfurter
 from tests.fakes.openai import FakeOpenAI
 from tests.fakes.slack import FakeSlack, eventually
 from tests.fakes.slack_api import APP_TOKEN, BOT_TOKEN
@@ -121,6 +122,12 @@ def openai():
     """Asking for this fixture turns the chat model on."""
     with FakeOpenAI() as fake:
         os.environ.update(OPENAI_BASE_URL=fake.base_url, OPENAI_API_KEY="sk-test")
+        yield fake
+
+
+@pytest.fixture
+def frankfurter():
+    with FakeFrankfurter() as fake:
         yield fake
 
 

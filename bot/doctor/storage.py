@@ -28,7 +28,7 @@ _CAUSES = {
 def check_database(core: Core) -> Finding:
     folder, url = core.settings.data_folder, variable("JIBIKI_DATABASE_URL")
     try:
-        kind = core.database.engine.dialect.name
+        is_shared = core.database.is_shared
         tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
         fix = "Give this user the folder, or set JIBIKI_DATA_DIR to another."
@@ -43,12 +43,12 @@ def check_database(core: Core) -> Finding:
         return failed("Database", str(error), "Use the release that wrote it, or restore a backup.")
     if (free := shutil.disk_usage(folder).free) < _LEAST_FREE_BYTES:
         return warned("Database", f"Only {free // 10**6} MB are free in {folder}.", "Make room on that disk.")
-    return passed("Database", f"SQLite, in {folder}" if kind == "sqlite" else "Postgres")
+    return passed("Database", "Postgres" if is_shared else f"SQLite, in {folder}")
 
 
 def check_chroma(core: Core) -> Iterator[Finding]:
     if not (url := variable("JIBIKI_CHROMA_URL")):
-        if core.database.engine.dialect.name != "sqlite":
+        if core.database.is_shared:
             text = "The vectors are in this machine's folder, which replicas cannot share."
             yield warned("Chroma", text, "Before you start a second replica, set JIBIKI_CHROMA_URL.")
         return

@@ -14,7 +14,7 @@ from bot.features import Feature
 from bot.jobs import Job, enqueue
 from bot.questions import question_id
 from bot.slack.api import SlackRefused, every
-from bot.slack.delivery import call_patiently
+from bot.slack.delivery import call_patiently, key_of_post
 from bot.slack.payloads import Posted
 from bot.slack.socket import Socket
 from knowledge.store.database import Database
@@ -87,13 +87,11 @@ class CatchUpOn(Job):
     def _answer_missed(self, bot: Bot) -> None:
         messages = {message["ts"]: message for message in self._messages(bot)}
         # Slack's own record counts too: after a restore, ours lacks the latest replies.
-        replied = {(message.get("metadata") or {}).get("event_payload", {}).get("key") for message in messages.values()}
+        replied = set(map(key_of_post, messages.values()))
         for ts, message in sorted(messages.items()):
             posted = Posted.of(message | {"channel": self.channel}, shared=self.is_shared)
             if posted and f"reply:{question_id(self.channel, ts)}" not in replied and self._is_due(bot, posted):
-                for feature in bot.features:
-                    if feature.on_posted:
-                        feature.on_posted(bot, posted)
+                bot.hear(posted)
 
     def _messages(self, bot: Bot) -> Iterator[dict[str, Any]]:
         def read(method: Any, since: datetime, **which: str) -> list[Any]:

@@ -39,6 +39,12 @@ def call_patiently(method: Callable[..., SlackResponse], **arguments: Any) -> An
     return call(method, **arguments)
 
 
+def key_of_post(message: dict[str, Any]) -> str | None:
+    """The key that a message read back from Slack was posted with, if it is one of ours."""
+    key: str | None = (message.get("metadata") or {}).get("event_payload", {}).get("key")
+    return key
+
+
 @dataclass(frozen=True)
 class Delivery:
     client: WebClient
@@ -139,5 +145,4 @@ class Delivery:
         except SlackRefused as error:
             log.warning("Cannot tell whether %s was posted, so posting it: %s", key, error)
             return None
-        tagged = (post for post in messages if (post.get("metadata") or {}).get("event_payload", {}).get("key") == key)
-        return next((post["ts"] for post in tagged), None)
+        return next((post["ts"] for post in messages if key_of_post(post) == key), None)

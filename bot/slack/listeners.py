@@ -37,11 +37,7 @@ def make_app(bot: Bot) -> App:
     forms = {name: handler for feature in bot.features for name, handler in feature.forms.items()}
 
     # A mention comes as two events. The second waits for the first, and does nothing unless that failed.
-    @cached(TTLCache(maxsize=1000, ttl=10), condition=threading.Condition())
-    def on_posted(posted: Posted) -> None:
-        for feature in bot.features:
-            if feature.on_posted:
-                feature.on_posted(bot, posted)
+    hear_once = cached(TTLCache(maxsize=1000, ttl=10), condition=threading.Condition())(bot.hear)
 
     @app.event(_ANY)
     @before_the_ack()
@@ -50,7 +46,7 @@ def make_app(bot: Bot) -> App:
             if deleted := deleted_ts(event):
                 _on_deleted(bot, event["channel"], deleted)
             elif posted := Posted.of(event, shared=bool(body.get("is_ext_shared_channel"))):
-                on_posted(posted)
+                hear_once(posted)
         elif event["type"] in DIRECTORY_EVENTS and _changes_access(bot, event):
             bot.directory.forget(DIRECTORY_EVENTS[event["type"]])
         for feature in bot.features:

@@ -14,7 +14,7 @@ from graphs.answer.run import Scores
 from graphs.gateway import Filled, Gateway, Tier
 from knowledge.documents.wording import standalone
 from knowledge.evidence import Evidence
-from knowledge.text import shorten
+from knowledge.text import LANGUAGE_NAMES, shorten
 
 # Reranker scores at the default strictness: above the first a passage is relevant, below the second it is not.
 _CLEAR = 0.0
@@ -24,7 +24,6 @@ _MOST_TURNS = 6
 _MOST_LOOKUPS = 4
 _MOST_CALLS_ACROSS_TOOLS = 5
 _LEAST_FAITHFUL = 7
-_LANGUAGE_NAMES = {"en": "English", "ja": "Japanese"}
 # Whatever the model says, a question in the company's own voice stays off the web.
 _OWN_VOICE = re.compile(r"\b(?:[Ww]e|[Oo]urs?|us)\b|弊社|当社|自社|我が社|うちの|社内")
 
@@ -61,7 +60,7 @@ class ChatReasoner:
     def rewrite(self, question: Question, document_languages: Sequence[str]) -> Rewrite:
         # This call writes the web query, so it must never see a document, the bot's replies or other people's words.
         content = {
-            "documents_language": [_LANGUAGE_NAMES[language] for language in document_languages],
+            "documents_language": [LANGUAGE_NAMES[language] for language in document_languages],
             "messages": question.own_words[-_MOST_TURNS:],
         }
         form = self._ask("fast", prompts.Rewriting, prompts.REWRITE, content)
@@ -73,7 +72,7 @@ class ChatReasoner:
         content: dict[str, Any] = {
             "evidence": _shown(evidence),
             **_asked(question),
-            "language": _LANGUAGE_NAMES[question.language],
+            "language": LANGUAGE_NAMES[question.language],
         }
         self.across_tools |= any(item.score is None for item in evidence.values())
         # Asking is a call, and so are the draft and the judging that follow.

@@ -14,7 +14,7 @@ from graphs.risk.analyst import LocalAnalyst, Reading, quote_of
 from graphs.risk.digest import Verdict
 from graphs.risk.event import Event, Story
 from graphs.risk.matching import Match
-from knowledge.text import Language, sentence_spans, shorten
+from knowledge.text import LANGUAGE_NAMES, Language, sentence_spans, shorten
 from knowledge.watchlist.vendor import Vendor
 
 PASS_MARK = 30
@@ -22,7 +22,6 @@ PASS_MARK = 30
 _MOST_ARTICLES = 3
 _CHARACTERS_OF_EACH = 3000
 _LONGEST_FIELD = 400
-_LANGUAGES = {"en": "English", "ja": "Japanese"}
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,7 @@ class ChatAnalyst:
             return local
         articles = _excerpts(event.relevant, event.matches[0])
         content = {
-            "language": _LANGUAGES[self.language],
+            "language": LANGUAGE_NAMES[self.language],
             "today": self.today,
             "articles": articles,
             "already_reported": memory.summary if memory and not is_owed else None,
@@ -60,7 +59,7 @@ class ChatAnalyst:
         company = alike[0].company
         stories = [story for story in event.relevant if any(match.company == company for match in story.matches)]
         case = {
-            "language": _LANGUAGES[self.language],
+            "language": LANGUAGE_NAMES[self.language],
             "our_company": self.profile,
             "subject": self._subject(alike),
             "event": dict(reading.facts),

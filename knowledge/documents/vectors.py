@@ -25,8 +25,7 @@ from knowledge.documents.chroma import (
 from knowledge.documents.tables import chunks, documents, vector_changes
 from knowledge.errors import JibikiError
 from knowledge.models.encoders import Vectors
-from knowledge.store.database import Database, insert_new
-from knowledge.store.tables import notes
+from knowledge.store.database import Database
 
 log = logging.getLogger(__name__)
 
@@ -107,10 +106,8 @@ class ChromaVectors:
         self._writing = threading.RLock()
         self.is_indexed = False
         self.trouble: IndexTrouble | None = None
-        if not database.note(IDENTITY):
-            with database.transaction() as sql:
-                insert_new(sql, notes, {"name": IDENTITY, "value": secrets.token_hex(8)})
-        self._name = "chunks-" + hashlib.sha256(f"{database.note(IDENTITY)} {embedder}".encode()).hexdigest()[:16]
+        identity = database.first_note(IDENTITY, secrets.token_hex(8))
+        self._name = "chunks-" + hashlib.sha256(f"{identity} {embedder}".encode()).hexdigest()[:16]
         self.catch_up()
 
     def nearest(self, vector: Vectors, sources: Collection[str], limit: int) -> list[int]:

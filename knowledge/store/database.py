@@ -65,6 +65,14 @@ class Database:
         with self.transaction() as sql:
             upsert(sql, notes, {"name": name, "value": value})
 
+    def first_note(self, name: str, value: str) -> str:
+        """Sets the note unless it is set. Racing callers all get the one value that was stored."""
+        if stored := self.note(name):
+            return stored
+        with self.transaction() as sql:
+            insert_new(sql, notes, {"name": name, "value": value})
+        return self.note(name) or ""
+
     def close(self) -> None:
         self.engine.dispose()
 

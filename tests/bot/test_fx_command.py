@@ -11,14 +11,8 @@ from typer.testing import CliRunner
 from bot.cli.app import app
 from bot.demo import currency as demo
 from knowledge.errors import JibikiError
-from tests.fakes.frankfurter import FakeFrankfurter, ecb_history
+from tests.fakes.frankfurter import ecb_history
 from tests.fakes.server import Response
-
-
-@pytest.fixture
-def frankfurter():
-    with FakeFrankfurter() as fake:
-        yield fake
 
 
 @pytest.fixture

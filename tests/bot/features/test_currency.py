@@ -8,17 +8,10 @@ from bot.clock import tick
 from bot.currency import services
 from bot.features import currency
 from knowledge.rates import store
-from tests.fakes.frankfurter import FakeFrankfurter
 from tests.fakes.server import Response
 from tests.fakes.slack import buttons, eventually, shown
 
 DAILY = {"report": "fx", "channel": "#general", "at": "18:00", "days": "daily", "currencies": ["USD", "JPY"]}
-
-
-@pytest.fixture
-def frankfurter():
-    with FakeFrankfurter() as fake:
-        yield fake
 
 
 @pytest.fixture
