@@ -7,8 +7,8 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from graphs.compare.graph import compare
-from graphs.gateway import Gateway
-from graphs.provider import Provider
+from graphs.llm.gateway import Gateway
+from graphs.llm.provider import Provider
 from knowledge.store.database import Database
 from tests.fakes import vendors
 

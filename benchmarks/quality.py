@@ -21,9 +21,9 @@ from bot.core import Core
 from bot.settings.file import parse_settings
 from graphs.evaluation.figures import Rate, figures
 from graphs.evaluation.results import Result
-from knowledge.documents.index import DocumentIndex
-from knowledge.documents.keywords import keywords_of, search_keywords
-from knowledge.documents.tables import chunks, documents
+from knowledge.index.keywords import keywords_of, search_keywords
+from knowledge.index.search import DocumentIndex
+from knowledge.index.tables import chunks, documents
 from knowledge.models.encoders import LocalEmbedder
 
 Search = Callable[[str], list[tuple[str, str]]]

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from benchmarks.quality import shown
 from bot.cli.questions import read_json_lines
+from graphs.checks.numbers import unsourced_numbers
 from graphs.evaluation.figures import Rate
 from graphs.evaluation.marking import LabelledAnswer
-from graphs.numbers import unsourced_numbers
 
 _FIGURE = re.compile(r"(?<![\d.,])\d+(?![.,]?\d)")
 _LABEL_BEFORE = re.compile(r"\b(?:passages?|steps?)(?: \d,?| and| &)* $", re.IGNORECASE)

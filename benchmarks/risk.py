@@ -10,7 +10,7 @@ from collections import Counter
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from graphs.gateway import Gateway
+from graphs.llm.gateway import Gateway
 from graphs.risk.desk import RiskDesk
 from knowledge.models.encoders import DEFAULT_EMBEDDER, LocalEmbedder
 from knowledge.news.article import Article

@@ -16,11 +16,11 @@ from pathlib import Path
 from benchmarks.mentions import QUESTIONS
 from benchmarks.quality import local_core
 from knowledge.audience import OUTSIDERS, STAFF
-from knowledge.documents.ledger import Entry, Ledger, Version
-from knowledge.documents.split import Chunk
 from knowledge.evidence import Query
+from knowledge.index.ledger import Entry, Ledger, Version
+from knowledge.index.split import Chunk
+from knowledge.language.text import sentence_spans
 from knowledge.models.encoders import unit_length
-from knowledge.text import sentence_spans
 
 SOURCES = {"public": 0.1, "company": 0.6, "CSECRET": 0.3}
 READERS = {"Staff": STAFF, "Guest": OUTSIDERS}

@@ -15,8 +15,8 @@ from pathlib import Path
 from bot.core import Core
 from bot.demo.tour import HANDBOOK
 from bot.settings.file import parse_settings
-from knowledge.documents.document import Unreadable
-from knowledge.documents.readers.isolation import Reader
+from knowledge.readers.document import Unreadable
+from knowledge.readers.isolation import Reader
 
 WORDS_PER_DOCUMENT = 30
 

@@ -8,7 +8,7 @@ from bot.questions import Asked
 from bot.slack.api import SlackRefused
 from bot.slack.blocks import Message, sections
 from bot.slack.markup import escape, quoted
-from knowledge.text import language_of, shorten
+from knowledge.language.text import language_of, shorten
 
 log = logging.getLogger(__name__)
 

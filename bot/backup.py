@@ -9,11 +9,11 @@ from sqlalchemy import Connection, MetaData, Table, delete, insert, inspect, sel
 
 from bot.features.catch_up import LISTENED_UNTIL
 from bot.jobs import HAS_RUN
-from knowledge.documents.keywords import add_keywords
-from knowledge.documents.split import in_context
-from knowledge.documents.tables import chunks, documents
-from knowledge.documents.vectors import IDENTITY
 from knowledge.errors import JibikiError
+from knowledge.index.keywords import add_keywords
+from knowledge.index.split import in_context
+from knowledge.index.tables import chunks, documents
+from knowledge.index.vectors import IDENTITY
 from knowledge.store.database import FILE_NAME, Database, continue_ids
 from knowledge.store.tables import notes
 

@@ -6,8 +6,8 @@ from bot.settings.file import Settings
 from graphs.answer.outcome import Failed
 from graphs.answer.question import LONGEST_QUESTION
 from graphs.compare.outcome import Contrast, Opinion
-from graphs.provider import Provider
-from knowledge.text import Language
+from graphs.llm.provider import Provider
+from knowledge.language.text import Language
 
 
 def models_to_compare(settings: Settings) -> dict[str, Provider]:

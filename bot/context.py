@@ -15,8 +15,8 @@ from bot.slack.blocks import Message, notice
 from bot.slack.delivery import Delivery
 from bot.slack.directory import Directory, Room
 from bot.slack.payloads import Click, Posted
+from knowledge.language.text import Language
 from knowledge.store.database import Database
-from knowledge.text import Language
 
 log = logging.getLogger(__name__)
 

@@ -11,16 +11,16 @@ from bot.settings.file import Settings
 from bot.settings.models import Endpoint
 from bot.tools import all_tools, documents_tool, load_tool
 from graphs.answer.answerer import Answerer
-from graphs.gateway import Gateway
-from graphs.provider import Provider
+from graphs.llm.gateway import Gateway
+from graphs.llm.provider import Provider
 from graphs.tools import Tool
 from knowledge.audience import STAFF, Audience
-from knowledge.documents.index import DocumentIndex
-from knowledge.documents.source import Source
-from knowledge.documents.vectors import open_vectors
 from knowledge.errors import JibikiError
+from knowledge.index.search import DocumentIndex
+from knowledge.index.vectors import open_vectors
 from knowledge.learned.answers import LearnedAnswers
 from knowledge.models.encoders import Embedder, LocalEmbedder, Reranker
+from knowledge.sources.source import Source
 from knowledge.store.database import Database
 from knowledge.web import Web
 

@@ -6,7 +6,7 @@ from graphs.answer.question import LONGEST_QUESTION
 from graphs.answer.run import Run
 from knowledge.audience import Audience
 from knowledge.evidence import Evidence
-from knowledge.text import Language
+from knowledge.language.text import Language
 
 QUESTIONS_PER_MINUTE = 60
 

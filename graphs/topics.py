@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from knowledge.documents.terms import terms
+from knowledge.language.terms import terms
 from knowledge.models.encoders import Embedder
 
 _ON_TOPIC = 0.35

@@ -1,7 +1,7 @@
 from datetime import date
 
 from knowledge.audience import COMPANY
-from knowledge.text import Language
+from knowledge.language.text import Language
 from knowledge.value import Value
 
 

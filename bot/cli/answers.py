@@ -8,7 +8,7 @@ from bot.cli.terminal import printable
 from bot.locales import say
 from graphs.answer.outcome import Answered, HandedOver
 from graphs.answer.run import Run
-from knowledge.text import Language
+from knowledge.language.text import Language
 
 
 def as_text(run: Run, help_links: Mapping[str, str]) -> str:

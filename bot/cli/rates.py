@@ -10,7 +10,7 @@ from bot.cli.terminal import out, printable
 from bot.currency import wording
 from bot.locales import say
 from graphs.currency.outcome import Comparison, MonthlyTable, Report
-from knowledge.text import Language
+from knowledge.language.text import Language
 
 
 def print_rates(outcome: Report | MonthlyTable, language: Language, exposure: Sequence[str] = ()) -> None:

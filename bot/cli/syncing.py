@@ -3,10 +3,10 @@
 import os
 
 from bot.cli.terminal import err, printable, progress_bar
-from knowledge.documents.index import DocumentIndex
-from knowledge.documents.ledger import count_documents
-from knowledge.documents.sync import Skip, SyncReport, remove_what_is_gone
 from knowledge.errors import JibikiError
+from knowledge.index.ledger import count_documents
+from knowledge.index.search import DocumentIndex
+from knowledge.index.sync import Skip, SyncReport, remove_what_is_gone
 
 
 def sync_documents(index: DocumentIndex) -> SyncReport:

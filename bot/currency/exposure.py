@@ -14,7 +14,7 @@ from graphs.currency.exposure import COMPARED, Exposed, Exposure, exposure_of
 from graphs.currency.outcome import Report, Span
 from knowledge.audience import COMPANY, Audience
 from knowledge.errors import JibikiError
-from knowledge.text import Language
+from knowledge.language.text import Language
 from knowledge.watchlist.vendor import Vendor
 
 log = logging.getLogger(__name__)

@@ -5,7 +5,7 @@ import io
 
 from bot.currency import wording
 from graphs.currency.outcome import MonthlyTable
-from knowledge.text import Language
+from knowledge.language.text import Language
 
 # Year and month stand apart, because Excel turns 2026-01 into a day.
 _COLUMNS = ("year", "month", "base", "currency", "end_date", "end_rate", "average", "days", "status", "source")

@@ -10,8 +10,8 @@ from bot.locales import day, say
 from graphs.currency.alerts import Crossing, Rule
 from graphs.currency.outcome import Month, MonthlyTable, Note, Pair, Report
 from graphs.currency.request import Refused
-from knowledge.rates.currencies import name_of
-from knowledge.text import Language, shorten
+from knowledge.language.currencies import name_of
+from knowledge.language.text import Language, shorten
 
 COMPARISON_COLUMNS = ("compared", "date", "rate", "change", "stronger")
 MONTH_COLUMNS = ("month", "pair", "end_date", "end_rate", "average", "days", "status")

@@ -6,7 +6,7 @@ from bot.core import Core
 from bot.doctor.finding import NETWORK_FIX, Finding, failed, passed, unused, warned
 from bot.settings.environment import variable
 from bot.settings.models import Endpoint
-from graphs.provider import ModelTrouble, ModelUnavailable, Provider
+from graphs.llm.provider import ModelTrouble, ModelUnavailable, Provider
 from knowledge.errors import JibikiError
 
 _FIXES: dict[ModelTrouble, str] = {

@@ -6,10 +6,10 @@ from sqlalchemy import select
 
 from bot.core import Core
 from bot.doctor.finding import NETWORK_FIX, Finding, failed, passed, unused, warned
-from knowledge.documents.folders import list_folder
-from knowledge.documents.readers.ocr import ocr_languages
-from knowledge.documents.tables import skipped_files
 from knowledge.errors import JibikiError
+from knowledge.index.tables import skipped_files
+from knowledge.readers.ocr import ocr_languages
+from knowledge.sources.folders import list_folder
 from knowledge.web import WebUnavailable
 
 

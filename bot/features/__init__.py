@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from bot.jobs import Job
 from bot.slack.payloads import Click, Command, Posted, Submission
+from knowledge.language.text import Language
 from knowledge.store.database import Database
-from knowledge.text import Language
 from knowledge.value import Value
 
 if TYPE_CHECKING:

@@ -13,7 +13,7 @@ from bot.slack.markup import bold, escape, from_markdown
 from bot.slack.payloads import Command
 from graphs.compare.graph import compare
 from graphs.compare.outcome import Contrast, Opinion
-from knowledge.text import language_of
+from knowledge.language.text import language_of
 
 
 class CompareModels(Job):

@@ -13,11 +13,11 @@ from bot.features import Feature
 from bot.locales import say, wording
 from bot.slack.blocks import notice
 from knowledge.audience import STAFF
-from knowledge.documents.ledger import mark_told, untold_skips
-from knowledge.documents.sync import WHOLE_FOLDER
 from knowledge.errors import JibikiError
+from knowledge.index.ledger import mark_told, untold_skips
+from knowledge.index.sync import WHOLE_FOLDER
+from knowledge.language.text import Language, shorten
 from knowledge.store.schema import now
-from knowledge.text import Language, shorten
 
 log = logging.getLogger(__name__)
 

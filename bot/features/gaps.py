@@ -17,8 +17,8 @@ from bot.slack.payloads import Command
 from bot.tables import feedback, questions
 from graphs.tables import runs
 from graphs.topics import group_by_meaning
+from knowledge.language.text import Language, shorten
 from knowledge.store.schema import now
-from knowledge.text import Language, shorten
 
 _COMMAND_DAYS = 30
 _MOST_QUESTIONS = 2000

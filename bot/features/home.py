@@ -18,7 +18,7 @@ from bot.slack.delivery import call_patiently
 from bot.slack.markup import escape, link, mention
 from bot.slack.payloads import Command
 from bot.tables import questions
-from knowledge.text import Language, shorten
+from knowledge.language.text import Language, shorten
 
 _MOST_LISTED = 20
 

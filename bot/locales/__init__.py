@@ -7,7 +7,7 @@ from importlib.resources import files
 
 from babel.dates import format_date
 
-from knowledge.text import Language
+from knowledge.language.text import Language
 
 
 @cache

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from bot.locales import day, say
 from graphs.risk.digest import Coverage, Digest, Impact, Item, Level, Verdict
-from knowledge.text import Language
+from knowledge.language.text import Language
 from knowledge.watchlist.vendor import total_of
 
 MOST_LINKS = 5

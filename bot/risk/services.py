@@ -6,11 +6,11 @@ from bot.settings.environment import variable
 from bot.settings.file import Settings
 from graphs.risk.desk import RiskDesk
 from knowledge.errors import JibikiError
+from knowledge.language.text import Language
 from knowledge.news.collect import NewsSource
 from knowledge.news.feeds import Feed
 from knowledge.news.searching import Search, Service
 from knowledge.news.services import Gdelt, NewsApi, TavilyNews
-from knowledge.text import Language
 from knowledge.watchlist.file import WatchList, read_watch_list
 
 

@@ -5,7 +5,7 @@ from pydantic import AfterValidator, BeforeValidator
 
 from bot.settings.section import Section
 from graphs.currency.request import MOST_CURRENCIES
-from knowledge.rates import currencies
+from knowledge.language import currencies
 
 
 def _provider(written: str) -> str:

@@ -6,7 +6,7 @@ from pydantic import field_validator
 
 from bot.settings.section import Location, Section, Url, channel
 from knowledge.audience import COMPANY, PUBLIC
-from knowledge.documents.source import Source, compiled
+from knowledge.sources.source import Source, compiled
 
 
 class Documents(Section):

@@ -20,9 +20,9 @@ from bot.settings.models import Compared, Models
 from bot.settings.risk import Risk
 from bot.settings.schedule import Schedule
 from bot.settings.section import Channel, Location, People, Section, Url
-from knowledge.documents.source import Source
 from knowledge.errors import JibikiError
-from knowledge.text import Language
+from knowledge.language.text import Language
+from knowledge.sources.source import Source
 
 
 class Endpoints(Section):

@@ -5,7 +5,7 @@ from pydantic import AfterValidator, Field, ValidationInfo
 
 from bot.settings.environment import variable
 from bot.settings.section import Section, Url, beside_the_file
-from graphs.provider import OPENAI_URL
+from graphs.llm.provider import OPENAI_URL
 from knowledge.models.encoders import DEFAULT_EMBEDDER, DEFAULT_RERANKER
 
 

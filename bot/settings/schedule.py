@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, model_validator
 
 from bot.settings.currency import Currencies
 from bot.settings.section import Channel, Section
-from knowledge.text import fold
+from knowledge.language.text import fold
 
 WEEKDAYS = frozenset(range(5))
 EVERY_DAY = frozenset(range(7))

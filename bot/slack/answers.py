@@ -4,7 +4,7 @@ from bot import replies
 from bot.slack.blocks import Block, context, sections
 from bot.slack.markup import escape, from_markdown, link, quoted, with_links
 from graphs.answer.outcome import Answered, Citation
-from knowledge.text import Language, shorten
+from knowledge.language.text import Language, shorten
 
 _SHORT_QUOTE = 400
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from bot.slack.markup import escape
-from knowledge.text import shorten
+from knowledge.language.text import shorten
 
 Block = dict[str, Any]
 

@@ -13,8 +13,8 @@ from slack_sdk import WebClient
 
 from bot.slack.api import SlackError, SlackRefused, every, look_up
 from knowledge.audience import COMPANY, OUTSIDERS, PUBLIC, STAFF, Audience
+from knowledge.language.text import Language
 from knowledge.store.database import Database
-from knowledge.text import Language
 
 log = logging.getLogger(__name__)
 

@@ -9,7 +9,7 @@ from urllib.parse import quote as percent_encode
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from knowledge.text import shorten
+from knowledge.language.text import shorten
 
 _markdown = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 _ZERO_WIDTH_SPACE = "\u200b"

@@ -17,7 +17,7 @@ from graphs.currency.request import Refusal, Refused
 from knowledge.audience import COMPANY, PUBLIC, Audience
 from knowledge.errors import JibikiError
 from knowledge.evidence import Evidence, Query
-from knowledge.text import Language, fold
+from knowledge.language.text import Language, fold
 from knowledge.watchlist.names import Names
 
 _OUR_COSTS = re.compile(

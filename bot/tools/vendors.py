@@ -12,8 +12,8 @@ from graphs.risk.digest import Item, latest_of
 from graphs.risk.history import DAYS_REMEMBERED, History
 from knowledge.audience import Audience
 from knowledge.evidence import Evidence, Query
+from knowledge.language.text import Language, fold
 from knowledge.store.schema import now
-from knowledge.text import Language, fold
 from knowledge.watchlist.names import Names
 from knowledge.watchlist.vendor import Vendor, total_of
 

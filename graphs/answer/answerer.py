@@ -16,14 +16,14 @@ from graphs.answer.question import LONGEST_QUESTION, Question
 from graphs.answer.reasoner import Grading, Reasoner
 from graphs.answer.run import Finding, Run, Trace, save_run
 from graphs.answer.state import AnswerState, Asked, Services
-from graphs.gateway import Gateway
-from graphs.provider import ModelUnavailable
+from graphs.llm.gateway import Gateway
+from graphs.llm.provider import ModelUnavailable
 from graphs.tools import Tool, gather_from
 from knowledge.audience import Audience
+from knowledge.language.text import shorten
 from knowledge.models.encoders import Reranker
 from knowledge.store.database import Database
 from knowledge.store.schema import now
-from knowledge.text import shorten
 from knowledge.web import Web
 
 log = logging.getLogger(__name__)

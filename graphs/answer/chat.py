@@ -11,10 +11,10 @@ from graphs.answer.outcome import Answered
 from graphs.answer.question import Question
 from graphs.answer.reasoner import Draft, Graded, Grading, Judgement, Rewrite, Support
 from graphs.answer.run import Scores
-from graphs.gateway import Filled, Gateway, Tier
-from knowledge.documents.wording import standalone
+from graphs.llm.gateway import Filled, Gateway, Tier
 from knowledge.evidence import Evidence
-from knowledge.text import LANGUAGE_NAMES, shorten
+from knowledge.language.questions import standalone
+from knowledge.language.text import LANGUAGE_NAMES, shorten
 
 # Reranker scores at the default strictness: above the first a passage is relevant, below the second it is not.
 _CLEAR = 0.0

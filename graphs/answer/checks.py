@@ -7,8 +7,8 @@ from typing import Literal
 from graphs.answer.outcome import Answered, Citation, Claim, NeedsDetail
 from graphs.answer.question import Question
 from graphs.answer.reasoner import Draft
-from graphs.numbers import unsourced_numbers
-from graphs.quotes import find_quote
+from graphs.checks.numbers import unsourced_numbers
+from graphs.checks.quotes import find_quote
 from knowledge.evidence import Evidence
 
 _LINK = re.compile(r"(?:\b[a-z][a-z0-9+.-]{0,20}://|\bwww\.|\bmailto:)[!#-'*-;=?-Z\\^-~]+", re.IGNORECASE)

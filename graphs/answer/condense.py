@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from knowledge.evidence import Evidence
+from knowledge.language.text import estimate_tokens, sentence_spans
 from knowledge.models.encoders import Reranker
-from knowledge.text import estimate_tokens, sentence_spans
 
 _TOKENS = 500
 _SENTENCES_PER_PAGE = 30

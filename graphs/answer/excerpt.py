@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from knowledge.documents.wording import asks_for_an_amount
 from knowledge.evidence import Evidence
+from knowledge.language.questions import asks_for_an_amount
+from knowledge.language.text import INTRODUCES, Span, blocks, language_of, reading_length, sentence_spans
 from knowledge.models.encoders import Reranker
-from knowledge.text import INTRODUCES, Span, blocks, language_of, reading_length, sentence_spans
 
 _SHORT = 300
 _LONG = 700

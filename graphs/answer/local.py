@@ -7,8 +7,8 @@ from graphs.answer.excerpt import answering_part
 from graphs.answer.outcome import Answered
 from graphs.answer.question import Question
 from graphs.answer.reasoner import Draft, Graded, Grading, Rewrite, Support
-from knowledge.documents.wording import standalone
 from knowledge.evidence import Evidence
+from knowledge.language.questions import standalone
 from knowledge.models.encoders import Reranker
 
 _ENOUGH = -1.0

@@ -2,7 +2,7 @@ from typing import Literal
 
 from knowledge.audience import Audience
 from knowledge.evidence import Query
-from knowledge.text import Language, language_of
+from knowledge.language.text import Language, language_of
 from knowledge.value import Value
 
 LONGEST_QUESTION = 8000

@@ -7,8 +7,8 @@ from sqlalchemy import select
 
 from graphs.answer.outcome import Outcome
 from graphs.answer.question import Question
-from graphs.gateway import Usage
-from graphs.provider import ModelTrouble
+from graphs.llm.gateway import Usage
+from graphs.llm.provider import ModelTrouble
 from graphs.tables import runs
 from knowledge.evidence import Evidence
 from knowledge.store.database import Database, upsert

@@ -1,5 +1,5 @@
 from graphs.answer.question import Question
-from knowledge.documents.terms import terms
+from knowledge.language.terms import terms
 
 _SAYS_NOTHING = frozenset(
     terms(

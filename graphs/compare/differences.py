@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Mapping
 from itertools import combinations
 
+from graphs.checks.numbers import numbers_in
 from graphs.compare.outcome import Difference
-from graphs.numbers import numbers_in
-from knowledge.documents.terms import terms
-from knowledge.text import fold, sentence_spans, shorten
+from knowledge.language.terms import terms
+from knowledge.language.text import fold, sentence_spans, shorten
 
 _VERDICT = re.compile(r"\W*(?:(?P<yes>yes\b|はい)|(?P<no>no(?=[,.:;!—]|\s-)|いいえ))")
 # A capital that opens a sentence makes a name only if the word is the subject, or stands alone.

@@ -13,9 +13,9 @@ from langgraph.types import Send
 
 from graphs.compare.differences import main_difference
 from graphs.compare.outcome import Contrast, Opinion
-from graphs.gateway import Gateway
-from graphs.provider import ModelUnavailable, Provider
-from knowledge.text import language_of
+from graphs.llm.gateway import Gateway
+from graphs.llm.provider import ModelUnavailable, Provider
+from knowledge.language.text import language_of
 
 _INSTRUCTIONS = {
     "en": "Answer in English. Open with the direct answer in one sentence, then explain in at most 150 words.",

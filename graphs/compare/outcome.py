@@ -1,6 +1,6 @@
 from typing import Literal
 
-from graphs.provider import ModelTrouble
+from graphs.llm.provider import ModelTrouble
 from knowledge.value import Value
 
 

@@ -17,8 +17,8 @@ from graphs.currency.review import jump
 from graphs.currency.scan import ALERT_WORDS, Code, Number, Word
 from graphs.currency.state import Services
 from graphs.currency.understand import currencies_of, read_tokens
+from knowledge.language.text import fold
 from knowledge.rates.history import Series
-from knowledge.text import fold
 from knowledge.value import Value
 
 Way = Literal["up", "down"]

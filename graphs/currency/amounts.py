@@ -3,8 +3,8 @@
 import re
 from decimal import Decimal
 
+from graphs.checks.numbers import numbers_in
 from graphs.currency.request import Refusal
-from graphs.numbers import numbers_in
 
 LARGEST = Decimal(10) ** 15
 MINUS = "[-−–▲△]"

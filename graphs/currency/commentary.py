@@ -4,12 +4,12 @@ import json
 import re
 from typing import Any
 
+from graphs.checks.numbers import unsourced_numbers
 from graphs.currency.directions import directions_hold, percentages_in
 from graphs.currency.outcome import Report
-from graphs.gateway import Form, Gateway
-from graphs.numbers import unsourced_numbers
-from graphs.provider import ModelUnavailable
-from knowledge.text import Language, fold, language_of
+from graphs.llm.gateway import Form, Gateway
+from graphs.llm.provider import ModelUnavailable
+from knowledge.language.text import Language, fold, language_of
 
 LONGEST = 700
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
+from graphs.checks.numbers import numbers_in
 from graphs.currency.outcome import Report, Span
-from graphs.numbers import numbers_in
-from knowledge.rates import currencies
-from knowledge.text import fold
+from knowledge.language import currencies
+from knowledge.language.text import fold
 
 _MOVE = re.compile(
     r"""(?P<up>\b(?:strength\w*|strong\w*|ris(?:e[sn]?|ing)|rose|up|higher|gain\w*|appreciat\w+|climb\w*|advanc\w+

@@ -8,7 +8,7 @@ from graphs.currency import nodes
 from graphs.currency.outcome import Outcome
 from graphs.currency.request import MonthlyRequest, Refusal, Request, Typed
 from graphs.currency.state import Asked, CurrencyState, Services
-from knowledge.text import Language
+from knowledge.language.text import Language
 
 
 def after_fetching(state: CurrencyState) -> Literal["review", "tabulate"]:

@@ -7,8 +7,8 @@ from datetime import date
 from graphs.currency.request import LONGEST_REQUEST, RateRequest, Refusal, Typed
 from graphs.currency.scan import Code, Number, Token, scan
 from graphs.currency.understand import FILLER, understand
-from knowledge.rates import currencies
-from knowledge.text import fold
+from knowledge.language import currencies
+from knowledge.language.text import fold
 
 _TREND = r"weak(?:er|ened|ening|ness)?|strong(?:er)?|strength(?:ened|ening)?|rising|falling"
 # These describe a currency only after it: not in "top up USD" or "move euros".

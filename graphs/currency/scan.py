@@ -8,8 +8,8 @@ from functools import cache
 from graphs.currency.amounts import AMOUNT, MINUS
 from graphs.currency.dates import Period, period_at
 from graphs.currency.request import Refusal
-from knowledge.rates import currencies
-from knowledge.text import JAPANESE, Language, fold
+from knowledge.language import currencies
+from knowledge.language.text import JAPANESE, Language, fold
 
 
 @dataclass(frozen=True)

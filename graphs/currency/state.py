@@ -5,9 +5,9 @@ from datetime import date
 from graphs.currency.outcome import Outcome
 from graphs.currency.request import Request, Typed
 from graphs.currency.review import Review
-from graphs.gateway import Gateway
+from graphs.llm.gateway import Gateway
+from knowledge.language.text import Language
 from knowledge.rates.history import History
-from knowledge.text import Language
 
 
 @dataclass(frozen=True)

@@ -20,9 +20,9 @@ from graphs.currency.request import (
     Typed,
 )
 from graphs.currency.scan import JAPANESE_FILLER, MONTHLY_WORDS, Code, Number, Token, Word, scan
-from knowledge.rates.currencies import name_of, resembling
+from knowledge.language.currencies import name_of, resembling
+from knowledge.language.text import fold
 from knowledge.rates.history import FIRST_DAY
-from knowledge.text import fold
 
 _ENGLISH_FILLER = """a an one the to in into as of on at for from and vs versus against per is are was were be what
 what's whats how much many worth convert show give tell me please get buy do does i can rate rates exchange currency fx

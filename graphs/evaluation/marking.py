@@ -9,8 +9,8 @@ from graphs.answer.question import Question
 from graphs.answer.reasoner import Grading
 from graphs.evaluation.figures import Rate
 from graphs.evaluation.results import Result
-from graphs.gateway import Form, Gateway
-from graphs.provider import ModelUnavailable
+from graphs.llm.gateway import Form, Gateway
+from graphs.llm.provider import ModelUnavailable
 from knowledge.audience import STAFF
 from knowledge.evidence import Evidence
 from knowledge.value import Value

@@ -2,7 +2,7 @@
 
 from graphs.answer.outcome import Answered
 from graphs.answer.run import Run
-from knowledge.text import fold
+from knowledge.language.text import fold
 from knowledge.value import Value
 
 

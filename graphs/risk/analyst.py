@@ -8,7 +8,7 @@ from graphs.risk.digest import Verdict
 from graphs.risk.event import Event
 from graphs.risk.lenses import Lens
 from graphs.risk.matching import Match
-from knowledge.text import shorten
+from knowledge.language.text import shorten
 
 LONGEST_QUOTE = 500
 

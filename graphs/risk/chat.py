@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from graphs.gateway import Gateway
-from graphs.numbers import unsourced_numbers
-from graphs.provider import ModelUnavailable
-from graphs.quotes import find_quote
+from graphs.checks.numbers import unsourced_numbers
+from graphs.checks.quotes import find_quote
+from graphs.llm.gateway import Gateway
+from graphs.llm.provider import ModelUnavailable
 from graphs.risk import prompts
 from graphs.risk.analyst import LocalAnalyst, Reading, quote_of
 from graphs.risk.digest import Verdict
 from graphs.risk.event import Event, Story
 from graphs.risk.matching import Match
-from knowledge.text import LANGUAGE_NAMES, Language, sentence_spans, shorten
+from knowledge.language.text import LANGUAGE_NAMES, Language, sentence_spans, shorten
 from knowledge.watchlist.vendor import Vendor
 
 PASS_MARK = 30

@@ -2,8 +2,8 @@
 
 import re
 
-from graphs.numbers import numbers_in
-from knowledge.text import fold
+from graphs.checks.numbers import numbers_in
+from knowledge.language.text import fold
 
 
 def _any(english: str, japanese: str) -> re.Pattern[str]:

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from zoneinfo import ZoneInfo
 
-from graphs.gateway import Gateway
+from graphs.llm.gateway import Gateway
 from graphs.risk.analyst import Analyst, LocalAnalyst
 from graphs.risk.chat import ChatAnalyst
 from graphs.risk.digest import Digest, Label
@@ -16,11 +16,11 @@ from graphs.risk.history import History
 from graphs.risk.matching import Matcher
 from graphs.risk.profile import own_company
 from graphs.risk.state import Request, RiskState, Services
+from knowledge.language.text import Language
 from knowledge.models.encoders import Embedder
 from knowledge.news.article import Article
 from knowledge.news.collect import NewsSource
 from knowledge.store.database import Database
-from knowledge.text import Language
 from knowledge.watchlist.vendor import Vendor
 
 _FRESH = timedelta(days=3)

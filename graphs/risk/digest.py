@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Literal
 
-from graphs.provider import ModelTrouble
+from graphs.llm.provider import ModelTrouble
 from graphs.risk.lenses import Lens
 from knowledge.value import Value
 from knowledge.watchlist.vendor import Money

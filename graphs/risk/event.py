@@ -8,9 +8,9 @@ from graphs.risk.digest import Tie
 from graphs.risk.lenses import Lens
 from graphs.risk.matching import Match, strongest
 from graphs.risk.screen import OPENING
+from knowledge.language.text import fold, sentence_spans
 from knowledge.models.encoders import Vectors
 from knowledge.news.article import Article
-from knowledge.text import fold, sentence_spans
 from knowledge.value import Value
 
 _MOST_DOUBTFUL_MATCHES = 10

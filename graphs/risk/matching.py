@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from graphs.risk.cues import AREA_TROUBLE, MARKET_TROUBLE, kinds_in
 from graphs.risk.digest import Tie
 from graphs.risk.screen import OPENING
-from knowledge.documents.terms import terms
+from knowledge.language.terms import terms
+from knowledge.language.text import sentence_spans
 from knowledge.news.article import Article
-from knowledge.text import sentence_spans
 from knowledge.watchlist.names import Mention, Names
 from knowledge.watchlist.phrases import Phrases
 from knowledge.watchlist.places import spellings

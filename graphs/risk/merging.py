@@ -10,9 +10,9 @@ import numpy as np
 
 from graphs.risk.cues import kinds_in
 from graphs.risk.event import Story
-from knowledge.documents.terms import terms
+from knowledge.language.terms import terms
+from knowledge.language.text import language_of
 from knowledge.news.article import Article, canonical
-from knowledge.text import language_of
 
 _CORE_OF_AN_EVENT = 0.39
 _STRAYS_JOIN_EACH_OTHER = 0.33

@@ -4,7 +4,7 @@ from typing import Any
 
 from langgraph.runtime import Runtime
 
-from graphs.provider import ModelTrouble, ModelUnavailable
+from graphs.llm.provider import ModelTrouble, ModelUnavailable
 from graphs.risk.analyst import Analyst, LocalAnalyst
 from graphs.risk.cues import looks_back
 from graphs.risk.digest import Coverage, Digest, Impact, Item, Link, Verdict, in_order

@@ -2,7 +2,7 @@
 
 from pydantic import Field, field_validator
 
-from graphs.gateway import Form
+from graphs.llm.gateway import Form
 from graphs.risk.digest import Level
 from graphs.risk.lenses import Lens
 

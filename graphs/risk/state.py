@@ -2,7 +2,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from graphs.provider import ModelTrouble
+from graphs.llm.provider import ModelTrouble
 from graphs.risk.analyst import Analyst, Reading
 from graphs.risk.digest import Digest, Impact
 from graphs.risk.event import Event, Memory, Story

@@ -8,8 +8,8 @@ import numpy as np
 from sqlalchemy import ColumnElement, delete, select, update
 
 from knowledge.audience import Audience
-from knowledge.documents.wording import standalone
 from knowledge.evidence import Evidence, Query
+from knowledge.language.questions import standalone
 from knowledge.learned.tables import learned_answers
 from knowledge.models.encoders import Embedder, Reranker
 from knowledge.store.database import Database, upsert

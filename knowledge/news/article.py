@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from dateutil import parser as dates
 
-from knowledge.text import sentence_spans, shorten
+from knowledge.language.text import sentence_spans, shorten
 from knowledge.value import Value
 
 LONGEST_TEXT = 20_000

@@ -10,7 +10,7 @@ from urllib.request import getproxies, proxy_bypass
 
 import httpx
 
-from knowledge.documents.terms import terms
+from knowledge.language.terms import terms
 from knowledge.news.article import Article, clean, moment_of
 from knowledge.news.download import HEADERS, SourceFailed, content_of, failures, trust
 

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from babel.numbers import list_currencies
 
-from knowledge.text import fold
+from knowledge.language.text import fold
 from knowledge.watchlist.vendor import Money
 
 # A sign means the first of its currencies, unless the row's own currency is another of them.

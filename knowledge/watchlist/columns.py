@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from knowledge.text import fold
+from knowledge.language.text import fold
 
 _ROWS_ABOVE_HEADER = 50
 _ROWS_OF_TITLE = 5

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from knowledge.documents.document import Unreadable
-from knowledge.documents.readers.sheets import Sheet, read_sheets
 from knowledge.errors import JibikiError
-from knowledge.text import fold
+from knowledge.language.text import fold
+from knowledge.readers.document import Unreadable
+from knowledge.readers.sheets import Sheet, read_sheets
 from knowledge.watchlist.amounts import currency_of, money_of
 from knowledge.watchlist.columns import find_header
 from knowledge.watchlist.names import LEGAL_FORM

@@ -5,7 +5,7 @@ from functools import cache
 
 from spellchecker import SpellChecker
 
-from knowledge.text import language_of
+from knowledge.language.text import language_of
 
 # Uses in the spelling checker's corpus: "summit" has 5,500, "ford" 860 and "toyota" 50.
 _EVERYDAY = 1000

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from knowledge.documents.terms import terms
-from knowledge.text import sentence_spans
+from knowledge.language.terms import terms
+from knowledge.language.text import sentence_spans
 from knowledge.watchlist.headlines import is_everyday_word, is_in_title_case, reads_as_a_company
 from knowledge.watchlist.phrases import Found, Phrases, key_of
 from knowledge.watchlist.vendor import Vendor

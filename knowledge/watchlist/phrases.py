@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from knowledge.text import JAPANESE
+from knowledge.language.text import JAPANESE
 
 Owner = TypeVar("Owner")
 

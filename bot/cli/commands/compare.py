@@ -9,7 +9,7 @@ def command(question: str) -> None:
     from bot.settings.file import load_settings
     from graphs.compare.graph import compare
     from graphs.compare.outcome import Contrast, Opinion
-    from knowledge.text import language_of
+    from knowledge.language.text import language_of
 
     settings, language = load_settings(), language_of(question)
     if refusal := comparing.refusal(settings, question, language):

@@ -6,8 +6,8 @@ from knowledge.errors import JibikiError
 
 def command(file: Path) -> None:
     """Print the text that a file yields."""
-    from knowledge.documents.document import Unreadable
-    from knowledge.documents.readers.isolation import Reader
+    from knowledge.readers.document import Unreadable
+    from knowledge.readers.isolation import Reader
 
     if file.is_dir():
         raise JibikiError(f"{file} is a folder; name a file in it.")

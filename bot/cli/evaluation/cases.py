@@ -8,10 +8,10 @@ from pydantic import AliasChoices, Field, field_validator
 
 from bot.cli.questions import BatchQuestion, Said, read_json_lines
 from graphs.evaluation.results import Expected
-from knowledge.documents.document import Unreadable
-from knowledge.documents.readers.sheets import Sheet, read_sheets
 from knowledge.errors import JibikiError
-from knowledge.text import fold
+from knowledge.language.text import fold
+from knowledge.readers.document import Unreadable
+from knowledge.readers.sheets import Sheet, read_sheets
 
 _SPREADSHEETS = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls")
 _COLUMNS = {

@@ -8,7 +8,7 @@ from bot.cli.terminal import out
 from graphs.evaluation.figures import Change, Figures, Rate, Suggestion
 from graphs.evaluation.marking import JudgeFigures
 from graphs.evaluation.results import Result
-from knowledge.text import shorten
+from knowledge.language.text import shorten
 
 _MEANINGS = {
     "found": ("Found", "expected page in the first three"),

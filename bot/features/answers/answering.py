@@ -17,7 +17,7 @@ from bot.slack.directory import Room
 from bot.tables import questions
 from graphs.answer.outcome import Failed, HandedOver
 from graphs.answer.run import Run, load_run
-from knowledge.text import language_of
+from knowledge.language.text import language_of
 
 _WORKING = "eyes"
 

@@ -27,8 +27,8 @@ from bot.slack.payloads import Command, Posted
 from bot.tables import questions
 from graphs.answer.outcome import Failed
 from graphs.answer.question import LONGEST_QUESTION
+from knowledge.language.text import language_of
 from knowledge.store.schema import now
-from knowledge.text import language_of
 
 
 def on_posted(bot: Bot, posted: Posted) -> None:

@@ -12,7 +12,7 @@ from bot.slack.markup import bold, escape, link
 from graphs.answer.outcome import Answered, HandedOver
 from graphs.answer.run import Run
 from knowledge.audience import Audience
-from knowledge.text import Language, shorten
+from knowledge.language.text import Language, shorten
 
 _MOST_TRACE_LINES = 12
 

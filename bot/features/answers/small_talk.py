@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from knowledge.text import fold
+from knowledge.language.text import fold
 
 SmallTalk = Literal["greeting", "thanks", "never_mind"]
 

@@ -11,7 +11,7 @@ from bot.tables import questions
 from graphs.answer.question import Question, Turn
 from graphs.answer.run import load_run
 from knowledge.audience import Audience
-from knowledge.text import shorten
+from knowledge.language.text import shorten
 
 _MOST_TURNS = 10
 _LONGEST_TURN = 2000

@@ -21,9 +21,9 @@ from bot.slack.markup import channel_link, escape, mention
 from bot.slack.payloads import Click, Command
 from graphs.currency.alerts import Crossing, Rule, crossings, set_up
 from graphs.currency.request import Refusal
+from knowledge.language.text import Language
 from knowledge.rates.history import LONGEST_CLOSURE
 from knowledge.store.database import Database, insert_new
-from knowledge.text import Language
 from knowledge.value import Value
 
 log = logging.getLogger(__name__)

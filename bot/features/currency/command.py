@@ -19,8 +19,8 @@ from graphs.currency.graph import look_up
 from graphs.currency.outcome import MonthlyTable, Report
 from graphs.currency.request import RateRequest, Refused, Typed
 from graphs.currency.scan import language_of_request
+from knowledge.language.text import Language, fold
 from knowledge.store import counters
-from knowledge.text import Language, fold
 from knowledge.value import Value
 
 SHARE = "fx_share"

@@ -8,7 +8,7 @@ from bot.slack import blocks
 from bot.slack.blocks import Block, Message
 from bot.slack.markup import bold, escape, table
 from graphs.currency.outcome import MonthlyTable, Note, Report
-from knowledge.text import Language
+from knowledge.language.text import Language
 
 # The CSV has the rest.
 _MOST_MONTH_ROWS = 26

@@ -16,8 +16,8 @@ from graphs.currency.outcome import Report
 from graphs.currency.request import RateRequest, Refused
 from graphs.currency.state import Services
 from knowledge.errors import JibikiError
+from knowledge.language.text import Language
 from knowledge.store import counters
-from knowledge.text import Language
 
 # About half a minute of the job's retries. After that, stored rates are better than none.
 TRIES_WHILE_OFFLINE = 6

@@ -17,7 +17,7 @@ from bot.slack.blocks import Block, Message, actions, button, context, menu, sec
 from bot.slack.directory import Room
 from bot.slack.markup import bold, escape, link, mention, quoted, with_links
 from graphs.answer.outcome import HandedOver
-from knowledge.text import Language, shorten
+from knowledge.language.text import Language, shorten
 
 _NEAREST_PAGES = 3
 _WORTH_A_LOOK = -4.0

@@ -17,10 +17,10 @@ from bot.slack.api import SlackRefused
 from bot.slack.directory import Room
 from bot.slack.markup import channel_link, escape, quoted
 from graphs.answer.run import Run
-from knowledge.documents.wording import standalone
 from knowledge.evidence import Query
+from knowledge.language.questions import standalone
+from knowledge.language.text import Language
 from knowledge.store.schema import now
-from knowledge.text import Language
 
 
 @dataclass(frozen=True)

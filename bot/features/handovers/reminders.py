@@ -11,7 +11,7 @@ from bot.jobs import Job
 from bot.locales import say
 from bot.slack.blocks import Message, sections
 from bot.slack.markup import channel_link, link, mention
-from knowledge.text import Language
+from knowledge.language.text import Language
 
 _WAITING = handovers.c.state == "open", handovers.c.card.is_not(None)
 

@@ -6,8 +6,8 @@ from bot.slack.api import SlackError
 from bot.slack.blocks import Block, actions, button, context, field, menu, modal, sections, text_box
 from bot.slack.markup import bold, escape, quoted, with_links
 from knowledge.audience import COMPANY, PUBLIC
+from knowledge.language.text import Language, shorten
 from knowledge.learned.answers import LearnedAnswer
-from knowledge.text import Language, shorten
 
 
 def teaching_form(bot: Bot, proposed: LearnedAnswer, language: Language) -> Block:

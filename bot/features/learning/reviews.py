@@ -11,8 +11,8 @@ from bot.locales import day, say
 from bot.slack.blocks import Message, notice, sections
 from bot.slack.payloads import Click
 from knowledge.audience import STAFF
+from knowledge.language.text import Language
 from knowledge.learned.answers import LearnedAnswer
-from knowledge.text import Language
 
 _OWNERS_WEEK = timedelta(days=7)
 _MORNING_HOUR = 9

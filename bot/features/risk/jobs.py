@@ -12,8 +12,8 @@ from bot.slack.blocks import Message, notice
 from bot.slack.payloads import Click, Command
 from graphs.risk.history import DAYS_REMEMBERED, History
 from knowledge.errors import JibikiError
+from knowledge.language.text import shorten
 from knowledge.store.schema import now
-from knowledge.text import shorten
 from knowledge.watchlist.names import Names, short_name
 from knowledge.watchlist.phrases import key_of
 from knowledge.watchlist.vendor import Vendor

@@ -24,8 +24,8 @@ from bot.slack.payloads import Click, Command, Submission
 from graphs.currency.request import Refusal
 from graphs.currency.scan import Code, Word
 from graphs.currency.understand import currencies_of, read_tokens
+from knowledge.language.text import Language, fold
 from knowledge.store.schema import now
-from knowledge.text import Language, fold
 
 MOST_PER_CHANNEL = 10
 

@@ -14,7 +14,7 @@ from bot.slack import blocks
 from bot.slack.api import SlackError
 from bot.slack.blocks import Block, Message
 from bot.slack.markup import channel_link, escape
-from knowledge.text import Language
+from knowledge.language.text import Language
 
 FORM = "subscribe"
 PAUSE, RESUME, REMOVE = "schedule_pause", "schedule_resume", "schedule_remove"

@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from alembic import op
 
-from knowledge.documents.keywords import create_keyword_index
+from knowledge.index.keywords import create_keyword_index
 
 revision = "0001"
 down_revision = None

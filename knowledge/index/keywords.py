@@ -1,0 +1,112 @@
+"""Full-text search in SQL, ranked by BM25: FTS5 in SQLite, a GIN index in Postgres. Both are fed by `terms`."""
+
+import math
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from itertools import accumulate
+
+from sqlalchemy import Connection, bindparam, text
+
+from knowledge.language.sounds import english_sounds, katakana_sounds
+from knowledge.language.terms import is_content, terms
+
+_MOST_QUERY_TERMS = 64
+_MOST_RANKED = 3000
+_IN_SOURCES = "JOIN chunks ON chunks.id = keywords.rowid JOIN documents ON documents.id = chunks.document_id"
+_STATEMENTS = {
+    "sqlite": {
+        "create": "CREATE VIRTUAL TABLE keywords USING fts5(terms, tokenize='ascii')",
+        "add": "INSERT INTO keywords (rowid, terms) VALUES (:id, :terms)",
+        "count": "SELECT count(*) FROM keywords WHERE keywords MATCH :term",
+        # The plus sign keeps SQLite from running the outer search once for every row of the inner one.
+        "search": f"""SELECT chunks.id FROM keywords {_IN_SOURCES.replace("JOIN", "CROSS JOIN")}
+            WHERE keywords MATCH :any AND +keywords.rowid IN (SELECT rowid FROM keywords WHERE keywords MATCH :rare)
+            AND documents.source IN :sources ORDER BY bm25(keywords) LIMIT :limit""",
+    },
+    "postgresql": {
+        "create": """CREATE TABLE keywords (rowid integer PRIMARY KEY, terms tsvector NOT NULL);
+            CREATE INDEX ix_keywords_terms ON keywords USING gin (terms)""",
+        "add": "INSERT INTO keywords VALUES (:id, CAST(:terms AS tsvector))",
+        "count": "SELECT count(*) FROM keywords WHERE terms @@ CAST(:term AS tsquery)",
+        # Postgres's own ranking ignores how rare a word is. This is BM25 with FTS5's constants, k1 1.2 and b 0.75.
+        "search": f"""WITH matched AS (
+                SELECT rowid, ts_filter(setweight(terms, 'A', CAST(:terms AS text[])), '{{a}}') AS hits,
+                    length(terms) / avg(length(terms)) OVER () AS size
+                FROM keywords {_IN_SOURCES} WHERE terms @@ CAST(:rare AS tsquery) AND documents.source IN :sources)
+            SELECT rowid FROM matched, unnest(hits) AS hit GROUP BY rowid ORDER BY sum(
+                (CAST(:weights AS float8[]))[array_position(CAST(:terms AS text[]), lexeme)]
+                * cardinality(positions) / (cardinality(positions) + 0.3 + 0.9 * CAST(size AS float8))
+            ) DESC, rowid LIMIT :limit""",
+    },
+}
+
+
+@dataclass(frozen=True)
+class Keywords:
+    """A question's terms, each with the number of chunks that hold it."""
+
+    counts: dict[str, int]
+    chunks: int
+
+    def weight(self, term: str) -> float:
+        """Near 0 for a term that every chunk holds, and 1 for a term that none does."""
+        return math.log((self.chunks + 1) / (self.counts[term] + 0.5)) / math.log((self.chunks + 1) / 0.5)
+
+    def weigh(self, passage: str) -> tuple[float, float]:
+        """The weight of the question's words that the passage holds, and of those that it lacks."""
+        wanted, held = set(filter(is_content, self.counts)), set(terms(passage))
+        return math.fsum(map(self.weight, wanted & held)), math.fsum(map(self.weight, wanted - held))
+
+    def rarest(self) -> list[str]:
+        """Only chunks with one of these are ranked, so that a common word does not slow a large index."""
+        present = sorted((term for term, count in self.counts.items() if count), key=self.counts.__getitem__)
+        totals = accumulate(self.counts[term] for term in present)
+        return [term for term, total in zip(present, totals, strict=True) if total <= _MOST_RANKED] or present[:1]
+
+
+def create_keyword_index(sql: Connection) -> None:
+    sql.exec_driver_sql(_STATEMENTS[sql.dialect.name]["create"])
+
+
+def add_keywords(sql: Connection, passages: Mapping[int, str]) -> None:
+    def stored(passage: str) -> str:
+        held = terms(passage) + english_sounds(passage)
+        if sql.dialect.name == "sqlite":
+            return " ".join(held)
+        return " ".join(f"'{term}':{position}" for position, term in enumerate(held, 1))
+
+    if rows := [{"id": chunk_id, "terms": stored(passage)} for chunk_id, passage in passages.items()]:
+        sql.execute(text(_STATEMENTS[sql.dialect.name]["add"]), rows)
+
+
+def remove_keywords(sql: Connection, chunk_ids: Collection[int]) -> None:
+    if chunk_ids:
+        sql.execute(text("DELETE FROM keywords WHERE rowid = :id"), [{"id": chunk_id} for chunk_id in chunk_ids])
+
+
+def keywords_of(sql: Connection, query: str) -> Keywords:
+    count = text(_STATEMENTS[sql.dialect.name]["count"])
+    wanted = list(dict.fromkeys(terms(query) + katakana_sounds(query)))[:_MOST_QUERY_TERMS]
+    counts = {term: sql.scalar(count, {"term": _any_of(sql, [term])}) for term in wanted}
+    return Keywords(counts, sql.scalar(text("SELECT count(*) FROM chunks")))
+
+
+def search_keywords(sql: Connection, keywords: Keywords, sources: Collection[str], limit: int) -> list[int]:
+    """Chunk ids, best first."""
+    if not (rare := keywords.rarest()):
+        return []
+    statement = text(_STATEMENTS[sql.dialect.name]["search"]).bindparams(bindparam("sources", expanding=True))
+    values = {
+        "any": _any_of(sql, keywords.counts),
+        "rare": _any_of(sql, rare),
+        "terms": list(keywords.counts),
+        "weights": [keywords.weight(term) for term in keywords.counts],
+    }
+    return list(sql.scalars(statement, values | {"sources": list(sources), "limit": limit}))
+
+
+def _any_of(sql: Connection, wanted: Collection[str]) -> str:
+    # Terms hold only letters and digits, so quoting them is enough to keep them from being syntax.
+    if sql.dialect.name == "sqlite":
+        return " OR ".join(f'"{term}"' for term in wanted)
+    return " | ".join(f"'{term}'" for term in wanted)

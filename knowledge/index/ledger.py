@@ -1,0 +1,154 @@
+"""What the index holds of each file, and the writes that change it. Each leaves the index usable."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from datetime import date
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Row, Table, delete, func, insert, select, update
+
+from knowledge.index.keywords import add_keywords, remove_keywords
+from knowledge.index.split import Chunk, in_context
+from knowledge.index.tables import chunks, documents, skipped_files, vector_changes
+from knowledge.store.database import Database, upsert
+from knowledge.store.schema import now
+
+Key = tuple[str, str]
+"""A source's name, and a path within it."""
+
+_CHUNKS_PER_TRANSACTION = 500  # SQLite has one writer, and questions need their turn.
+
+
+@dataclass(frozen=True, slots=True)
+class Version:
+    stamp: str = ""
+    digest: str = ""
+
+
+@dataclass(frozen=True)
+class Entry:
+    title: str
+    language: str
+    dated: date
+    pieces: Sequence[Chunk]
+    vectors: Sequence[bytes]
+
+
+class Ledger:
+    """For use under the sync lock: it reads the tables once and then keeps its copy in step."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        with database.transaction() as sql:
+            rows = sql.execute(select(documents.c.source, documents.c.path, documents.c.stamp, documents.c.digest))
+            self.indexed = {(source, path): Version(stamp, digest) for source, path, stamp, digest in rows}
+            skips = sql.execute(select(skipped_files)).all()
+        self.skipped = {(row.source, row.path): Version(row.stamp, row.digest) for row in skips}
+        self.causes: dict[Key, str] = {(row.source, row.path): row.cause for row in skips}
+
+    def vectors_of(self, key: Key) -> dict[str, bytes]:
+        """By passage, so that an edit embeds only what it changed."""
+        its_chunks = select(chunks, documents.c.title).join_from(chunks, documents).where(_is(documents, key))
+        with self._database.transaction() as sql:
+            return {in_context(row.title, row.section, row.text): row.vector for row in sql.execute(its_chunks)}
+
+    def write(self, key: Key, version: Version, entry: Entry, gaps: str | None, skip_version: Version) -> None:
+        """The old text goes with the first transaction. Only the last one marks the file as done."""
+        row = {"source": key[0], "path": key[1], "title": entry.title, "language": entry.language, "dated": entry.dated}
+        starts = range(0, len(entry.pieces) or 1, _CHUNKS_PER_TRANSACTION)
+        for start in starts:
+            with self._database.transaction() as sql:
+                if start == 0:
+                    _remove(sql, key)
+                    self._set_skip(sql, key, Version(), self.causes.get(key))
+                    adding = insert(documents).returning(documents.c.id)
+                    document_id = sql.execute(adding, row | asdict(Version())).scalar_one()
+                _add_chunks(sql, document_id, entry, slice(start, start + _CHUNKS_PER_TRANSACTION))
+                if start == starts[-1]:
+                    sql.execute(update(documents).where(documents.c.id == document_id), asdict(version))
+                    self._set_skip(sql, key, skip_version, gaps)
+        self.indexed[key] = version
+
+    def skip(self, key: Key, version: Version, cause: str) -> None:
+        if key in self.indexed or (self.skipped.get(key), self.causes.get(key)) != (version, cause):
+            with self._database.transaction() as sql:
+                _remove(sql, key)
+                self._set_skip(sql, key, version, cause)
+            self.indexed.pop(key, None)
+
+    def restamp(self, key: Key, stamp: str) -> None:
+        """For a file that was touched but not changed."""
+        for table, versions in ((documents, self.indexed), (skipped_files, self.skipped)):
+            if key in versions and versions[key].stamp != stamp:
+                with self._database.transaction() as sql:
+                    sql.execute(update(table).where(_is(table, key)).values(stamp=stamp))
+                versions[key] = Version(stamp, versions[key].digest)
+
+    def move(self, key: Key, path: str) -> None:
+        with self._database.transaction() as sql:
+            sql.execute(update(documents).where(_is(documents, key)).values(path=path, stamp=""))
+        self.indexed[key[0], path] = Version("", self.indexed.pop(key).digest)
+
+    def forget(self, keys: Sequence[Key]) -> None:
+        for start in range(0, len(keys), 50):
+            with self._database.transaction() as sql:
+                for key in keys[start : start + 50]:
+                    _remove(sql, key)
+                    self._set_skip(sql, key, Version(), None)
+                    self.indexed.pop(key, None)
+
+    def _set_skip(self, sql: Connection, key: Key, version: Version, cause: str | None) -> None:
+        if cause:
+            row: dict[str, Any] = {"source": key[0], "path": key[1], "cause": cause, **asdict(version)}
+            if self.causes.get(key) == cause:
+                sql.execute(update(skipped_files).where(_is(skipped_files, key)).values(row))
+            else:
+                upsert(sql, skipped_files, row | {"since": now(), "told": False})
+            self.skipped[key], self.causes[key] = version, cause
+        elif key in self.skipped:
+            sql.execute(delete(skipped_files).where(_is(skipped_files, key)))
+            del self.skipped[key], self.causes[key]
+
+
+def count_documents(database: Database, source: str) -> int:
+    with database.transaction() as sql:
+        return sql.execute(select(func.count()).where(documents.c.source == source)).scalar_one()
+
+
+def untold_skips(database: Database) -> Sequence[Row[Any]]:
+    """Without files that were still being written: half a file looks damaged."""
+    untold = select(skipped_files).where(~skipped_files.c.told, skipped_files.c.stamp != "")
+    with database.transaction() as sql:
+        return sql.execute(untold.order_by(skipped_files.c.source, skipped_files.c.path)).all()
+
+
+def mark_told(database: Database, skips: Sequence[Row[Any]]) -> None:
+    with database.transaction() as sql:
+        for skip in skips:
+            same = _is(skipped_files, (skip.source, skip.path)) & (skipped_files.c.cause == skip.cause)
+            sql.execute(update(skipped_files).where(same).values(told=True))
+
+
+def _is(table: Table, key: Key) -> ColumnElement[bool]:
+    return (table.c.source == key[0]) & (table.c.path == key[1])
+
+
+def _add_chunks(sql: Connection, document_id: int, entry: Entry, part: slice) -> None:
+    passages = {}
+    for piece, vector in zip(entry.pieces[part], entry.vectors[part], strict=True):
+        row = {"document_id": document_id, "vector": vector, **vars(piece)}
+        chunk_id = sql.execute(insert(chunks).returning(chunks.c.id), row).scalar_one()
+        passages[chunk_id] = in_context(entry.title, piece.section, piece.text)
+    if passages:
+        add_keywords(sql, passages)
+        sql.execute(insert(vector_changes), [{"chunk_id": chunk_id} for chunk_id in passages])
+
+
+def _remove(sql: Connection, key: Key) -> None:
+    if (document_id := sql.scalar(select(documents.c.id).where(_is(documents, key)))) is None:
+        return
+    its_chunks = select(chunks.c.id).where(chunks.c.document_id == document_id)
+    sql.execute(insert(vector_changes).from_select(["chunk_id"], its_chunks))
+    remove_keywords(sql, sql.scalars(its_chunks).all())
+    sql.execute(delete(chunks).where(chunks.c.document_id == document_id))
+    sql.execute(delete(documents).where(documents.c.id == document_id))

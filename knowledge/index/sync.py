@@ -1,0 +1,230 @@
+"""Makes the index match the folders. A kill loses at most the work on one file, which the next sync redoes."""
+
+import hashlib
+import time
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+from knowledge.index.ledger import Entry, Key, Ledger, Version
+from knowledge.index.split import in_context, split
+from knowledge.language.text import language_of, shorten
+from knowledge.models.encoders import Embedder
+from knowledge.progress import Progress, silently
+from knowledge.readers import limits
+from knowledge.readers.document import Document, ReaderFailed, Unopened, Unreadable
+from knowledge.readers.isolation import Reader
+from knowledge.readers.ocr import ocr_languages
+from knowledge.sources.folders import File, Listing, cause_of, list_folder
+from knowledge.sources.source import Source
+from knowledge.store.database import Database
+from knowledge.store.schema import now
+
+# Raise this when reading, splitting or `terms` changes. Every file is then indexed again, and answers from its old
+# text until its turn comes.
+INDEX_FORMAT = 3
+
+LOOK_AGAIN_SECONDS = 20
+WHOLE_FOLDER = ""
+"""The path under which a missing or emptied folder is recorded."""
+
+_MOST_INTERRUPTIONS = 3
+_PASSAGES_PER_CALL = 16  # A question waits for the cores behind one such batch.
+_NOT_OPENED = Version("not opened")
+
+
+@dataclass(frozen=True)
+class Skip:
+    source: Source
+    path: str
+    cause: str
+    is_partial: bool = False
+    """The rest of the file is indexed."""
+
+
+@dataclass
+class SyncReport:
+    added: list[str] = field(default_factory=list)
+    changed: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    skipped: list[Skip] = field(default_factory=list)
+    """Also those skipped before and unchanged since."""
+    unavailable: list[Skip] = field(default_factory=list)
+    """Folders that are missing or suddenly empty. Their documents are kept."""
+    others: Counter[str] = field(default_factory=Counter)
+    """Files that are not documents, by suffix."""
+    unchanged: int = 0
+
+
+def sync(
+    database: Database, embedder: Embedder, sources: Sequence[Source], progress: Progress = silently
+) -> SyncReport:
+    with database.lock("sync"):
+        run = _Sync(database, embedder, sources)
+        run.index(progress(sorted(run.look()), "Reading documents"))
+        return run.report()
+
+
+def remove_what_is_gone(database: Database, embedder: Embedder, sources: Sequence[Source]) -> int:
+    """The quick half of a sync, after which nothing answers that must not. Returns how many documents are left."""
+    with database.lock("sync"):
+        run = _Sync(database, embedder, sources)
+        run.look()
+        return len(run.ledger.indexed)
+
+
+class _Sync:
+    def __init__(self, database: Database, embedder: Embedder, sources: Sequence[Source]) -> None:
+        self.ledger = Ledger(database)
+        self._embedder = embedder
+        self._sources = {source.name: source for source in sources}
+        self._before = set(self.ledger.indexed)
+        self._written: set[Key] = set()
+        self._files: dict[Key, File] = {}
+        self._others: Counter[str] = Counter()
+        self._in_hand: list[Key] = []
+        self._interruptions = 0
+        self._next_look = 0.0
+        if database.note("index_embedder") != embedder.name:
+            if self.ledger.indexed:
+                embedder.embed(["Does it answer?"])  # A misspelt model must not cost the index.
+            self.ledger.forget(list(self.ledger.indexed.keys() | self.ledger.skipped.keys()))
+            database.set_note("index_embedder", embedder.name)
+
+    def look(self) -> list[Key]:
+        """Removes what is gone. Returns the files that need indexing and that the last look did not see so."""
+        started = time.monotonic()
+        sources = list(self._sources.values())
+        listings = {source.name: list_folder(source, sources) for source in sources}
+        seen, ledger = self._files, self.ledger
+        self._files = {(name, path): file for name, found in listings.items() for path, file in found.files.items()}
+        self._others = sum((listing.others for listing in listings.values()), Counter())
+        refused = {(name, path): why for name, found in listings.items() for path, why in found.refused.items()}
+        for name, listing in listings.items():
+            if trouble := self._trouble_with(listing):
+                refused[name, WHOLE_FOLDER] = trouble
+
+        def stays(key: Key) -> bool:
+            is_kept = (key[0], WHOLE_FOLDER) in refused and listings[key[0]].may_hold(key[1])
+            return key in refused or is_kept
+
+        gone = [key for key in ledger.indexed | ledger.skipped if key not in self._files and not stays(key)]
+        self._follow_moves(gone)
+        ledger.forget(gone)
+        for key, cause in refused.items():
+            ledger.skip(key, _NOT_OPENED, cause)
+        # On a slow share, looking must not take more time than indexing.
+        self._next_look = time.monotonic() + max(LOOK_AGAIN_SECONDS, 2 * (time.monotonic() - started) - 1)
+        return [key for key, file in self._files.items() if not self._is_done(key, file) and seen.get(key) != file]
+
+    def index(self, keys: Iterable[Key]) -> None:
+        with Reader() as reader:
+            for key in keys:
+                self._keep_up()
+                if (file := self._files.get(key)) and not self._is_done(key, file):
+                    self._in_hand.append(key)
+                    self._index_file(reader, key, file)
+                    self._in_hand.pop()
+
+    def report(self) -> SyncReport:
+        indexed = self.ledger.indexed.keys()
+        changed = self._written & self._before & indexed
+        skips = [
+            Skip(self._sources[k[0]], k[1], cause, k in indexed) for k, cause in sorted(self.ledger.causes.items())
+        ]
+        return SyncReport(
+            added=[path for _, path in sorted(indexed - self._before)],
+            changed=[path for _, path in sorted(changed)],
+            removed=[path for _, path in sorted(self._before - indexed)],
+            skipped=[skip for skip in skips if skip.path != WHOLE_FOLDER],
+            unavailable=[skip for skip in skips if skip.path == WHOLE_FOLDER],
+            others=self._others,
+            unchanged=len(self._before & indexed) - len(changed),
+        )
+
+    def _keep_up(self) -> None:
+        """What changes during a long sync, or a long file, goes ahead of the backlog."""
+        if time.monotonic() >= self._next_look and self._interruptions < _MOST_INTERRUPTIONS:
+            fresh = [key for key in self.look() if key not in self._in_hand]
+            self._interruptions += 1
+            self.index(sorted(fresh, key=lambda key: -self._files[key].changed_at))
+            self._interruptions -= 1
+
+    def _trouble_with(self, listing: Listing) -> str | None:
+        held = (path for name, path in self.ledger.indexed if name == listing.source.name)
+        emptied = listing.is_empty and any(map(listing.may_hold, held))
+        return listing.trouble or ("it is suddenly empty" if emptied else None)
+
+    def _follow_moves(self, gone: list[Key]) -> None:
+        """A renamed folder is not indexed again. The digest is checked when each file's turn comes."""
+
+        def looks(key: Key, stamp: str) -> tuple[str, ...]:
+            return key[0], key[1].rpartition("/")[2], stamp.rpartition(" ")[0]
+
+        ledger = self.ledger
+        left = {looks(key, ledger.indexed[key].stamp): key for key in gone if key not in ledger.skipped}
+        for key, file in self._files.items() if left else ():
+            is_new = key not in ledger.indexed and key not in ledger.skipped
+            if is_new and (old := left.pop(looks(key, _stamp(file)), None)):
+                ledger.move(old, key[1])
+
+    def _is_done(self, key: Key, file: File) -> bool:
+        stamp = _stamp(file)
+        if skipped := self.ledger.skipped.get(key):
+            return skipped.stamp == stamp and skipped.digest in _skip_digests(skipped.digest.partition(" ")[0])
+        return key in self.ledger.indexed and self.ledger.indexed[key].stamp == stamp
+
+    def _index_file(self, reader: Reader, key: Key, file: File) -> None:
+        path = self._sources[key[0]].folder / key[1]
+        stamp = _stamp(file) if file.is_settled else ""
+        try:
+            status = path.stat()
+            limits.check_size(status.st_size)
+            with path.open("rb") as opened:
+                digest = f"{INDEX_FORMAT}:{hashlib.file_digest(opened, 'sha256').hexdigest()}"
+        except FileNotFoundError:
+            return  # Deleted or unmounted just now; the next look tells which.
+        except (OSError, Unreadable) as error:
+            self.ledger.skip(key, _NOT_OPENED, cause_of(error) if isinstance(error, OSError) else str(error))
+            return
+        lasting, for_today = _skip_digests(digest)
+        known = self.ledger.skipped.get(key) or self.ledger.indexed.get(key)
+        if known and known.digest in (digest, lasting, for_today):
+            self.ledger.restamp(key, stamp)
+            return
+        try:
+            document = reader.read(path, self._keep_up)
+        except Unopened as error:
+            self.ledger.skip(key, _NOT_OPENED, f"it cannot be opened ({error})")
+            return
+        except Unreadable as error:
+            self.ledger.skip(key, Version(stamp, for_today if isinstance(error, ReaderFailed) else lasting), str(error))
+            return
+        same_format = bool(known and known.digest.startswith(f"{INDEX_FORMAT}:"))
+        entry = self._entry(document, self.ledger.vectors_of(key) if same_format else {}, status.st_mtime)
+        if key in self._files:
+            gaps = shorten("; ".join(document.gaps), 2000)
+            self.ledger.write(key, Version(stamp, digest), entry, gaps, Version(stamp, lasting))
+            self._written.add(key)
+
+    def _entry(self, document: Document, vectors: dict[str, bytes], modified: float) -> Entry:
+        pieces = split(document)
+        passages = [in_context(document.title, piece.section, piece.text) for piece in pieces]
+        missing = [passage for passage in dict.fromkeys(passages) if passage not in vectors]
+        for start in range(0, len(missing), _PASSAGES_PER_CALL):
+            self._keep_up()
+            batch = missing[start : start + _PASSAGES_PER_CALL]
+            vectors.update(zip(batch, (vector.tobytes() for vector in self._embedder.embed(batch)), strict=True))
+        dated = document.dated or datetime.fromtimestamp(modified, UTC).date()
+        language = language_of(document.text[:100_000])
+        return Entry(document.title, language, dated, pieces, [vectors[passage] for passage in passages])
+
+
+def _stamp(file: File) -> str:
+    return f"{INDEX_FORMAT}:{file.stamp}"
+
+
+def _skip_digests(digest: str) -> tuple[str, str]:
+    """A skip holds until OCR is installed; or, if the machine may have been at fault, until tomorrow."""
+    return f"{digest} {ocr_languages()}", f"{digest} {now().date()}"

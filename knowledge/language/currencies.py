@@ -1,0 +1,86 @@
+"""Currency codes, and what people call them."""
+
+from difflib import get_close_matches
+from functools import cache
+
+from babel import Locale
+from babel.core import get_global
+from babel.numbers import get_currency_name, get_territory_currencies, list_currencies
+
+from knowledge.language.text import Language, fold
+
+# What a word means when nothing else is said. Words such as "peso" and "krone" have no usual meaning.
+_EVERYDAY_NAMES = {
+    "USD": "$, us$, dollar, buck, american dollar, u.s. dollar, ドル, usドル, アメリカドル",
+    "EUR": "€",
+    "JPY": "¥, yen, 円",
+    "GBP": "£, pound, sterling, pound sterling, quid, ポンド, 英ポンド, イギリスポンド",
+    "CNY": "cn¥, yuan, rmb, renminbi, 元, 人民元, 中国元",
+    "KRW": "₩, won, korean won, ウォン",
+    "CHF": "franc, フラン",
+    "AUD": "a$, au$, aussie dollar, 豪ドル",
+    "CAD": "c$, ca$, 加ドル",
+    "NZD": "nz$, nz dollar, nzドル",
+    "HKD": "hk$, hk dollar",
+    "SGD": "s$, sg$",
+    "TWD": "nt$, taiwan dollar, taiwanese dollar, 台湾ドル, 台湾元",
+    "INR": "₹, rupee, ルピー",
+    "IDR": "rupiah, ルピア",
+    "THB": "฿, baht, バーツ",
+    "VND": "₫, dong, ドン",
+    "MYR": "ringgit, リンギット",
+    "BRL": "r$, reais, レアル",
+    "TRY": "₺, lira, リラ",
+    "PLN": "zloty, złoty, ズロチ",
+    "HUF": "forint, フォリント",
+    "ZAR": "rand, ランド",
+    "ILS": "₪, shekel, シェケル",
+    "RUB": "₽, ruble, rouble, ルーブル",
+    "AED": "uae dirham, uaeディルハム",
+}
+
+
+@cache
+def codes() -> frozenset[str]:
+    """Past ones too, since their rates can still be asked for."""
+    return frozenset(list_currencies()) - {"XXX", "XTS"}
+
+
+def name_of(code: str, language: Language) -> str:
+    name: str = get_currency_name(code, locale=language)
+    return name.replace(" ", "") if language == "ja" else name
+
+
+@cache
+def names() -> dict[str, str]:
+    """Folded names and signs of the currencies in use, each with its code."""
+    known = {}
+    for code in _in_use():
+        japanese = Locale("ja").currencies.get(code, code)
+        joined = (japanese.replace("・", " ").replace(" ", between) for between in ("", " ", "・"))
+        for name in (name_of(code, "en"), get_currency_name(code, count=2, locale="en"), *joined):
+            known[fold(name)] = code
+    return known | {name: code for code, written in _EVERYDAY_NAMES.items() for name in written.split(", ")}
+
+
+def resembling(word: str) -> list[str]:
+    """The codes that an unknown word may stand for."""
+    word = fold(word)
+    ending = f" {word}" if word.isascii() else word
+    by_name = {code for name, code in names().items() if len(word) > 1 and name.endswith(ending)}
+    if by_name:
+        return sorted(by_name)
+    if len(word) == 3 and word.isascii():
+        return [code for code in _EVERYDAY_NAMES if _is_slip(word.upper(), code)]
+    return [names()[name] for name in get_close_matches(word, names(), n=1, cutoff=0.8)]
+
+
+def _is_slip(typed: str, code: str) -> bool:
+    """One wrong letter, or the right ones in another order."""
+    return sorted(typed) == sorted(code) or sum(one != other for one, other in zip(typed, code, strict=True)) == 1
+
+
+@cache
+def _in_use() -> list[str]:
+    territories = get_global("territory_currencies")
+    return sorted({code for territory in territories for code in get_territory_currencies(territory)})

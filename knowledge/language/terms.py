@@ -1,0 +1,43 @@
+"""The words that keyword search compares: stems for English, character pairs for Japanese."""
+
+import re
+
+from py_rust_stemmers import SnowballStemmer
+
+from knowledge.language.text import JAPANESE, fold
+
+_RUN = re.compile(rf"(?P<japanese>[{JAPANESE}]+)|[^\W_{JAPANESE}]+")
+_ONLY_HIRAGANA = re.compile("[ぁ-ゖ]+")
+_LONGEST = 100  # Postgres refuses a term of 2 kB.
+_stemmer = SnowballStemmer("english")
+_STOPWORDS = frozenset(
+    re.findall(
+        r"\w+",
+        """a about am an and any anyone are as at be been but by can could d did do does for from get had has have how
+        i if in is it its know ll m me my of on or our please re s should so t tell than that the their them then
+        there these they this those to us ve was we were what when where which who whom why will with would you your""",
+    )
+)
+
+
+def terms(text: str) -> list[str]:
+    found: list[str] = []
+    for run in _RUN.finditer(fold(text)):
+        word = run[0]
+        if run["japanese"]:
+            pairs = [word[at : at + 2] for at in range(max(len(word) - 1, 1))]
+            found.extend(pair for pair in pairs if not _ONLY_HIRAGANA.fullmatch(pair))
+        elif word not in _STOPWORDS:
+            found.append(_stemmer.stem_word(word[:_LONGEST]))
+    return found
+
+
+def is_content(term: str) -> bool:
+    """False for a pair with hiragana or 何 in it, which is mostly grammar, and for the sound of a word."""
+    return not re.search("[ぁ-ゖ何誰ヽ]", term)
+
+
+def compounds(text: str) -> list[tuple[str, str]]:
+    """Each English word that qualifies the next, with that one's stem: "parental leave", but not "to request leave"."""
+    pairs = re.findall(r"(?<!\bi )(?<!\b(?:to|we) )(?<!\b(?:who|you) )\b(?=([a-z]+)[ -]([a-z]+)\b)", fold(text))
+    return [(first, _stemmer.stem_word(second)) for first, second in pairs if _STOPWORDS.isdisjoint((first, second))]

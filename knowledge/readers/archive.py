@@ -1,0 +1,45 @@
+"""ZIP files, such as the exports of Notion and Confluence."""
+
+from functools import partial
+from pathlib import PurePosixPath
+from zipfile import ZipFile, ZipInfo
+
+from knowledge.decoding import decode
+from knowledge.readers import include, is_clutter, limits
+from knowledge.readers.containers import NEEDS_PASSWORD, parsing
+from knowledge.readers.document import Document, Unreadable
+from knowledge.readers.outline import Outline
+
+_ENCRYPTED = 0x1
+_UTF8_NAME = 0x800
+
+
+def read_archive(data: bytes, name: str) -> Document:
+    archive = limits.open_zip(data)
+    members = [member for member in archive.infolist() if not member.is_dir()]
+    if members and all(member.flag_bits & _ENCRYPTED for member in members):
+        raise Unreadable(NEEDS_PASSWORD)
+    paths = dict(zip(_paths(members), members, strict=True))
+    outline = Outline()
+    for path, member in sorted(paths.items(), key=lambda item: item[0]):
+        # Notion exports a database twice: as its view shows it, and whole.
+        has_fuller_twin = path.suffix == ".csv" and path.with_stem(f"{path.stem}_all") in paths
+        if not has_fuller_twin and not any(map(is_clutter, path.parts)):
+            include(outline, path, partial(_unpack, archive, member))
+    return outline.document(name)
+
+
+def _paths(members: list[ZipInfo]) -> list[PurePosixPath]:
+    """Windows writes names in the local encoding, without saying which."""
+    raw = b"\n".join(member.orig_filename.encode("cp437") for member in members if not member.flag_bits & _UTF8_NAME)
+    decoded = iter((decode(raw) or raw.decode("cp437")).split("\n"))
+    names = (member.filename if member.flag_bits & _UTF8_NAME else next(decoded) for member in members)
+    return [PurePosixPath(name.replace("\\", "/")) for name in names]
+
+
+def _unpack(archive: ZipFile, member: ZipInfo) -> bytes:
+    if member.flag_bits & _ENCRYPTED:
+        raise Unreadable(NEEDS_PASSWORD)
+    limits.check_size(member.file_size)
+    with parsing("packed in a way that Jibiki can unpack"), archive.open(member) as packed:
+        return packed.read(member.file_size)

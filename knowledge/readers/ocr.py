@@ -1,0 +1,70 @@
+"""Reads scans with Tesseract, where it is installed."""
+
+import io
+import os
+import re
+import shutil
+import subprocess
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from knowledge.language.text import JAPANESE
+from knowledge.readers import limits
+from knowledge.readers.document import Document, ReaderFailed, Unreadable
+from knowledge.readers.outline import Outline, unwrap
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+HOW_TO_INSTALL = "OCR needs Tesseract with its English and Japanese data"
+_SPACE_IN_JAPANESE = re.compile(f"(?<=[{JAPANESE}、。]) +| +(?=[{JAPANESE}、。])")
+
+
+def ocr_languages() -> str:
+    """Empty without OCR. English alone would turn a Japanese scan into nonsense, so both are required."""
+    program = shutil.which("tesseract")
+    return _languages(program) if program else ""
+
+
+@lru_cache
+def _languages(program: str) -> str:
+    try:
+        listed = subprocess.run([program, "--list-langs"], capture_output=True, text=True, timeout=30, check=True)
+    except (OSError, subprocess.SubprocessError):
+        return ""
+    found = [language for language in ("jpn", "eng", "jpn_vert") if language in listed.stdout.split()]
+    return "+".join(found) if found[:2] == ["jpn", "eng"] else ""
+
+
+def recognise(picture: "Image") -> list[str]:
+    """The paragraphs in a picture, whichever way up it is."""
+    encoded = io.BytesIO()
+    picture.convert("L").save(encoded, "PPM")
+    try:
+        text = subprocess.run(
+            ["tesseract", "stdin", "stdout", "-l", ocr_languages(), "--psm", "1", "--dpi", "300"],
+            input=encoded.getvalue(),
+            capture_output=True,
+            check=True,
+            timeout=limits.MOST_SECONDS / 2,
+            env=os.environ | {"OMP_THREAD_LIMIT": "1"},  # Its threads only slow it down, and the bot with it.
+        ).stdout.decode()
+    except subprocess.SubprocessError as error:
+        raise ReaderFailed("OCR failed on it") from error
+    blocks = (unwrap(block.splitlines()) for block in text.split("\n\n"))
+    return [_SPACE_IN_JAPANESE.sub("", block) for block in blocks if block]
+
+
+def read_picture(data: bytes, name: str) -> Document:
+    from PIL import Image, ImageOps, ImageSequence
+
+    if not ocr_languages():
+        raise Unreadable(f"it is a scan, with no text; {HOW_TO_INSTALL}")
+    outline = Outline()
+    with Image.open(io.BytesIO(data)) as picture:
+        limits.check_count(getattr(picture, "n_frames", 1), limits.MOST_PAGES, "pages")
+        for number, frame in enumerate(ImageSequence.Iterator(picture), 1):
+            limits.restart_clock()
+            outline.page(number)
+            outline.add(*recognise(ImageOps.exif_transpose(frame)))
+    return outline.document(name)

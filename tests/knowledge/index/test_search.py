@@ -1,0 +1,120 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from knowledge.audience import OUTSIDERS, STAFF
+from knowledge.evidence import Query
+from knowledge.index import keywords
+from knowledge.index.keywords import keywords_of, search_keywords
+from knowledge.index.split import split
+from knowledge.language.questions import standalone
+from knowledge.language.sounds import english_sounds, katakana_sounds
+from knowledge.readers.document import Document, Section
+
+PAGES = {
+    "leave.md": "# 休暇\n有給休暇を申請するには、人事ポータルを使います。",
+    "vpn.md": "# Network\nInstall the VPN client.",
+    "password.md": "# 認証\nパスワードは14文字以上です。",
+    "4012.md": "# Errors\nERR-4012: renew the certificate.",
+    "4021.md": "# Errors\nERR-4021: change the network.",
+}
+
+
+@pytest.fixture
+def index(make_core, write_files):
+    write_files("docs", PAGES)
+    return make_core(documents=[{"path": "docs"}]).index
+
+
+@pytest.mark.parametrize(
+    ("question", "page"),
+    [("有給の申請方法は？", "leave.md"), ("ＶＰＮ", "vpn.md"), ("ﾊﾟｽﾜｰﾄﾞ", "password.md"), ("ERR-4012", "4012.md")],
+)
+def test_right_page_comes_first_by_keywords_alone_and_in_the_end(index, question, page):
+    best = index.search(Query(text=question), STAFF)[0]
+    with index.database.transaction() as sql:
+        by_keyword = search_keywords(sql, keywords_of(sql, question), ["docs"], 1)
+    assert best.document == page
+    assert by_keyword == [sorted(PAGES).index(page) + 1]
+
+
+@pytest.mark.parametrize("question", ['VPN" OR *', "VPN NEAR(a b) ^c:", "VPN'; DROP TABLE chunks; --", "VPN & !(\\"])
+def test_search_syntax_in_a_question_stays_text(index, question):
+    with index.database.transaction() as sql:
+        assert search_keywords(sql, keywords_of(sql, question), ["docs"], 5) == [sorted(PAGES).index("vpn.md") + 1]
+
+
+def test_search_returns_only_what_the_audience_may_read(make_core, write_files):
+    for folder in ("open", "staff", "hr"):
+        write_files(folder, {f"{folder}.md": "# Pay\nSalaries are paid monthly."})
+    documents = [{"path": "open", "audience": "public"}, {"path": "staff"}, {"path": "hr", "audience": "#hr"}]
+    index = make_core(documents=documents).index
+
+    def found(audience):
+        return {evidence.document for evidence in index.search(Query(text="salaries"), audience)}
+
+    assert found(OUTSIDERS) == {"open.md"}
+    assert found(STAFF) == {"open.md", "staff.md"}
+    assert found(STAFF.including(["#hr"])) == {"open.md", "staff.md", "hr.md"}
+
+
+@given(st.lists(st.sampled_from(["Word ", "文章", "。", ". ", "\n", "x" * 700, "long line " * 30])).map("".join))
+def test_chunks_are_unbroken_spans_that_lose_no_text(text):
+    chunks = split(Document("Title", (Section(text),)))
+    assert all(chunk.text in text and len(chunk.text) <= 1500 for chunk in chunks)
+    assert "".join("".join(chunk.text for chunk in chunks).split()) == "".join(text.split())
+
+
+def test_list_stays_with_its_introduction():
+    listed = "Bring these:\n" + "\n".join(f"- item {number} of the list" for number in range(20))
+    chunks = split(Document("Title", (Section("Some words. " * 55 + "\n" + listed),)))
+    assert chunks[-1].text == listed
+
+
+def test_rare_word_outranks_a_common_one_and_alone_picks_the_candidates_in_a_large_index(
+    make_core, write_files, monkeypatch
+):
+    pages = {f"{number}.md": "# Page\nExpenses, expenses and more expenses." for number in range(5)}
+    write_files("docs", pages | {"taxi.md": "# Page\nA taxi is fine when it is late and you carry equipment."})
+    with make_core(documents=[{"path": "docs"}]).index.database.transaction() as sql:
+        wanted = keywords_of(sql, "taxi expenses")
+        everything = search_keywords(sql, wanted, ["docs"], 10)
+        monkeypatch.setattr(keywords, "_MOST_RANKED", 3)
+        assert (everything[0], len(everything)) == (6, 6)
+        assert search_keywords(sql, wanted, ["docs"], 10) == [6]
+
+
+@pytest.mark.parametrize(
+    ("katakana", "english"),
+    [
+        ("テスラ", "Tesla"),
+        ("パスワード", "passwords"),
+        ("ｽｸﾗﾑ", "scrum"),
+        ("カレンダー", "calendar"),
+        ("ベルリン", "Berlin"),
+    ],
+)
+def test_katakana_sounds_like_its_english_word_and_not_like_others(katakana, english):
+    assert set(katakana_sounds(katakana)) & set(english_sounds(english))
+    assert not set(katakana_sounds(katakana)) & set(english_sounds("Submit the invoice to your manager by Friday"))
+
+
+@pytest.mark.parametrize(
+    ("question", "follows"),
+    [
+        *(
+            (text, True)
+            for text in ("And for contractors?", "is it taxed?", "Does that include Osaka?", "part-timers?")
+        ),
+        *((text, True) for text in ("契約社員は？", "パートの場合はどうですか", "それはいつまでですか？")),
+        *((text, False) for text in ("When is payday?", "Is it OK to bring a dog?", "Who approves overtime?")),
+        *((text, False) for text in ("給料日はいつですか？", "パスワードの変更方法は？", "経費精算の締め切りは？")),
+    ],
+)
+def test_only_a_follow_up_takes_in_the_question_before_it(question, follows):
+    assert standalone(Query(text=question, earlier=("How much leave is there?",))).startswith("How much") == follows
+
+
+def test_second_follow_up_still_knows_the_subject():
+    earlier = "Where is the office?", "What is the hotel limit in Osaka?", "And in Tokyo?"
+    assert standalone(Query(text="And Berlin?", earlier=earlier)) == f"{earlier[1]} And in Tokyo? And Berlin?"
