@@ -15,7 +15,7 @@ from bot.context import Bot
 from bot.jobs import backlog
 from bot.logs import describe
 from bot.serving import Serving
-from graphs.tables import runs
+from graphs.answer.tables import runs
 from knowledge.errors import JibikiError
 from knowledge.store.schema import now
 

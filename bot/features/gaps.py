@@ -15,7 +15,7 @@ from bot.slack.blocks import Message, context, header, notice, sections
 from bot.slack.markup import bold, escape, link
 from bot.slack.payloads import Command
 from bot.tables import feedback, questions
-from graphs.tables import runs
+from graphs.answer.tables import runs
 from graphs.topics import group_by_meaning
 from knowledge.language.text import Language, shorten
 from knowledge.store.schema import now

@@ -10,7 +10,8 @@ from bot.features import Feature
 from bot.jobs import Job, forget_finished_jobs
 from bot.slack.tables import deliveries
 from bot.tables import feedback, questions, slots
-from graphs.tables import model_calls, runs
+from graphs.answer.tables import runs
+from graphs.llm.tables import model_calls
 from knowledge.store import counters
 from knowledge.store.database import Database
 from knowledge.store.schema import now

@@ -1,17 +1,16 @@
 """What code verifies before any model's words are shown."""
 
-import re
 from dataclasses import dataclass
 from typing import Literal
 
 from graphs.answer.outcome import Answered, Citation, Claim, NeedsDetail
 from graphs.answer.question import Question
 from graphs.answer.reasoner import Draft
+from graphs.checks.links import links_in, unsourced_links
 from graphs.checks.numbers import unsourced_numbers
 from graphs.checks.quotes import find_quote
 from knowledge.evidence import Evidence
 
-_LINK = re.compile(r"(?:\b[a-z][a-z0-9+.-]{0,20}://|\bwww\.|\bmailto:)[!#-'*-;=?-Z\\^-~]+", re.IGNORECASE)
 _LONGEST_QUESTION_BACK = 300
 
 
@@ -47,7 +46,7 @@ def check_draft(draft: Draft, evidence: dict[str, Evidence]) -> Answered | list[
 def question_back(written: str | None, question: Question) -> NeedsDetail:
     """The model's question if it holds nothing new that could pass for a fact; otherwise our own wording."""
     said = "\n".join([*(turn.text for turn in question.history), question.text])
-    if not written or len(written) > _LONGEST_QUESTION_BACK or _LINK.search(written):
+    if not written or len(written) > _LONGEST_QUESTION_BACK or links_in(written):
         return NeedsDetail()
     if unsourced_numbers(written, said) or not written.strip().endswith(("?", "？", "か。", "ください。")):
         return NeedsDetail()
@@ -65,10 +64,6 @@ def _inventions(claim: Claim) -> list[Fault]:
     if numbers := unsourced_numbers(stated, quoted):
         listed = ", ".join(str(number) for number in sorted(numbers))
         faults.append(Fault("unsourced_number", f"The quotes do not hold {listed}, as in: {claim.text}"))
-    if links := _links(claim.text) - _links(quoted):
+    if links := unsourced_links(claim.text, quoted):
         faults.append(Fault("unsourced_link", f"The quotes do not hold {', '.join(sorted(links))}."))
     return faults
-
-
-def _links(text: str) -> set[str]:
-    return {link.rstrip(".,;:!?") for link in _LINK.findall(text)}

@@ -7,9 +7,9 @@ from sqlalchemy import select
 
 from graphs.answer.outcome import Outcome
 from graphs.answer.question import Question
+from graphs.answer.tables import runs
 from graphs.llm.gateway import Usage
 from graphs.llm.provider import ModelTrouble
-from graphs.tables import runs
 from knowledge.evidence import Evidence
 from knowledge.store.database import Database, upsert
 from knowledge.value import Value

@@ -13,7 +13,7 @@ from pydantic import BaseModel, ConfigDict
 from sqlalchemy import func, select
 
 from graphs.llm.provider import ModelUnavailable, Provider, Reply
-from graphs.tables import model_calls
+from graphs.llm.tables import model_calls
 from knowledge.language.text import estimate_tokens
 from knowledge.store import counters
 from knowledge.store.database import Database, upsert

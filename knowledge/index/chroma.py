@@ -22,6 +22,7 @@ from knowledge.store.locks import Lock
 
 _TIMEOUT = httpx.Timeout(30, connect=5)
 _IDS_PER_PAGE = 20_000
+_NO_SERVER = "No Chroma server answers at JIBIKI_CHROMA_URL."
 
 
 class IndexTrouble(JibikiError):
@@ -169,6 +170,15 @@ class ChromaFolder(ChromaCollection):
         return IndexDamaged(f"The vector index is damaged ({type(error).__name__}).")
 
 
+def server_answers(url: str) -> bool:
+    """Whether a Chroma server replies to a heartbeat at the address. A malformed address counts as no reply."""
+    try:
+        httpx.get(httpx.URL(url).join("/api/v2/heartbeat"), timeout=_TIMEOUT).raise_for_status().json()
+    except (httpx.HTTPError, httpx.InvalidURL, ValueError):
+        return False
+    return True
+
+
 class ChromaServer(ChromaCollection):
     def __init__(self, url: str) -> None:
         try:
@@ -179,7 +189,7 @@ class ChromaServer(ChromaCollection):
             self._host = ""
         if not self._host or address.scheme not in ("http", "https"):
             raise JibikiError("JIBIKI_CHROMA_URL must look like http://host:8000.")
-        self._heartbeat = f"{address.scheme}://{address.netloc}/api/v2/heartbeat"
+        self._url = url
 
     def wipe(self, name: str) -> None:
         with self._guarded(), suppress(NotFoundError):
@@ -188,7 +198,8 @@ class ChromaServer(ChromaCollection):
 
     def _connect(self) -> ClientAPI:
         # Chroma's client has no timeout, and calls the server before it can be given one.
-        httpx.get(self._heartbeat, timeout=_TIMEOUT).raise_for_status()
+        if not server_answers(self._url):
+            raise IndexAway(_NO_SERVER)
         settings = Settings(anonymized_telemetry=False)
         client = chromadb.HttpClient(self._host, self._port, self._is_secure, settings=settings)
         client._server._session.timeout = _TIMEOUT  # type: ignore[attr-defined]
@@ -199,4 +210,4 @@ class ChromaServer(ChromaCollection):
             return IndexDamaged("The vector index on the Chroma server is damaged.")
         if isinstance(error, NotFoundError):
             return IndexTrouble("The Chroma server has lost the vector index.")
-        return IndexAway("No Chroma server answers at JIBIKI_CHROMA_URL.")
+        return IndexAway(_NO_SERVER)

@@ -8,7 +8,7 @@ from bot.features.handovers.tables import handovers
 from bot.tables import feedback, questions
 from graphs.answer.outcome import Answered
 from graphs.answer.run import Run
-from graphs.tables import runs
+from graphs.answer.tables import runs
 from knowledge.learned.tables import learned_answers
 from knowledge.store.database import Database
 

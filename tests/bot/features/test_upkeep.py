@@ -7,7 +7,7 @@ from sqlalchemy import MetaData, func, select
 from bot.clock import tick
 from bot.features import retention
 from bot.jobs import jobs_engine
-from graphs.tables import runs
+from graphs.answer.tables import runs
 from knowledge.store.schema import now
 from tests.fakes.slack import shown
 

@@ -7,6 +7,7 @@ import pytest
 from sqlalchemy import delete, insert
 
 from knowledge.errors import JibikiError
+from knowledge.index.chroma import server_answers
 from knowledge.index.tables import chunks, documents, vector_changes
 from knowledge.index.vectors import open_vectors
 from knowledge.models.encoders import unit_length
@@ -106,7 +107,9 @@ def test_server_that_is_away_or_emptied_costs_no_search(database, caplog):
     with ChromaServer() as server:
         store(database, range(1200))
         vectors = open_vectors(database, "test", server.url)
+        assert server_answers(server.url)
         server.stop()
+        assert not server_answers(server.url) and not server_answers("not an address")
         store(database, range(1200, 1300))
         vectors.catch_up()
         assert finds(vectors, [5, 1250]) and not vectors.is_indexed

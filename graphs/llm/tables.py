@@ -13,12 +13,3 @@ model_calls = Table(
     Column("output_tokens", Integer, nullable=False),
     Column("at", Instant, nullable=False, index=True),
 )
-
-runs = Table(
-    "runs",
-    metadata,
-    Column("id", Text, primary_key=True),
-    Column("at", Instant, nullable=False, index=True),
-    Column("outcome", Text, nullable=False),
-    Column("run", Text, nullable=False),
-)
