@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 from statistics import median
 
-from bot.currency.chart import chart
+from bot.features.currency.chart import chart
 from bot.features.currency.messages import report_message
 from graphs.currency.graph import look_up
 from graphs.currency.request import Typed

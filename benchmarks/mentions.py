@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 import tomli_w
 
-from bot.questions import question_id
+from bot.features.answers.questions import question_id
 from graphs.answer.run import load_run
 from knowledge.store.database import Database
 from tests.bot_process import BotProcess

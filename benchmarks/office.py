@@ -7,7 +7,7 @@ from pathlib import Path
 
 import tomli_w
 
-from bot.settings.file import Endpoints
+from bot.app.settings import Endpoints
 from tests.bot_process import BotProcess
 from tests.fakes.frankfurter import FakeFrankfurter
 from tests.fakes.openai import FakeOpenAI

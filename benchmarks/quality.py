@@ -16,9 +16,9 @@ import chromadb
 from chromadb.config import Settings
 from sqlalchemy import select
 
-from bot.cli.evaluation.actions import run_questions
-from bot.core import Core
-from bot.settings.file import parse_settings
+from bot.app.core import Core
+from bot.app.settings import parse_settings
+from bot.features.evaluation.actions import run_questions
 from graphs.evaluation.figures import Rate, figures
 from graphs.evaluation.results import Result
 from knowledge.index.keywords import keywords_of, search_keywords

@@ -13,9 +13,9 @@ from collections import Counter
 from pathlib import Path
 
 from benchmarks.risk import read_cases
-from bot.core import Core
-from bot.risk.services import risk_desk
-from bot.settings.file import parse_settings
+from bot.app.core import Core
+from bot.app.settings import parse_settings
+from bot.features.risk.services import risk_desk
 from knowledge.news.feeds import Feed
 from knowledge.news.services import Gdelt, NewsApi, TavilyNews
 from knowledge.store.schema import now

@@ -12,9 +12,9 @@ import unicodedata
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from bot.core import Core
-from bot.demo.tour import HANDBOOK
-from bot.settings.file import parse_settings
+from bot.app.core import Core
+from bot.app.settings import parse_settings
+from bot.features.answers.demo import HANDBOOK
 from knowledge.readers.document import Unreadable
 from knowledge.readers.isolation import Reader
 

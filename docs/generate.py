@@ -25,7 +25,7 @@ def diagrams():
 def picture():
     """The README's: real replies from the demo's documents. Needs Node.js and Chromium."""
     sys.path.insert(0, str(DOCS.parent))
-    from bot.demo.tour import sample_company
+    from bot.features.answers.demo import sample_company
     from bot.features.answers.messages import reply
     from bot.slack.blocks import sections
     from bot.slack.directory import Room

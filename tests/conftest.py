@@ -9,11 +9,11 @@ import tomli_w
 from dbos import DBOS
 from hypothesis import settings as hypothesis_settings
 
-from bot.core import Core
-from bot.demo.tour import HANDBOOK
-from bot.replicas import Replica
-from bot.serving import make_bot, serve
-from bot.settings.file import Endpoints, load_settings
+from bot.app.core import Core
+from bot.app.settings import Endpoints, load_settings
+from bot.features.answers.demo import HANDBOOK
+from bot.runtime.replicas import Replica
+from bot.runtime.serving import make_bot, serve
 from knowledge.models.encoders import DEFAULT_EMBEDDER, DEFAULT_RERANKER, LocalEmbedder, Reranker
 from knowledge.store.database import Database
 from tests.bot_process import BotProcess

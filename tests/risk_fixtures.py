@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from bot.risk.services import risk_desk, watch_list
+from bot.features.risk.services import risk_desk, watch_list
 from knowledge.news import services
 from knowledge.news.article import Article
 from knowledge.store.schema import now

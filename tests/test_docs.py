@@ -11,9 +11,9 @@ import pytest
 import typer
 from pydantic import BaseModel
 
+from bot.app.settings import Settings, parse_settings
 from bot.cli.app import app
-from bot.cli.evaluation import actions
-from bot.settings.file import Settings, parse_settings
+from bot.features.evaluation import actions
 
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
@@ -67,7 +67,7 @@ def test_settings_page_names_every_command_key_and_variable():
 
 
 def test_operating_page_names_every_metric():
-    source = read(ROOT / "bot" / "metrics.py") + read(ROOT / "bot" / "monitoring.py")
+    source = read(ROOT / "bot/runtime/metrics.py") + read(ROOT / "bot/runtime/monitoring.py")
     documented = {name.removesuffix("_total") for name in re.findall(r"`(jibiki_\w+)`", read(DOCS / "operating.md"))}
     assert documented == set(re.findall(r'"(jibiki_\w+)"', source))
 

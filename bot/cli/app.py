@@ -1,12 +1,11 @@
 """The `jibiki` command. Each module in `commands` is one, and imports what it needs only when it runs."""
 
 import importlib
-import pkgutil
 import sys
+from pathlib import Path
 
 import typer
 
-from bot.cli import commands
 from knowledge.errors import JibikiError
 
 app = typer.Typer(
@@ -16,15 +15,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for _module in pkgutil.iter_modules(commands.__path__):
-    _loaded = importlib.import_module(f"{commands.__name__}.{_module.name}")
-    app.command(_module.name, context_settings=getattr(_loaded, "PARSING", None))(_loaded.command)
+_ROOT = Path(__file__).parents[2]
+for _file in sorted(_ROOT.glob("bot/**/commands/[!_]*.py"), key=lambda file: file.name):
+    _loaded = importlib.import_module(".".join(_file.relative_to(_ROOT).with_suffix("").parts))
+    app.command(_file.stem, context_settings=getattr(_loaded, "PARSING", None))(_loaded.command)
 
 
 @app.callback()
 def _prepare() -> None:
-    from bot.logs import start_logging
-    from bot.settings.environment import load_environment
+    from bot.app.environment import load_environment
+    from bot.runtime.logs import start_logging
 
     start_logging()
     load_environment()
@@ -42,7 +42,7 @@ def main() -> None:
 def _explain(error: Exception) -> str:
     from sqlalchemy.exc import DBAPIError
 
-    from bot.logs import describe
+    from bot.runtime.logs import describe
 
     match error:
         case JibikiError():

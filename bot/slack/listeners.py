@@ -8,7 +8,7 @@ from typing import Any
 from cachetools import TTLCache, cached
 from slack_bolt import Ack, App, BoltResponse
 
-from bot.context import Bot
+from bot.app.context import Bot
 from bot.slack.api import before_the_ack
 from bot.slack.payloads import Click, Command, Posted, Submission, deleted_ts
 

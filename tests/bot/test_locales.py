@@ -3,9 +3,9 @@ from string import Formatter
 
 import pytest
 
-from bot.locales import wording
+from bot.wording import wording
 
-FEATURES = [file.name.removesuffix(".toml") for file in files("bot.locales").iterdir() if file.name.endswith(".toml")]
+FEATURES = [file.stem for file in files("bot").glob("**/wording/*.toml")]
 
 
 def placeholders(text):

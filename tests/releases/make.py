@@ -10,8 +10,8 @@ from importlib.metadata import version
 from pathlib import Path
 
 from benchmarks.office import Office
-from bot.backup import back_up
 from bot.features.schedules.store import Subscription, add
+from bot.runtime.backup import back_up
 from knowledge.store.database import Database
 from knowledge.store.schema import now
 from tests.fakes.slack import buttons, eventually

@@ -7,8 +7,8 @@ def command() -> None:
 
     from rich.text import Text
 
+    from bot.cli.doctor.examination import examine
     from bot.cli.terminal import out
-    from bot.doctor.examination import examine
 
     colours = {"ok": "green", "off": "dim", "warn": "yellow", "FAIL": "bold red"}
     counts: Counter[str] = Counter()

@@ -8,10 +8,10 @@ from knowledge.errors import JibikiError
 
 def command(member: Annotated[str, typer.Argument(metavar="MEMBER_ID", help="Such as U012ABC.")]) -> None:
     """Erase what is stored about one person."""
-    from bot.core import Core
-    from bot.features import all_features
-    from bot.features.retention import erase
-    from bot.settings.file import load_settings
+    from bot.app.core import Core
+    from bot.app.settings import load_settings
+    from bot.runtime.handlers import all_features
+    from bot.runtime.retention import erase
 
     if not re.fullmatch(r"[UW][A-Z0-9_]+", member):
         raise JibikiError(f'"{member}" is not a member id. In Slack, open the profile and choose "Copy member ID".')

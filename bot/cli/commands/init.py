@@ -1,10 +1,10 @@
 def command() -> None:
     """Ask a few questions, write jibiki.toml and .env, and print the link that creates the Slack app."""
+    from bot.app.environment import config_path, secrets_path
+    from bot.cli.init.asking import confirm
+    from bot.cli.init.secrets_file import write_secrets
+    from bot.cli.init.settings_file import write_settings
     from bot.cli.terminal import err
-    from bot.settings.environment import config_path, secrets_path
-    from bot.setup.asking import confirm
-    from bot.setup.secrets_file import write_secrets
-    from bot.setup.settings_file import write_settings
     from bot.slack.manifest import creation_link
     from bot.slack.tokens import APP_TOKEN, BOT_TOKEN
 

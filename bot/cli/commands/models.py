@@ -1,6 +1,6 @@
 def command() -> None:
     """Fetch the local models now, and print their folder, to copy to a machine with no internet."""
-    from bot.settings.file import load_settings
+    from bot.app.settings import load_settings
     from knowledge.models.encoders import LocalEmbedder, Reranker
     from knowledge.models.files import cache_folder
 

@@ -3,9 +3,9 @@ from pathlib import Path
 
 def command(file: Path) -> None:
     """Fill an empty database, SQLite or Postgres, from a backup."""
-    from bot.backup import restore, summary
-    from bot.core import Core
-    from bot.settings.file import load_settings
+    from bot.app.core import Core
+    from bot.app.settings import load_settings
+    from bot.runtime.backup import restore, summary
 
     with Core(load_settings()) as core:
         print(f"Restored {summary(restore(file, core.database))}.")

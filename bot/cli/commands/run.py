@@ -6,14 +6,14 @@ def command() -> None:
 
     import logging
 
-    from bot.cli.syncing import sync_before_serving
-    from bot.core import Core
-    from bot.logs import start_logging
-    from bot.monitoring import Monitor
-    from bot.replicas import Replica
-    from bot.serving import STOP_PATIENCE_SECONDS, make_bot, serve
-    from bot.settings.environment import required, variable
-    from bot.settings.file import load_settings
+    from bot.app.core import Core
+    from bot.app.environment import required, variable
+    from bot.app.settings import load_settings
+    from bot.features.documents.terminal import sync_before_serving
+    from bot.runtime.logs import start_logging
+    from bot.runtime.monitoring import Monitor
+    from bot.runtime.replicas import Replica
+    from bot.runtime.serving import STOP_PATIENCE_SECONDS, make_bot, serve
 
     settings = load_settings()
     for token in ("SLACK_BOT_TOKEN", "SLACK_APP_TOKEN"):

@@ -2,19 +2,19 @@
 
 from contextlib import suppress
 
-from bot.asker import tell_asker, you_asked
-from bot.context import Bot
+from bot.app.context import Bot
 from bot.features.answers import messages
+from bot.features.answers.asker import tell_asker, you_asked
+from bot.features.answers.phrasing import lead
+from bot.features.answers.questions import Asked, change_questions, load_question, record_question
+from bot.features.answers.tables import questions
 from bot.features.answers.thread import in_context
 from bot.features.handovers.opening import hand_over
-from bot.jobs import Job
-from bot.locales import say
-from bot.questions import Asked, change_questions, load_question, record_question
-from bot.replies import lead
+from bot.runtime.jobs import Job
 from bot.slack.api import SlackRefused
 from bot.slack.blocks import notice
 from bot.slack.directory import Room
-from bot.tables import questions
+from bot.wording import say
 from graphs.answer.outcome import Failed, HandedOver
 from graphs.answer.run import Run, load_run
 from knowledge.language.text import language_of

@@ -3,16 +3,16 @@
 from collections.abc import Callable
 from typing import ClassVar
 
-from bot.asker import tell_asker
-from bot.context import Bot
+from bot.app.context import Bot
 from bot.features.answers import messages
+from bot.features.answers.asker import tell_asker
+from bot.features.answers.questions import Asked, load_question
+from bot.features.answers.tables import feedback
 from bot.features.handovers.opening import hand_over
-from bot.jobs import Job, enqueue
-from bot.locales import say
-from bot.questions import Asked, load_question
+from bot.runtime.jobs import Job, enqueue
 from bot.slack.blocks import notice
 from bot.slack.payloads import Click
-from bot.tables import feedback
+from bot.wording import say
 from graphs.answer.question import Question
 from graphs.answer.run import Run, load_run
 from knowledge.audience import OUTSIDERS

@@ -3,15 +3,11 @@
 from datetime import timedelta
 from typing import ClassVar
 
-from bot.asker import tell_asker
-from bot.context import Bot
+from bot.app.context import Bot
 from bot.features.answers.answering import AnswerQuestion, answer, ask_in_dm
-from bot.features.answers.small_talk import small_talk
-from bot.features.answers.thread import earlier_questions, holds_only_asker_and_bot
-from bot.features.handovers.settling import withdraw
-from bot.jobs import Job, Lane, enqueue
-from bot.locales import say
-from bot.questions import (
+from bot.features.answers.asker import tell_asker
+from bot.features.answers.phrasing import QUESTIONS_PER_MINUTE, lead
+from bot.features.answers.questions import (
     Asked,
     change_questions,
     find_questions,
@@ -20,11 +16,15 @@ from bot.questions import (
     question_id,
     record_question,
 )
-from bot.replies import QUESTIONS_PER_MINUTE, lead
+from bot.features.answers.small_talk import small_talk
+from bot.features.answers.tables import questions
+from bot.features.answers.thread import earlier_questions, holds_only_asker_and_bot
+from bot.features.handovers.settling import withdraw
+from bot.runtime.jobs import Job, Lane, enqueue
 from bot.slack.blocks import notice
 from bot.slack.names import as_typed, calls_bot
 from bot.slack.payloads import Command, Posted
-from bot.tables import questions
+from bot.wording import say
 from graphs.answer.outcome import Failed
 from graphs.answer.question import LONGEST_QUESTION
 from knowledge.language.text import language_of

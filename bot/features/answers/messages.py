@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 
-from bot import replies
+from bot.features.answers import phrasing
+from bot.features.answers.answer_blocks import answer_blocks, answer_text
 from bot.features.handovers.opening import Telling
-from bot.locales import say
-from bot.slack.answers import answer_blocks, answer_text
 from bot.slack.blocks import Block, Message, actions, button, context, sections
 from bot.slack.directory import Room
 from bot.slack.markup import bold, escape, link
+from bot.wording import say
 from graphs.answer.outcome import Answered, HandedOver
 from graphs.answer.run import Run
 from knowledge.audience import Audience
@@ -21,7 +21,7 @@ def reply(
     run: Run, room: Room, telling: Telling | None, help_links: Mapping[str, str], *, offers_web: bool = False
 ) -> Message:
     language, outcome = run.question.language, run.outcome
-    notes = [escape(caveat) for caveat in replies.caveats(run)]
+    notes = [escape(caveat) for caveat in phrasing.caveats(run)]
     if not room.is_staff_only:
         notes.append(say(language, "conversation.outsiders" if room.is_known else "conversation.unknown_room"))
     if isinstance(outcome, Answered):
@@ -29,7 +29,7 @@ def reply(
         blocks = [*answer_blocks(outcome, language), *context("\n".join(notes)), choices]
         return Message(answer_text(outcome), blocks)
 
-    lead = replies.lead_of(run)
+    lead = phrasing.lead_of(run)
     blocks = sections(f"{escape(lead)}\n{telling.markup}" if telling else escape(lead))
     if not isinstance(outcome, HandedOver):
         return Message(lead, [*blocks, *context("\n".join(notes))])
@@ -50,16 +50,16 @@ def told(run: Run, telling: Telling) -> Message:
 
 def from_the_web(run: Run) -> Message:
     language = run.question.language
-    notes = context(escape("\n".join(replies.caveats(run))))
+    notes = context(escape("\n".join(phrasing.caveats(run))))
     if isinstance(run.outcome, Answered):
         return Message(answer_text(run.outcome), [*answer_blocks(run.outcome, language), *notes])
-    text = "\n".join(replies.caveats(run)) if run.unchecked else say(language, "conversation.web_empty")
+    text = "\n".join(phrasing.caveats(run)) if run.unchecked else say(language, "conversation.web_empty")
     return Message(text, sections(escape(text)))
 
 
 def why(run: Run, viewer: Audience, language: Language) -> Message:
     blocks = []
-    for heading, lines in replies.trace_sections(run, viewer, language).items():
+    for heading, lines in phrasing.trace_sections(run, viewer, language).items():
         listed = "\n".join(f"• {escape(shorten(line, 300))}" for line in lines[:_MOST_TRACE_LINES])
         blocks += sections(f"{bold(heading)}\n{listed}")
     return Message(say(language, "conversation.why"), blocks)

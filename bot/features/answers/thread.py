@@ -3,11 +3,11 @@
 from datetime import timedelta
 from typing import Any
 
-from bot.context import Bot
-from bot.questions import Asked, find_questions, in_thread, load_question
+from bot.app.context import Bot
+from bot.features.answers.questions import Asked, find_questions, in_thread, load_question
+from bot.features.answers.tables import questions
 from bot.slack.api import SlackError, every
 from bot.slack.names import as_typed
-from bot.tables import questions
 from graphs.answer.question import Question, Turn
 from graphs.answer.run import load_run
 from knowledge.audience import Audience

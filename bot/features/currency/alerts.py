@@ -7,18 +7,17 @@ from datetime import date, datetime
 
 from sqlalchemy import delete, select, update
 
-from bot.context import Bot
-from bot.currency import wording
-from bot.currency.services import currency_services
-from bot.features.currency import messages
+from bot.app.context import Bot
+from bot.features.currency import messages, phrasing
+from bot.features.currency.services import currency_services
 from bot.features.currency.tables import rate_alerts
-from bot.jobs import Job, enqueue
-from bot.locales import day, say
+from bot.runtime.jobs import Job, enqueue
 from bot.slack import blocks
 from bot.slack.api import SlackRefused
 from bot.slack.blocks import Block, Message, notice
 from bot.slack.markup import channel_link, escape, mention
 from bot.slack.payloads import Click, Command
+from bot.wording import day, say
 from graphs.currency.alerts import Crossing, Rule, crossings, set_up
 from graphs.currency.request import Refusal
 from knowledge.language.text import Language
@@ -47,7 +46,7 @@ def add(bot: Bot, command: Command, language: Language) -> Message:
     try:
         rule, latest = set_up(command.text, currency_services(bot.core))
     except Refusal as refusal:
-        return notice(wording.explain(refusal.refused, language))
+        return notice(phrasing.explain(refusal.refused, language))
     channel = command.channel if _has_joined(bot, command.channel) else bot.delivery.direct_channel(command.user)
     others = [alert for alert in _all(bot.database) if alert.id != command.id]
     if any((alert.channel, alert.rule) == (channel, rule) for alert in others):
@@ -57,7 +56,7 @@ def add(bot: Bot, command: Command, language: Language) -> Message:
     alert = Alert(id=command.id, owner=command.user, channel=channel, language=language, rule=rule, seen=latest.date)
     with bot.database.transaction() as sql:
         insert_new(sql, rate_alerts, alert.model_dump() | {"rule": rule.model_dump_json()})
-    rate = f"1 {rule.base} = {wording.figure(latest.rate)} {rule.quote}"
+    rate = f"1 {rule.base} = {phrasing.figure(latest.rate)} {rule.quote}"
     text = say(language, "currency.alert_set", rate=rate, date=day(language, latest.date))
     return Message(text, [*blocks.sections(escape(text)), *_entry(alert, language)])
 
@@ -124,12 +123,12 @@ class CheckRateAlerts(Job):
 
 def _deliver(bot: Bot, alert: Alert, crossing: Crossing, provider: str) -> None:
     language, key = alert.language, f"fx_alert:{alert.id}:{crossing.date}"
-    text = wording.crossed(alert.rule, crossing, language)
+    text = phrasing.crossed(alert.rule, crossing, language)
     credit = say(language, "currency.alert_of", person=mention(alert.owner))
     made = [
         *blocks.sections(f":bell: {escape(text)}"),
         *messages.warnings(crossing.notes, language),
-        *blocks.context(f"{credit} {escape(wording.source(provider, language))}"),
+        *blocks.context(f"{credit} {escape(phrasing.source(provider, language))}"),
     ]
     try:
         bot.delivery.post(key, alert.channel, Message(text, made))
@@ -147,7 +146,7 @@ def _all(database: Database) -> Sequence[Alert]:
 
 def _entry(alert: Alert, language: Language) -> list[Block]:
     where = say(language, "currency.by_dm") if alert.channel.startswith("D") else channel_link(alert.channel)
-    (section,) = blocks.sections(f"{escape(wording.watched(alert.rule, language))} · {where}")
+    (section,) = blocks.sections(f"{escape(phrasing.watched(alert.rule, language))} · {where}")
     remove = blocks.button(say(language, "currency.remove"), f"{REMOVE}:{alert.id}", alert.id)
     return [section | {"accessory": remove}]
 

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bot.context import Bot
-from bot.currency import wording
-from bot.currency.exposure import report_exposure
-from bot.currency.services import currency_services
-from bot.features import ScheduledPost
+from bot.app.context import Bot
+from bot.features.currency import phrasing
+from bot.features.currency.exposure import report_exposure
 from bot.features.currency.messages import report_message
-from bot.locales import day, say
+from bot.features.currency.services import currency_services
+from bot.runtime.handlers import ScheduledPost
 from bot.slack.blocks import Block, Message, notice
+from bot.wording import day, say
 from graphs.currency.graph import look_up
 from graphs.currency.outcome import Report
 from graphs.currency.request import RateRequest, Refused
@@ -31,11 +31,11 @@ def message_for(bot: Bot, channel: str, report: Report, language: Language, afte
 def post_report(
     bot: Bot, key: str, channel: str, report: Report, language: Language, after: Sequence[Block] = ()
 ) -> None:
-    from bot.currency.chart import chart  # Matplotlib is large, and many teams never draw.
+    from bot.features.currency.chart import chart  # Matplotlib is large, and many teams never draw.
 
     ts = bot.delivery.post(key, channel, message_for(bot, channel, report, language, after))
     name = f"rates-{report.base}-{report.date}.png"
-    bot.delivery.upload(f"{key}:chart", channel, ts, name, wording.title(report, language), chart(report))
+    bot.delivery.upload(f"{key}:chart", channel, ts, name, phrasing.title(report, language), chart(report))
 
 
 def post_scheduled(bot: Bot, post: ScheduledPost) -> None:
@@ -68,6 +68,6 @@ def post_scheduled(bot: Bot, post: ScheduledPost) -> None:
 def _report(request: RateRequest, language: Language, services: Services, run_id: str) -> Report:
     outcome = look_up(request, language, services, run_id)
     if isinstance(outcome, Refused):
-        raise JibikiError(wording.explain(outcome, language))
+        raise JibikiError(phrasing.explain(outcome, language))
     assert isinstance(outcome, Report)
     return outcome

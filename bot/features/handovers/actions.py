@@ -3,21 +3,21 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from bot.context import Bot
-from bot.features import FormErrors
+from bot.app.context import Bot
+from bot.features.answers.answer_blocks import answer_text
 from bot.features.handovers.card import post_card, refresh_card, team_key
 from bot.features.handovers.case import Case
 from bot.features.handovers.experts import may_answer
 from bot.features.handovers.settling import Refusal, close, send_answer
 from bot.features.handovers.store import change_if_open
 from bot.features.handovers.tables import handovers
-from bot.jobs import Job, enqueue
-from bot.locales import say
-from bot.slack.answers import answer_text
+from bot.runtime.handlers import FormErrors
+from bot.runtime.jobs import Job, enqueue
 from bot.slack.api import SlackRefused
 from bot.slack.blocks import Message, field, modal, notice, sections, text_box
 from bot.slack.markup import channel_link, escape, mention, quoted
 from bot.slack.payloads import Click, Submission
+from bot.wording import say
 from knowledge.store.schema import now
 
 

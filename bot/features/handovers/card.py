@@ -4,18 +4,18 @@ from contextlib import suppress
 
 from sqlalchemy import update
 
-from bot import replies
-from bot.context import Bot
+from bot.app.context import Bot
+from bot.features.answers import phrasing
+from bot.features.answers.answer_blocks import answer_blocks
+from bot.features.answers.settings import Experts
 from bot.features.handovers.case import Case
 from bot.features.handovers.experts import pings
 from bot.features.handovers.tables import handovers
-from bot.locales import say
-from bot.settings.answers import Experts
-from bot.slack.answers import answer_blocks
 from bot.slack.api import SlackRefused
 from bot.slack.blocks import Block, Message, actions, button, context, menu, sections
 from bot.slack.directory import Room
 from bot.slack.markup import bold, escape, link, mention, quoted, with_links
+from bot.wording import say
 from graphs.answer.outcome import HandedOver
 from knowledge.language.text import Language, shorten
 
@@ -81,10 +81,10 @@ def _background(bot: Bot, case: Case, room: Room, language: Language) -> str:
     if not case.origin(bot).is_staff_only:
         lines.append(say(language, "handovers.origin_outsiders"))
     reason = run.outcome.reason if isinstance(run.outcome, HandedOver) else "requested"
-    if not replies.documents_failed(run):
+    if not phrasing.documents_failed(run):
         lines.append(say(language, f"handovers.{reason}"))
     if run.unchecked:
-        lines.append(escape(replies.not_checked(run, language)))
+        lines.append(escape(phrasing.not_checked(run, language)))
     # A rewritten search can carry more of a private thread than the asker agreed to share.
     searches = [*run.trace.searches[1:], *filter(None, [run.trace.web_search])]
     if searches and not (asked.is_private and run.question.history):

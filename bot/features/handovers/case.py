@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Self
 
-from bot.context import Bot
+from bot.app.context import Bot
+from bot.features.answers.questions import Asked, load_question
 from bot.features.handovers.store import Handover, load_handover
-from bot.questions import Asked, load_question
 from bot.slack.directory import Room
 from graphs.answer.outcome import Answered, HandedOver
 from graphs.answer.run import Run, load_run

@@ -1,7 +1,7 @@
 """Which experts get a question, and who counts as one."""
 
-from bot.context import Bot
-from bot.settings.answers import Experts
+from bot.app.context import Bot
+from bot.features.answers.settings import Experts
 from bot.slack.api import SlackError
 from graphs.topics import nearest_topic
 

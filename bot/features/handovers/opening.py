@@ -5,17 +5,17 @@ from typing import Literal
 
 from sqlalchemy import delete
 
-from bot.context import Bot
+from bot.app.context import Bot
+from bot.features.answers.questions import Asked
 from bot.features.handovers.card import post_card
 from bot.features.handovers.case import Case
 from bot.features.handovers.experts import route
 from bot.features.handovers.store import Handover, create_handover, load_handover
 from bot.features.handovers.tables import handovers
-from bot.locales import say
-from bot.questions import Asked
 from bot.slack.api import SlackRefused
 from bot.slack.directory import Room
 from bot.slack.markup import channel_link, escape, quoted
+from bot.wording import say
 from graphs.answer.run import Run
 from knowledge.evidence import Query
 from knowledge.language.questions import standalone

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
-from bot.context import Bot
+from bot.app.context import Bot
 from bot.features.handovers.experts import pings
 from bot.features.handovers.store import find_handovers, load_handover
 from bot.features.handovers.tables import handovers
-from bot.jobs import Job
-from bot.locales import say
+from bot.runtime.jobs import Job
 from bot.slack.blocks import Message, sections
 from bot.slack.markup import channel_link, link, mention
+from bot.wording import say
 from knowledge.language.text import Language
 
 _WAITING = handovers.c.state == "open", handovers.c.card.is_not(None)

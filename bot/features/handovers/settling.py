@@ -2,17 +2,17 @@
 
 from sqlalchemy import update
 
-from bot.asker import tell_asker, tell_asker_privately
-from bot.context import Bot
+from bot.app.context import Bot
+from bot.features.answers.answer_blocks import answer_blocks
+from bot.features.answers.asker import tell_asker, tell_asker_privately
+from bot.features.answers.questions import Asked
 from bot.features.handovers.card import refresh_card
 from bot.features.handovers.case import Case
 from bot.features.handovers.store import change_if_open
 from bot.features.handovers.tables import handovers
-from bot.locales import say
-from bot.questions import Asked
-from bot.slack.answers import answer_blocks
 from bot.slack.blocks import Block, Message, sections
 from bot.slack.markup import mention, with_links
+from bot.wording import say
 from graphs.answer.outcome import Answered
 
 Refusal = str

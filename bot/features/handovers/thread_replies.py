@@ -4,19 +4,19 @@ import hashlib
 
 from sqlalchemy import delete, select
 
-from bot.context import Bot
+from bot.app.context import Bot
 from bot.features.handovers.actions import CardClick, runs
 from bot.features.handovers.case import Case
 from bot.features.handovers.experts import may_answer
 from bot.features.handovers.settling import Refusal, send_addition, send_answer
 from bot.features.handovers.store import find_handovers, load_handover
 from bot.features.handovers.tables import handover_replies, handovers
-from bot.jobs import Job, enqueue
-from bot.locales import say
+from bot.runtime.jobs import Job, enqueue
 from bot.slack.api import SlackBusy
 from bot.slack.blocks import Message, actions, button, context, notice
 from bot.slack.names import as_typed, calls_bot
 from bot.slack.payloads import Posted
+from bot.wording import say
 from knowledge.store.database import upsert
 from knowledge.value import Value
 

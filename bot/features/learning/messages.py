@@ -1,10 +1,10 @@
 from collections.abc import Iterable
 
-from bot.context import Bot
-from bot.locales import day, say
+from bot.app.context import Bot
 from bot.slack.api import SlackError
 from bot.slack.blocks import Block, actions, button, context, field, menu, modal, sections, text_box
 from bot.slack.markup import bold, escape, quoted, with_links
+from bot.wording import day, say
 from knowledge.audience import COMPANY, PUBLIC
 from knowledge.language.text import Language, shorten
 from knowledge.learned.answers import LearnedAnswer

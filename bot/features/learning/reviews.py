@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
-from bot.context import Bot
+from bot.app.context import Bot
 from bot.features.learning import messages
 from bot.features.learning.teaching import REVIEW_AFTER, may_review, refuse
-from bot.jobs import Job, enqueue
-from bot.locales import day, say
+from bot.runtime.jobs import Job, enqueue
 from bot.slack.blocks import Message, notice, sections
 from bot.slack.payloads import Click
+from bot.wording import day, say
 from knowledge.audience import STAFF
 from knowledge.language.text import Language
 from knowledge.learned.answers import LearnedAnswer

@@ -3,19 +3,19 @@
 from collections.abc import Iterable
 from datetime import date, timedelta
 
-from bot.context import Bot
-from bot.features import FormErrors
+from bot.app.context import Bot
+from bot.features.answers.questions import find_questions, in_thread, question_id
 from bot.features.handovers.case import Case
 from bot.features.handovers.experts import may_answer, may_teach
 from bot.features.learning import messages
-from bot.jobs import Job, enqueue
-from bot.locales import say
-from bot.questions import find_questions, in_thread, question_id
+from bot.runtime.handlers import FormErrors
+from bot.runtime.jobs import Job, enqueue
 from bot.slack.api import SlackError, call
 from bot.slack.blocks import LONGEST_INPUT, Message, notice, sections
 from bot.slack.directory import Room
 from bot.slack.names import as_typed
 from bot.slack.payloads import Click, Submission
+from bot.wording import say
 from graphs.answer.run import load_run
 from knowledge.audience import COMPANY, PUBLIC
 from knowledge.learned.answers import LearnedAnswer

@@ -3,10 +3,10 @@
 from datetime import timedelta
 from difflib import get_close_matches
 
-from bot.context import Bot
+from bot.app.context import Bot
 from bot.features.risk import messages
-from bot.jobs import Job
-from bot.risk.phrasing import Phrasing
+from bot.features.risk.phrasing import Phrasing
+from bot.runtime.jobs import Job
 from bot.slack.api import SlackRefused
 from bot.slack.blocks import Message, notice
 from bot.slack.payloads import Click, Command
@@ -45,7 +45,7 @@ class ShowRisk(Job):
         self._respond(bot, notice(words.say("failed", cause=words.say("see_log"))))
 
     def _message(self, bot: Bot, words: Phrasing) -> Message:
-        from bot.risk.services import check_ready, risk_desk, watch_list
+        from bot.features.risk.services import check_ready, risk_desk, watch_list
 
         try:
             watched = watch_list(bot.settings)

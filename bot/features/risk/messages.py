@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bot.risk.phrasing import MOST_LINKS, Phrasing, is_quotation
+from bot.features.risk.phrasing import MOST_LINKS, Phrasing, is_quotation
 from bot.slack.blocks import Block, Message, button, context, divider, header, notice, sections
 from bot.slack.markup import bold, escape, link, quoted
 from graphs.risk.digest import Digest, Item

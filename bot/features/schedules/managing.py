@@ -8,19 +8,19 @@ from datetime import time
 from functools import partial
 from typing import Literal
 
-from bot.context import Bot
-from bot.currency.wording import explain
-from bot.features import FormErrors
+from bot.app.context import Bot
+from bot.features.currency.phrasing import explain
 from bot.features.schedules import store, views
 from bot.features.schedules.posting import offered
 from bot.features.schedules.store import Subscription
-from bot.jobs import Job, enqueue
-from bot.locales import say
+from bot.runtime.handlers import FormErrors
+from bot.runtime.jobs import Job, enqueue
 from bot.slack import blocks
 from bot.slack.api import SlackError, SlackRefused, call
 from bot.slack.blocks import Message, notice
 from bot.slack.markup import escape, mention
 from bot.slack.payloads import Click, Command, Submission
+from bot.wording import say
 from graphs.currency.request import Refusal
 from graphs.currency.scan import Code, Word
 from graphs.currency.understand import currencies_of, read_tokens

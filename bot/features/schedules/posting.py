@@ -3,15 +3,15 @@
 from collections.abc import Callable, Iterator
 from datetime import date, datetime
 
-from bot.clock import Recurrence
-from bot.context import Bot
-from bot.features import ScheduledPost
+from bot.app.context import Bot
 from bot.features.schedules.store import Subscription, every_subscription
 from bot.features.schedules.views import channel_name, report_name
-from bot.jobs import Job
-from bot.locales import day, say
+from bot.runtime.clock import Recurrence
+from bot.runtime.handlers import ScheduledPost
+from bot.runtime.jobs import Job
 from bot.slack.api import SlackRefused, call
 from bot.slack.blocks import notice
+from bot.wording import day, say
 from knowledge.errors import JibikiError
 from knowledge.store.schema import now
 

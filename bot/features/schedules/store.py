@@ -7,8 +7,8 @@ from datetime import datetime, time
 
 from sqlalchemy import delete, select, update
 
+from bot.features.schedules.settings import Schedule
 from bot.features.schedules.tables import subscriptions
-from bot.settings.schedule import Schedule
 from knowledge.store.database import Database, insert_new
 from knowledge.value import Value
 

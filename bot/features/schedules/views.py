@@ -5,15 +5,15 @@ from contextlib import suppress
 
 from babel.dates import get_day_names
 
-from bot.context import Bot
+from bot.app.context import Bot
+from bot.app.settings import Settings
+from bot.features.schedules.settings import EVERY_DAY, WEEKDAYS
 from bot.features.schedules.store import Subscription
-from bot.locales import say, wording
-from bot.settings.file import Settings
-from bot.settings.schedule import EVERY_DAY, WEEKDAYS
 from bot.slack import blocks
 from bot.slack.api import SlackError
 from bot.slack.blocks import Block, Message
 from bot.slack.markup import channel_link, escape
+from bot.wording import say, wording
 from knowledge.language.text import Language
 
 FORM = "subscribe"

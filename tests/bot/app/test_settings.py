@@ -1,6 +1,6 @@
 import pytest
 
-from bot.settings.file import load_settings
+from bot.app.settings import load_settings
 from knowledge.errors import JibikiError
 
 

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from bot.demo.tour import HANDBOOK
+from bot.features.answers.demo import HANDBOOK
 
 
 def test_demo_answers_asks_back_and_hands_over_with_no_keys(jibiki, tmp_path, embedder, reranker, closed_port):

@@ -4,9 +4,9 @@ from datetime import time
 
 import pytest
 
-from bot.core import Core
+from bot.app.core import Core
+from bot.app.settings import load_settings
 from bot.features.schedules.store import Subscription, add
-from bot.settings.file import load_settings
 from knowledge.store.schema import now
 from tests.fakes.frankfurter import FakeFrankfurter
 from tests.fakes.news import FakeGdelt, FakeSite
@@ -24,8 +24,8 @@ def frankfurter():
 @pytest.fixture
 def doctor(in_process, configure, slack, frankfurter, embedder, reranker, monkeypatch):
     """The failures, each with its fix, by subject. `doctor.output` is all that it printed."""
-    monkeypatch.setattr("bot.core.LocalEmbedder", lambda name: embedder)
-    monkeypatch.setattr("bot.core.Reranker", lambda name: reranker)
+    monkeypatch.setattr("bot.app.core.LocalEmbedder", lambda name: embedder)
+    monkeypatch.setattr("bot.app.core.Reranker", lambda name: reranker)
 
     def run(**settings):
         configure(

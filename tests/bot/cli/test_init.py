@@ -7,8 +7,8 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from bot.settings.environment import variables_in
-from bot.settings.file import load_settings, parse_settings
+from bot.app.environment import variables_in
+from bot.app.settings import load_settings, parse_settings
 from tests.fakes.slack_api import MANIFEST
 
 DOCS = Path(__file__).parents[3] / "docs"

@@ -4,9 +4,9 @@ from datetime import timedelta
 
 from sqlalchemy import MetaData, func, select
 
-from bot.clock import tick
-from bot.features import retention
-from bot.jobs import jobs_engine
+from bot.runtime import retention
+from bot.runtime.clock import tick
+from bot.runtime.jobs import jobs_engine
 from graphs.answer.tables import runs
 from knowledge.store.schema import now
 from tests.fakes.slack import shown

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 from sqlalchemy import func, insert, select
 
-from bot.backup import back_up, restore
-from bot.questions import Asked, find_questions, record_question
-from bot.tables import feedback, questions
+from bot.features.answers.questions import Asked, find_questions, record_question
+from bot.features.answers.tables import feedback, questions
+from bot.runtime.backup import back_up, restore
 from graphs.answer.run import load_run
 from knowledge.audience import STAFF
 from knowledge.errors import JibikiError

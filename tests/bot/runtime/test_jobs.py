@@ -2,9 +2,9 @@ from dataclasses import replace
 from datetime import UTC, date, datetime, time
 from zoneinfo import ZoneInfo
 
-from bot.clock import Recurrence, tick
-from bot.features import Feature
-from bot.jobs import Job, enqueue
+from bot.runtime.clock import Recurrence, tick
+from bot.runtime.handlers import Feature
+from bot.runtime.jobs import Job, enqueue
 from bot.slack.blocks import notice
 from tests.fakes.slack import shown
 

@@ -9,9 +9,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-from bot import replicas
-from bot.jobs import Job, enqueue, jobs_engine
-from bot.monitoring import Monitor
+from bot.runtime import replicas
+from bot.runtime.jobs import Job, enqueue, jobs_engine
+from bot.runtime.monitoring import Monitor
 from bot.slack import socket
 from bot.slack.blocks import notice
 from knowledge.errors import JibikiError
@@ -75,7 +75,7 @@ def test_sigterm_lets_the_answer_finish_and_does_not_wait_for_a_sync(
 
 LEAKS = """
 import logging, pydantic, sqlalchemy, threading, warnings
-from bot.logs import start_logging
+from bot.runtime.logs import start_logging
 from bot.slack.blocks import notice
 from knowledge.errors import JibikiError
 start_logging(structured=True)

@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks.chaos import Chaos
 from benchmarks.office import Office
-from bot.replicas import GRACE_SECONDS, LOST_LOCK
+from bot.runtime.replicas import GRACE_SECONDS, LOST_LOCK
 from tests.fakes.openai import repeat_first_passage
 from tests.fakes.slack import eventually, shown
 

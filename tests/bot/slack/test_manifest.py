@@ -7,7 +7,7 @@ import jsonschema
 import pytest
 from slack_sdk import WebClient
 
-from bot.features import all_features
+from bot.runtime.handlers import all_features
 from bot.slack.listeners import DIRECTORY_EVENTS
 from bot.slack.manifest import manifest, needed_scopes
 from tests.fakes.slack_api import SCOPES

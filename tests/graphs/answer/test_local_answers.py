@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.cli.evaluation.actions import run_questions
-from bot.replies import lead_of
+from bot.features.answers.phrasing import lead_of
+from bot.features.evaluation.actions import run_questions
 from graphs.answer import local
 from graphs.answer.excerpt import answering_part
 from graphs.answer.outcome import HandedOver

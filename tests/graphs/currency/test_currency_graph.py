@@ -7,7 +7,7 @@ from fractions import Fraction
 import httpx
 import pytest
 
-from bot.currency import wording
+from bot.features.currency import phrasing
 from knowledge.rates import store
 from knowledge.rates.frankfurter import Frankfurter
 from knowledge.store.schema import now
@@ -19,7 +19,7 @@ OUTAGE = Response({"status": 503, "message": "timeout"}, 503)
 
 
 def notes(outcome):
-    return " ".join(wording.explain(note, "en") for note in outcome.notes)
+    return " ".join(phrasing.explain(note, "en") for note in outcome.notes)
 
 
 def days(report):
@@ -93,9 +93,9 @@ def test_rise_from_140_to_150_says_that_the_yen_weakened(ask, frankfurter):
     frankfurter.publish(date(2026, 11, 23), "BANK", USD=1.1, JPY=165)
     report = ask("usd jpy", provider="BANK")
     (pair,) = report.pairs
-    assert wording.comparison_rows(report, pair, "en") == [["Previous day", "2026-11-20", "140.000", "+7.14%", "USD"]]
-    assert wording.movement(report, pair, "en") == "Against the US Dollar, the Japanese Yen weakened on the day."
-    assert wording.movement(report, pair, "ja") == "米ドルに対して日本円は、前日比で下落。"
+    assert phrasing.comparison_rows(report, pair, "en") == [["Previous day", "2026-11-20", "140.000", "+7.14%", "USD"]]
+    assert phrasing.movement(report, pair, "en") == "Against the US Dollar, the Japanese Yen weakened on the day."
+    assert phrasing.movement(report, pair, "ja") == "米ドルに対して日本円は、前日比で下落。"
     assert "no USD/JPY rate for the week up to 23 Nov 2023" in notes(report)
 
 
@@ -118,13 +118,13 @@ def test_currencies_that_the_provider_lacks_are_named_and_the_rest_reported(ask)
     ],
 )
 def test_nothing_to_report_names_the_currency_at_fault(ask, text, cause):
-    assert cause in wording.explain(ask(text), "en")
+    assert cause in phrasing.explain(ask(text), "en")
 
 
 def test_small_and_published_figures_keep_their_digits(ask):
     assert ask("eur inr").pairs[0].rate == Decimal("101.6395")
     report = ask("2 idr usd")
-    assert wording.headline(report, report.pairs[0]).endswith("= 0.000110 USD (1 IDR = 0.0000548790 USD)")
+    assert phrasing.headline(report, report.pairs[0]).endswith("= 0.000110 USD (1 IDR = 0.0000548790 USD)")
 
 
 def test_jump_is_shown_and_pointed_out(ask):

@@ -8,7 +8,7 @@ from babel.numbers import format_decimal
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.currency.wording import explain
+from bot.features.currency.phrasing import explain
 from graphs.currency.request import MonthlyRequest, Refusal, Typed
 from graphs.currency.scan import language_of_request
 from graphs.currency.understand import understand

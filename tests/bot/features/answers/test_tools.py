@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from bot.settings.file import parse_settings
+from bot.app.settings import parse_settings
 from graphs.answer.question import Question
 from graphs.currency.exposure import exposure_of
 from graphs.currency.recognise import rate_request

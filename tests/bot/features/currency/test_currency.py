@@ -3,10 +3,9 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from bot import clock
-from bot.clock import tick
-from bot.currency import services
-from bot.features import currency
+from bot.features.currency import alerts, posting, services
+from bot.runtime import clock
+from bot.runtime.clock import tick
 from knowledge.rates import store
 from tests.fakes.server import Response
 from tests.fakes.slack import buttons, eventually, shown
@@ -130,7 +129,7 @@ def test_schedule_posts_a_report_with_a_chart_or_one_line_when_nothing_is_new(st
 
 
 def test_outage_is_never_called_no_news(start, slack, fx, frankfurter, monkeypatch):
-    monkeypatch.setattr(currency.posting, "TRIES_WHILE_OFFLINE", 2)
+    monkeypatch.setattr(posting, "TRIES_WHILE_OFFLINE", 2)
     slack.add_channel("CADMIN", ["UBOB"])
     pass_days = start(schedule=[DAILY], admin_channel="#admin")
     fx("usd jpy")
@@ -197,6 +196,6 @@ def test_alert_for_a_channel_that_is_gone_reaches_its_owner_until_they_are_erase
     fx("alert usd jpy 160")
     slack.channels["CGENERAL"]["is_archived"] = True
     pass_days(days[0])
-    currency.FEATURE.erase(pass_days.bot.database, "UANN")
+    alerts.erase(pass_days.bot.database, "UANN")
     pass_days(days[1])
     assert len(slack.posts("DUANN")) == 1

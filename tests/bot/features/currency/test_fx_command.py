@@ -9,7 +9,7 @@ from PIL import Image
 from typer.testing import CliRunner
 
 from bot.cli.app import app
-from bot.demo import currency as demo
+from bot.features.currency import demo
 from knowledge.errors import JibikiError
 from tests.fakes.frankfurter import ecb_history
 from tests.fakes.server import Response

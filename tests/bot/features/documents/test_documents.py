@@ -2,9 +2,9 @@ import os
 
 import pytest
 
-from bot import clock
-from bot.cli.syncing import sync_before_serving
-from bot.features.documents import keep_in_sync
+from bot.features.documents.handlers import keep_in_sync
+from bot.features.documents.terminal import sync_before_serving
+from bot.runtime import clock
 from knowledge.audience import STAFF
 from knowledge.errors import JibikiError
 from knowledge.evidence import Query

@@ -3,11 +3,11 @@ import json
 import openpyxl
 import pytest
 
-from bot.cli.evaluation import actions
-from bot.cli.evaluation.cases import read_cases
-from bot.demo.tour import HANDBOOK
+from bot.features.answers.demo import HANDBOOK
+from bot.features.answers.tables import feedback, questions
+from bot.features.evaluation import actions
+from bot.features.evaluation.cases import read_cases
 from bot.features.handovers.tables import handovers
-from bot.tables import feedback, questions
 from graphs.answer.question import Question
 from graphs.evaluation.figures import Rate, suggest_strictness
 from graphs.evaluation.results import Expected, Result

@@ -3,7 +3,7 @@ from datetime import timedelta
 
 import pytest
 
-from bot.clock import tick
+from bot.runtime.clock import tick
 from graphs.tools import Tool
 from knowledge.store.schema import now
 from tests.fakes.openai import judged
@@ -175,7 +175,7 @@ def test_search_that_hangs_is_not_taken_for_nothing_found(slack, staffed, monkey
     over = threading.Event()
     monkeypatch.setattr("graphs.tools.LOCAL_TIMEOUT_SECONDS", 1)
     monkeypatch.setattr(
-        "bot.tools.documents_tool", lambda _: Tool("documents", "", lambda *_: over.wait(60) and [], local=True)
+        "bot.app.tools.documents_tool", lambda _: Tool("documents", "", lambda *_: over.wait(60) and [], local=True)
     )
     staffed()
     reply = slack.reply_to(slack.mention(LEAVE))

@@ -2,8 +2,8 @@ from datetime import timedelta
 
 import pytest
 
-from bot.clock import tick
-from bot.settings.file import Settings
+from bot.app.settings import Settings
+from bot.runtime.clock import tick
 from knowledge.store.schema import now
 from tests.fakes.slack import buttons, eventually, shown
 

@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from bot.clock import tick
+from bot.runtime.clock import tick
 from knowledge.store.schema import now
 from tests.fakes.news import html
 from tests.fakes.slack import buttons, shown

@@ -5,7 +5,7 @@ import pytest
 from typer.testing import CliRunner
 
 from bot.cli.app import app
-from bot.demo import risk as demo
+from bot.features.risk import demo
 from knowledge.errors import JibikiError
 
 pytest_plugins = ["tests.risk_fixtures"]
@@ -13,7 +13,7 @@ pytest_plugins = ["tests.risk_fixtures"]
 
 @pytest.fixture
 def run(monkeypatch, embedder):
-    monkeypatch.setattr("bot.core.Core.embedder", embedder)
+    monkeypatch.setattr("bot.app.core.Core.embedder", embedder)
     return lambda *arguments: CliRunner().invoke(app, ["risk", *map(str, arguments)], catch_exceptions=False)
 
 

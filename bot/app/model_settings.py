@@ -1,0 +1,68 @@
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator, Field, ValidationInfo
+
+from bot.app.environment import variable
+from bot.app.section import Section, Url, beside_the_file
+from graphs.llm.provider import OPENAI_URL
+from knowledge.models.encoders import DEFAULT_EMBEDDER, DEFAULT_RERANKER
+
+
+def _variable_name(written: str) -> str:
+    if not written.isidentifier() or not written.isupper():
+        raise ValueError('expected the name of an environment variable, such as "GEMINI_API_KEY", not the key itself')
+    return written
+
+
+def _folder_or_name(written: str, info: ValidationInfo) -> str:
+    folder = beside_the_file(Path(written), info)
+    return str(folder) if folder.is_dir() else written
+
+
+LocalModel = Annotated[str, AfterValidator(_folder_or_name)]
+
+
+class Endpoint(Section):
+    """A model at an OpenAI-compatible address: by default, the main model's."""
+
+    model: str
+    base_url: Url | None = None
+    api_key_env: Annotated[str, AfterValidator(_variable_name)] | None = None
+
+    @property
+    def url(self) -> str:
+        return self.base_url or variable("OPENAI_BASE_URL") or OPENAI_URL
+
+    @property
+    def key(self) -> str | None:
+        """The main key never goes to another address."""
+        if self.api_key_env:
+            return variable(self.api_key_env)
+        return None if self.base_url else variable("OPENAI_API_KEY")
+
+
+class Compared(Endpoint):
+    name: str | None = None
+
+    @property
+    def title(self) -> str:
+        return self.name or self.model
+
+
+class Models(Section):
+    main: str = "gpt-6.1-terra"
+    fast: str | None = None
+    fallback: Endpoint | None = None
+    embeddings: Endpoint | None = None
+    """For the documents. Everything else keeps the local embedder, which its thresholds were set for."""
+    embedder: LocalModel = DEFAULT_EMBEDDER
+    reranker: LocalModel = DEFAULT_RERANKER
+    timeout_seconds: float = Field(default=45, gt=0)
+    requests_per_minute: int = Field(default=500, gt=0)
+    daily_tokens: int = Field(default=5_000_000, ge=0)
+
+    @property
+    def fast_name(self) -> str:
+        """An admin who names only `main` may well have a server that offers nothing else."""
+        return self.fast or (self.main if "main" in self.model_fields_set else "gpt-6-luna")

@@ -1,0 +1,91 @@
+"""The chat models, the embedder and the reranker. Each is asked for one small piece of real work."""
+
+from collections.abc import Callable, Iterator
+
+from bot.app.core import Core
+from bot.app.environment import variable
+from bot.app.model_settings import Endpoint
+from bot.cli.doctor.finding import NETWORK_FIX, Finding, failed, passed, unused, warned
+from graphs.llm.provider import ModelTrouble, ModelUnavailable, Provider
+from knowledge.errors import JibikiError
+
+_FIXES: dict[ModelTrouble, str] = {
+    "timeout": "Raise [models] timeout_seconds, or choose a faster model.",
+    "key_refused": "Check {key}, and that it may use this model.",
+    "rate_limited": "Check the account's credit and rate limits.",
+    "outage": "Check {address}. " + NETWORK_FIX,
+    "rejected": "Check the model's name, and {address}, which usually ends in /v1.",
+    "bad_reply": "Check that {address} is an OpenAI-compatible endpoint; it usually ends in /v1.",
+}
+
+
+def check_chat_models(core: Core) -> Iterator[Finding]:
+    gateway = core.gateway
+    if not gateway.has_model:
+        yield unused("Chat model", "OPENAI_API_KEY and OPENAI_BASE_URL are not set, so answers are quotations.")
+    elif gateway.tokens_today() >= gateway.daily_tokens:
+        yield warned("Chat model", "Today's budget is spent.", "Raise [models] daily_tokens, or wait for 00:00 UTC.")
+    models = core.settings.models
+    is_set = variable("OPENAI_API_KEY") or variable("OPENAI_BASE_URL")
+    named = [("Chat model", Endpoint(model=name)) for name in (models.main, models.fast_name) if is_set]
+    named += [("Fallback model", models.fallback)] if models.fallback else []
+    named += [("Compared model", entry) for entry in core.settings.compare]
+    for role, endpoint in dict.fromkeys(named):
+        subject = f"{role} {endpoint.model}"
+        yield _unset_key(subject, endpoint) or _check_chat(subject, endpoint, models.timeout_seconds)
+
+
+def check_encoders(core: Core) -> Iterator[Finding]:
+    models = core.settings.models
+    trials: dict[str, Callable[[], object]] = {
+        f"Embedder {models.embedder}": lambda: core.embedder.embed(["ready"]),
+        f"Reranker {models.reranker}": lambda: core.reranker.score("ready", ["ready"]),
+    }
+    for subject, trial in trials.items():
+        try:
+            trial()
+        except JibikiError as error:
+            fix = "Check its name under [models]. With no internet, set JIBIKI_MODEL_DIR to what jibiki models fetched."
+            yield failed(subject, str(error), fix)
+        except Exception as error:  # ONNX Runtime and the tokeniser have no error type in common.
+            fix = "Delete it from the model folder, and run jibiki models to fetch it again."
+            yield failed(subject, f"It does not load ({type(error).__name__}).", fix)
+        else:
+            yield passed(subject, "It runs.")
+
+
+def check_remote_embeddings(core: Core) -> Iterator[Finding]:
+    models = core.settings.models
+    if not (endpoint := models.embeddings):
+        return
+    from knowledge.models.remote import RemoteEmbedder
+
+    subject = f"Embedding model {endpoint.model}"
+    if finding := _unset_key(subject, endpoint):
+        yield finding
+        return
+    try:
+        RemoteEmbedder(endpoint.model, endpoint.url, endpoint.key, models.timeout_seconds).embed(["ready"])
+    except JibikiError as error:
+        yield failed(subject, str(error), _filled("Check the model's name, {key} and {address}.", endpoint))
+    else:
+        yield passed(subject, "It answers.")
+
+
+def _check_chat(subject: str, endpoint: Endpoint, timeout_seconds: float) -> Finding:
+    try:
+        Provider(endpoint.model, endpoint.url, endpoint.key, timeout_seconds).complete("Reply in one word.", "Ready?")
+    except ModelUnavailable as error:
+        return failed(subject, str(error), _filled(_FIXES[error.trouble], endpoint))
+    return passed(subject, "It answers.")
+
+
+def _unset_key(subject: str, endpoint: Endpoint) -> Finding | None:
+    if endpoint.api_key_env and not endpoint.key:
+        return failed(subject, f"{endpoint.api_key_env} is not set.", "Put it in the environment or in .env.")
+    return None
+
+
+def _filled(fix: str, endpoint: Endpoint) -> str:
+    key = endpoint.api_key_env or ("its api_key_env" if endpoint.base_url else "OPENAI_API_KEY")
+    return fix.format(key=key, address="its base_url" if endpoint.base_url else "OPENAI_BASE_URL")

@@ -1,0 +1,38 @@
+"""Reaches the person who asked a question."""
+
+import logging
+
+from bot.app.context import Bot
+from bot.features.answers.questions import Asked
+from bot.slack.api import SlackRefused
+from bot.slack.blocks import Message, sections
+from bot.slack.markup import escape, quoted
+from bot.wording import say
+from knowledge.language.text import language_of, shorten
+
+log = logging.getLogger(__name__)
+
+
+def tell_asker(bot: Bot, key: str, asked: Asked, message: Message) -> None:
+    """In the thread where they asked; in their DM if the question is gone, or Slack lets us post nothing there."""
+    if not asked.is_deleted and not bot.delivery.posted(_in_dm(key)):
+        try:
+            bot.delivery.post(key, asked.channel, message, asked.thread)
+            return
+        except SlackRefused as error:
+            log.warning("Cannot reply in %s, so replying by DM. %s", asked.channel, error)
+    tell_asker_privately(bot, key, asked, message)
+
+
+def tell_asker_privately(bot: Bot, key: str, asked: Asked, message: Message) -> None:
+    with_question = Message(message.text, [*you_asked(asked.text).blocks, *message.blocks])
+    bot.delivery.post(_in_dm(key), bot.delivery.direct_channel(asked.asker), with_question)
+
+
+def you_asked(text: str) -> Message:
+    heading = say(language_of(text), "conversation.you_asked")
+    return Message(f"{heading} {text}", sections(f"{heading}\n{quoted(escape(shorten(text, 500)))}"))
+
+
+def _in_dm(key: str) -> str:
+    return f"{key}:dm"

@@ -1,0 +1,41 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from knowledge.errors import JibikiError
+
+
+def command(
+    question: Annotated[str | None, typer.Argument(help="In English or Japanese.")] = None,
+    docs: Annotated[Path | None, typer.Option(metavar="DIR", help="Search this folder alone.")] = None,
+    json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    batch: Annotated[Path | None, typer.Option(metavar="FILE.jsonl", help="Answer many, as JSON lines.")] = None,
+) -> None:
+    """Answer a question in the terminal."""
+    from bot.app.core import Core
+    from bot.app.settings import load_settings
+    from bot.cli.terminal import err, print_json
+    from bot.features.answers.batch import BatchQuestion, read_json_lines
+    from bot.features.answers.terminal import as_json, as_text
+    from bot.features.documents.terminal import sync_before_answering
+    from graphs.answer.outcome import Failed
+
+    if (question is None) == (batch is None):
+        raise JibikiError("Give either a question or --batch FILE.jsonl.")
+    asked = list(read_json_lines(batch, BatchQuestion)) if batch else [BatchQuestion(question=question or "")]
+    settings = load_settings()
+    links = settings.answers.help_links
+    with Core(settings, only_folder=docs) as core:
+        if not core.index.sources:
+            err.print("No documents are set. Pass --docs DIR, or add [[documents]] to jibiki.toml.")
+        sync_before_answering(core.index)
+        for entry in asked:
+            run = core.answerer.answer(entry.asked_by(core.operator))
+            if batch or json:
+                print_json(as_json(run, links) | ({} if entry.id is None else {"id": entry.id}))
+            if not batch and isinstance(run.outcome, Failed):
+                raise JibikiError(as_text(run, links))
+            if not batch and not json:
+                print(as_text(run, links), flush=True)
+                err.print(f"\njibiki why {run.id}", style="dim")

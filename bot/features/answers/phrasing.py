@@ -1,0 +1,99 @@
+"""The sentences of a reply, as plain text, for Slack and the terminal to lay out."""
+
+from bot.wording import day, say, wording
+from graphs.answer.outcome import Answered, Failed, HandedOver, NeedsDetail
+from graphs.answer.question import LONGEST_QUESTION
+from graphs.answer.run import Run
+from knowledge.audience import Audience
+from knowledge.evidence import Evidence
+from knowledge.language.text import Language
+
+QUESTIONS_PER_MINUTE = 60
+
+
+def lead(outcome: Answered | NeedsDetail | HandedOver | Failed, language: Language) -> str:
+    """What the reply opens with. Empty for a written answer that needs no label."""
+    match outcome:
+        case Answered(from_web=True):
+            only = all(citation.evidence.tool == "web" for citation in outcome.citations)
+            return say(language, "answer.from_web" if only else "answer.partly_from_web")
+        case Answered(is_doubtful=True):
+            return say(language, "answer.closest")
+        case Answered(is_quotation=True):
+            phrase = "answer.two_quotations" if _passages(outcome) > 1 else "answer.quotation"
+            return say(language, phrase) if _passages(outcome) else ""
+        case Answered():
+            return say(language, "answer.disagree") if outcome.sources_disagree else ""
+        case NeedsDetail():
+            return outcome.question or say(language, "answer.needs_detail")
+        case HandedOver():
+            return say(language, f"answer.{outcome.reason}")
+        case Failed():
+            return say(language, f"answer.{outcome.reason}", longest=LONGEST_QUESTION, most=QUESTIONS_PER_MINUTE)
+
+
+def lead_of(run: Run) -> str:
+    language = run.question.language
+    return say(language, "answer.not_searched") if documents_failed(run) else lead(run.outcome, language)
+
+
+def source_detail(answer: Answered, evidence: Evidence, language: Language) -> str:
+    """Who confirmed a source, or its date where the reader has to weigh it against another."""
+    if not evidence.dated:
+        return ""
+    if evidence.confirmed_by:
+        return say(language, "answer.confirmed", person=evidence.confirmed_by, date=day(language, evidence.dated))
+    compared = answer.sources_disagree or (answer.is_quotation and _passages(answer) > 1)
+    return day(language, evidence.dated) if compared else ""
+
+
+def caveats(run: Run) -> list[str]:
+    """What could not be done."""
+    language = run.question.language
+    said = [not_checked(run, language)] if run.unchecked else []
+    if run.model_trouble:
+        said.append(say(language, "answer.without_model", cause=say(language, f"answer.{run.model_trouble}")))
+    return said
+
+
+def not_checked(run: Run, language: Language) -> str:
+    known = wording("answer")
+    names = (say(language, f"answer.tool_{tool}") if f"tool_{tool}" in known else tool for tool in run.unchecked)
+    return say(language, "answer.unchecked", tools=", ".join(names))
+
+
+def documents_failed(run: Run) -> bool:
+    """Then "nothing found" would be untrue."""
+    return (
+        isinstance(run.outcome, HandedOver) and run.outcome.reason == "nothing_found" and "documents" in run.unchecked
+    )
+
+
+def trace_sections(run: Run, viewer: Audience, language: Language) -> dict[str, list[str]]:
+    """A run's trace under headings, without a sign of anything that the viewer may not read."""
+    trace = run.trace
+    findings = [finding for finding in trace.findings if viewer.may_read(finding.evidence.label)]
+    sees_all = viewer.may_read_all(run.labels)
+
+    def listed(kept: bool) -> list[str]:
+        chosen = (finding.evidence for finding in findings if finding.kept == kept)
+        return [item.heading + ("" if item.score is None else f" ({item.score:+.1f})") for item in chosen]
+
+    sections = {
+        "searched": [*trace.searches, *(trace.lookups if sees_all else ())],
+        "searched_web": [trace.web_search] if trace.web_search else [],
+        "kept": listed(kept=True),
+        "rejected": listed(kept=False),
+        "faults": [say(language, f"trace.{fault}") for fault in trace.faults],
+        "judged": [say(language, "trace.scores", **dict(trace.scores))] if trace.scores else [],
+        "steps": [
+            " → ".join(f"{node} {seconds:.2f}" for node, seconds in trace.steps),
+            say(language, "trace.cost", seconds=run.seconds, calls=run.usage.calls, tokens=run.usage.tokens, id=run.id),
+        ],
+    }
+    return {say(language, f"trace.{name}"): lines for name, lines in sections.items() if lines}
+
+
+def _passages(answer: Answered) -> int:
+    """How many citations were found by a search, rather than made by a tool for this question."""
+    return sum(citation.evidence.score is not None for citation in answer.citations)

@@ -1,0 +1,51 @@
+"""`/jibiki compare`."""
+
+from collections.abc import Iterator
+
+from bot.app.context import Bot
+from bot.features.compare import phrasing
+from bot.runtime.handlers import Feature
+from bot.runtime.jobs import Job, enqueue
+from bot.slack.api import SlackRefused
+from bot.slack.blocks import Message, context, notice, sections
+from bot.slack.markup import bold, escape, from_markdown
+from bot.slack.payloads import Command
+from bot.wording import say
+from graphs.compare.graph import compare
+from graphs.compare.outcome import Contrast, Opinion
+from knowledge.language.text import language_of
+
+
+class CompareModels(Job):
+    attempts = 1  # Another try would pay every model again.
+    command: Command
+
+    def run(self, bot: Bot) -> None:
+        command = self.command
+        for number, message in enumerate(self._messages(bot)):
+            try:
+                bot.delivery.respond(command.response_url, message)
+            except SlackRefused:  # A command can be answered only five times.
+                bot.delivery.post(f"compare:{command.id}:{number}", bot.delivery.direct_channel(command.user), message)
+
+    def _messages(self, bot: Bot) -> Iterator[Message]:
+        question, user = self.command.text, self.command.user
+        language = language_of(question, default=bot.language_of(user))
+        if not bot.directory.person(user).is_staff:
+            yield notice(say(language, "home.staff_only"))
+            return
+        if refusal := phrasing.refusal(bot.settings, question, language):
+            yield notice(refusal)
+            return
+        for result in compare(question, bot.core.gateway, phrasing.models_to_compare(bot.settings)):
+            match result:
+                case Opinion():
+                    answer = sections(f"{bold(escape(result.name))}\n{from_markdown(result.text)}")
+                    yield Message(result.name, [*answer, *context(escape(phrasing.about(result, language)))])
+                case Contrast():
+                    yield notice(phrasing.last_note(result, language))
+
+
+FEATURE = Feature(
+    commands={"/jibiki compare": lambda bot, command: enqueue(f"command:{command.id}", CompareModels(command=command))}
+)

@@ -1,0 +1,26 @@
+from knowledge.errors import JibikiError
+
+
+def command() -> None:
+    """Bring the index up to date with the document folders."""
+    from bot.app.core import Core
+    from bot.app.settings import load_settings
+    from bot.cli.terminal import printable
+    from bot.features.documents.terminal import skipped, summary, sync_documents, unavailable
+
+    settings = load_settings()
+    if not settings.documents:
+        raise JibikiError("No documents are set. Add [[documents]] with a path to jibiki.toml.")
+    with Core(settings) as core:
+        report = sync_documents(core.index)
+    for verb, paths in (("added", report.added), ("changed", report.changed), ("removed", report.removed)):
+        for path in paths:
+            print(f"{verb:7}  {printable(path)}")
+    for skip in report.skipped:
+        print(skipped(skip, f"{skip.source.name}/{skip.path}" if len(settings.documents) > 1 else skip.path))
+    if report.others:
+        kinds = ", ".join(f"{count} {suffix or 'with no suffix'}" for suffix, count in report.others.most_common(12))
+        print(f"Not documents: {printable(kinds)}{', and more' if len(report.others) > 12 else ''}.")
+    print(summary(report), flush=True)
+    if report.unavailable:
+        raise JibikiError(" ".join(map(unavailable, report.unavailable)))

@@ -1,0 +1,91 @@
+"""The things that `jibiki eval` does."""
+
+from pathlib import Path
+
+from bot.app.core import Core
+from bot.cli.terminal import err, print_json, progress_bar
+from bot.features.answers.batch import read_json_lines
+from bot.features.documents.terminal import sync_before_answering
+from bot.features.evaluation import terminal as report
+from bot.features.evaluation.cases import read_cases
+from bot.features.evaluation.past import past_questions
+from graphs.evaluation.figures import changes, figures, suggest_strictness, worst_first
+from graphs.evaluation.marking import LabelledAnswer, score_judge, with_text_marked
+from graphs.evaluation.results import Result, result_of
+from knowledge.errors import JibikiError
+from knowledge.evidence import Query
+
+
+def run_questions(core: Core, file: Path) -> list[Result]:
+    cases = read_cases(file)
+    if not core.index.sources:
+        raise JibikiError("No documents are set. Pass --docs DIR, or add [[documents]] to jibiki.toml.")
+    sync_before_answering(core.index)
+    indexed = core.index.paths()
+    expected = [case.expected(indexed) for case in cases]
+    if unknown := sorted({path for entry in expected for path in entry.documents} - indexed):
+        err.print(f"These expected documents are not in the index, so they count as misses: {', '.join(unknown)}")
+    # Loading the models is no part of the first question's time.
+    core.index.search(Query(text="warm up"), core.operator)
+    return [
+        with_text_marked(result_of(core.answerer.answer(case.asked_by(core.operator)), entry), core.gateway)
+        for case, entry in progress_bar(list(zip(cases, expected, strict=True)), "Asking")
+    ]
+
+
+def evaluate(core: Core, file: Path, save: Path | None, as_json: bool) -> None:
+    if save and save.exists():
+        raise JibikiError(f"{save} exists. Save the run under another name.")
+    if save and not save.parent.is_dir():
+        raise JibikiError(f"There is no folder at {save.parent}.")
+    results = run_questions(core, file)
+    if save:
+        save.write_text("".join(f"{result.model_dump_json()}\n" for result in results), encoding="utf-8")
+    if unmarked := sum(result.right is None and result.refused is None for result in results):
+        err.print(f"Not marked, for want of a document, an answer or answerable = no: {unmarked}")
+    if failed := sum(result.model_failed for result in results):
+        err.print(f"The chat model failed on {failed} of {len(results)} questions; local models stood in.")
+    strictness, is_local = core.settings.answers.strictness, not core.gateway.has_model
+    suggestion = suggest_strictness(results, strictness) if is_local else None
+    if as_json:
+        misses = [miss.model_dump() for miss in worst_first(results)]
+        print_json(
+            figures(results).model_dump() | {"suggestion": suggestion and suggestion.model_dump(), "misses": misses}
+        )
+        return
+    report.print_figures(figures(results))
+    report.print_misses(worst_first(results))
+    if is_local:
+        report.print_suggestion(suggestion, strictness)
+
+
+def compare(before: Path, after: Path, as_json: bool) -> None:
+    runs = [list(read_json_lines(path, Result)) for path in (before, after)]
+    if not (changed := changes(*runs)):
+        raise JibikiError(f"{before} and {after} have no marked question in common.")
+    if as_json:
+        print_json({mark: change.model_dump() for mark, change in changed.items()})
+    else:
+        report.print_changes(changed)
+        report.print_costs(*map(figures, runs))
+
+
+def judge(core: Core, file: Path, as_json: bool) -> None:
+    if not core.gateway.has_model:
+        raise JibikiError("The judge is a chat model. Set OPENAI_API_KEY or OPENAI_BASE_URL.")
+    if not (cases := list(read_json_lines(file, LabelledAnswer))):
+        raise JibikiError(f"{file} has no answers to judge.")
+    scored = score_judge(progress_bar(cases, "Judging"), core.gateway)
+    if as_json:
+        print_json(scored.model_dump())
+    else:
+        report.print_judge(scored)
+
+
+def draw(core: Core) -> None:
+    if not (drawn := past_questions(core.database)):
+        raise JibikiError("No question in a public channel has had feedback or been handed over yet.")
+    for case in drawn:
+        print_json(case.model_dump(exclude_defaults=True))
+    if unlabelled := sum(case.answerable is None for case in drawn):
+        err.print(f'{unlabelled} of {len(drawn)} need a label: add "documents", or "answerable": false.')

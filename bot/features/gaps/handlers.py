@@ -1,0 +1,100 @@
+"""What people asked that the documents did not answer, so that someone can write the missing page."""
+
+from collections.abc import Iterator
+from datetime import datetime, time, timedelta
+
+from sqlalchemy import select
+
+from bot.app.context import Bot
+from bot.features.answers.questions import Asked, find_questions
+from bot.features.answers.tables import feedback, questions
+from bot.runtime.clock import Recurrence, first_seen
+from bot.runtime.handlers import Feature
+from bot.runtime.jobs import Job, enqueue
+from bot.slack.blocks import Message, context, header, notice, sections
+from bot.slack.markup import bold, escape, link
+from bot.slack.payloads import Command
+from bot.wording import say
+from graphs.answer.tables import runs
+from graphs.topics import group_by_meaning
+from knowledge.language.text import Language, shorten
+from knowledge.store.schema import now
+
+_COMMAND_DAYS = 30
+_MOST_QUESTIONS = 2000
+_MOST_GROUPS = 15
+_EXAMPLES = 3
+
+
+def gaps_report(bot: Bot, days: int, language: Language) -> Message:
+    unanswered = questions.c.id.in_(select(runs.c.id).where(runs.c.outcome == "handed_over"))
+    disliked = questions.c.id.in_(select(feedback.c.question_id).where(~feedback.c.helpful))
+    recent = questions.c.at > now() - timedelta(days=days)
+    missed = find_questions(bot.database, unanswered | disliked, recent, ~questions.c.is_deleted)[-_MOST_QUESTIONS:]
+    if not missed:
+        return notice(say(language, "gaps.none", days=days))
+    groups = [
+        [missed[at] for at in group] for group in group_by_meaning([asked.text for asked in missed], bot.core.embedder)
+    ]
+    quotable = [group for group in groups if any(_is_quotable(bot, asked) for asked in group)]
+    title = say(language, "gaps.title", days=days)
+    blocks = [header(title)]
+    for group in quotable[:_MOST_GROUPS]:
+        blocks += sections(_group(bot, group, language))
+    notes = []
+    if hidden := len(missed) - sum(map(len, quotable)):
+        notes.append(say(language, "gaps.private", count=hidden))
+    if len(quotable) > _MOST_GROUPS:
+        notes.append(say(language, "gaps.more", count=len(quotable) - _MOST_GROUPS))
+    return Message(title, [*blocks, *context("\n".join(notes))])
+
+
+def _group(bot: Bot, group: list[Asked], language: Language) -> str:
+    public = [asked for asked in group if _is_quotable(bot, asked)]
+    heading = bold(say(language, "gaps.times", count=len(group)))
+    if len(public) < len(group):
+        heading += " " + say(language, "gaps.of_which_private", count=len(group) - len(public))
+    wordings = list({asked.text: asked for asked in reversed(public)}.values())[:_EXAMPLES]
+    view = say(language, "gaps.view")
+    examples = (
+        f"• {escape(shorten(' '.join(asked.text.split()), 160))} "
+        + link(bot.directory.permalink(asked.channel, asked.ts, asked.thread), view)
+        for asked in wordings
+    )
+    return "\n".join([heading, *examples])
+
+
+def _is_quotable(bot: Bot, asked: Asked) -> bool:
+    """Public when it was asked, and still."""
+    return not asked.is_private and bot.directory.is_public(asked.channel)
+
+
+class ShowGaps(Job):
+    command: Command
+
+    def run(self, bot: Bot) -> None:
+        user = self.command.user
+        language = bot.language_of(user)
+        is_staff = bot.directory.person(user).is_staff
+        message = gaps_report(bot, _COMMAND_DAYS, language) if is_staff else notice(say(language, "home.staff_only"))
+        bot.delivery.respond(self.command.response_url, message)
+
+
+class PostGaps(Job):
+    lane = "background"
+    key: str
+
+    def run(self, bot: Bot) -> None:
+        bot.tell_admins(self.key, gaps_report(bot, 7, bot.settings.language))
+
+
+def _due(bot: Bot, moment: datetime) -> Iterator[tuple[str, Job]]:
+    mondays = Recurrence(time(9), {0}, bot.settings.timezone)
+    if day := mondays.latest(moment, since=first_seen(bot.database, "gaps", moment)):
+        yield f"gaps:{day}", PostGaps(key=f"gaps:{day}")
+
+
+FEATURE = Feature(
+    commands={"/jibiki gaps": lambda bot, command: enqueue(f"command:{command.id}", ShowGaps(command=command))},
+    due=_due,
+)

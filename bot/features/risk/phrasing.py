@@ -1,0 +1,99 @@
+"""A digest in plain words, for Slack and the terminal alike."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from zoneinfo import ZoneInfo
+
+from bot.wording import day, say
+from graphs.risk.digest import Coverage, Digest, Impact, Item, Level, Verdict
+from knowledge.language.text import Language
+from knowledge.watchlist.vendor import total_of
+
+MOST_LINKS = 5
+_MARKS: dict[Level | None, str] = {"High": "🔴", "Middle": "🟠", "Low": "🟡", None: "⚪"}
+
+
+@dataclass(frozen=True)
+class Part:
+    """One verdict of an item, and the companies that share it."""
+
+    label: str
+    tie: str
+    details: list[tuple[str, str]]
+    quote: str | None
+    """None if the item has shown it already."""
+
+
+@dataclass(frozen=True)
+class Phrasing:
+    language: Language
+    timezone: ZoneInfo
+
+    def say(self, key: str, **values: object) -> str:
+        return say(self.language, f"risk.{key}", **values)
+
+    def day(self, dated: Digest | Item) -> str:
+        return day(self.language, dated.at.astimezone(self.timezone).date())
+
+    def one_line(self, digest: Digest) -> str:
+        """For a digest with no items. It is a quiet day only if everything was checked."""
+        kind = "quiet" if digest.coverage.is_complete else "incomplete"
+        return self.say(kind, day=self.day(digest), coverage=self.coverage(digest.coverage))
+
+    def tally(self, items: Sequence[Item], *, low_in_thread: bool = False) -> str:
+        parts = []
+        for level, count in Counter(item.level for item in items).items():
+            name = self.say(str(level))
+            tally = self.say("tally", count=count, level=name if level else name.lower())
+            parts.append(self.say("in_thread", tally=tally) if level == "Low" and low_in_thread else tally)
+        return " · ".join(parts)
+
+    def coverage(self, coverage: Coverage) -> str:
+        parts = [self.say("articles", count=coverage.articles), self.say("events", count=coverage.events)]
+        if coverage.unread:
+            causes = {None: "too_many", "budget_spent": "budget_spent", "key_refused": "key_refused"}
+            cause = self.say(causes.get(coverage.trouble, "model_failed"))
+            parts.append(self.say("unread", count=coverage.unread, cause=cause))
+        if coverage.unchecked:
+            parts.append(self.say("unchecked", sources=", ".join(coverage.unchecked)))
+        return " · ".join(parts)
+
+    def footer(self, digest: Digest) -> list[str]:
+        unassessed = any(not impact.verdict.level for item in digest.items for impact in item.impacts)
+        return [*([self.say("not_assessed_note")] if unassessed else []), self.coverage(digest.coverage)]
+
+    def title(self, item: Item) -> str:
+        return self.say("update", title=item.title) if item.is_update else item.title
+
+    def notes(self, item: Item) -> list[str]:
+        lenses = ", ".join(self.say(lens) for lens in item.lenses)
+        return [lenses, self.say("headline_only")] if item.headline_only else [lenses]
+
+    def company(self, impact: Impact) -> str:
+        return impact.company or self.say("us")
+
+    def parts(self, item: Item) -> list[Part]:
+        shared: dict[Verdict, list[Impact]] = {}
+        for impact in item.impacts:
+            shared.setdefault(impact.verdict, []).append(impact)
+        parts = []
+        shown = item.summary if is_quotation(item) else ""
+        for verdict, impacts in shared.items():
+            level = self.say(str(verdict.level))
+            level = self.say("uncertain", level=level) if verdict.uncertain else level
+            label = f"{_MARKS[verdict.level]} {level} · {', '.join(map(self.company, impacts))}"
+            ties = dict.fromkeys(self.say(one.tie, through=one.through) for one in impacts if one.through)
+            fields = {"reason": verdict.reason, "knock_on": verdict.knock_on, "mitigation": verdict.mitigation}
+            details = [(self.say(name), text) for name, text in fields.items() if text]
+            if at_stake := total_of(money for one in impacts for money in one.spend):
+                details.append((say(self.language, "exposure.at_stake"), at_stake))
+            is_repeat = verdict.quote in shown or (not verdict.level and verdict.quote == item.title)
+            parts.append(Part(label, " · ".join(ties), details, None if is_repeat else verdict.quote))
+            shown += f"\n{verdict.quote}"
+        return parts
+
+
+def is_quotation(item: Item) -> bool:
+    """With no chat model, the summary is the article's lead."""
+    return not any(impact.verdict.level for impact in item.impacts)

@@ -1,0 +1,92 @@
+"""The watch list and the stored risk history, as evidence. Nothing is fetched."""
+
+import re
+from datetime import timedelta
+
+from bot.app.core import Core
+from bot.features.risk.phrasing import Phrasing
+from bot.features.risk.services import watch_list
+from bot.wording import day, say
+from graphs.currency.recognise import is_about_rates
+from graphs.risk.digest import Item, latest_of
+from graphs.risk.history import DAYS_REMEMBERED, History
+from knowledge.audience import Audience
+from knowledge.evidence import Evidence, Query
+from knowledge.language.text import Language, fold
+from knowledge.store.schema import now
+from knowledge.watchlist.names import Names
+from knowledge.watchlist.vendor import Vendor, total_of
+
+# A vendor's name alone is not enough: "How do I sign in to Acme?" is for the documents.
+_ASKS_FOR_NEWS = re.compile(
+    r"\b(?:news|headlines|risks?|risky|anything (?:new )?(?:on|about|with|from)|(?:the )?latest (?:on|about|with)"
+    r"|what(?:['’]s| is| has)? (?:happen\w+|going on|new|up)|any (?:updates?|issues|problems|incidents|trouble))\b"
+    r"|ニュース|リスク|報道|動向|近況|何かあ|何があ|なにかあ"
+)
+_ASKS_FOR_FACTS = re.compile(
+    r"\b(?:we (?:pay|spend|buy)|our spend|suppl(?:y|ies) (?:to )?us|does .{1,60} supply|how critical|watch ?list)\b"
+    r"|取引額|支払額|いくら払|何を(?:供給|仕入|買)|重要度|監視リスト"
+)
+_MOST_VENDORS = 3
+_MOST_EVENTS = 3
+
+
+def gather_vendors(core: Core, query: Query, audience: Audience) -> list[Evidence]:
+    text, by_model = fold(query.text), bool(query.asked_for)
+    wants_news = by_model or _ASKS_FOR_NEWS.search(text)
+    # The rates tool gives the spend along with what the rates do to it.
+    wants_facts = by_model or (_ASKS_FOR_FACTS.search(text) and not is_about_rates(text))
+    if not wants_news and not wants_facts:
+        return []
+    names = Names(watch_list(core.settings).vendors)
+    vendors = names.named_in(query.text)
+    if not vendors and query.earlier and re.search(r"\b(?:them|they|their)\b|同社|そこ", text):
+        vendors = names.named_in(query.earlier[-1])
+    found = []
+    for vendor in vendors[:_MOST_VENDORS]:
+        found += _news(core, vendor, query.language) if wants_news else []
+        found += [_facts(vendor, query.language)] if wants_facts else []
+    return found
+
+
+def _facts(vendor: Vendor, language: Language) -> Evidence:
+    facts = {
+        "supplies": ", ".join(vendor.supplies),
+        "sites": ", ".join(vendor.sites),
+        "criticality": vendor.criticality and say(language, f"risk.{vendor.criticality.title()}"),
+        "currency": vendor.currency,
+        "spend": total_of(vendor.spend),
+    }
+    cells = [f"{say(language, f'vendors.{name}')}: {value}" for name, value in facts.items() if value]
+    return Evidence(title=say(language, "vendors.watch_list"), text=" | ".join([vendor.name, *cells]))
+
+
+def _news(core: Core, vendor: Vendor, language: Language) -> list[Evidence]:
+    history, words = History(core.database), Phrasing(language, core.settings.timezone)
+    title = say(language, "vendors.news_title", vendor=vendor.name)
+    items = sorted(latest_of(reversed(history.of_vendor(vendor.name))), key=lambda item: item.at, reverse=True)
+    items.sort(key=lambda item: item.impacts[0].rank)
+    texts = [_event(item, vendor, words) for item in items[:_MOST_EVENTS]]
+    if len(items) > _MOST_EVENTS:
+        texts[-1] += "\n" + say(language, "vendors.more_news", vendor=vendor.name, count=len(items))
+    if items:
+        urls = (next((link.url for link in item.links if link.url), None) for item in items)
+        return [Evidence(title=title, text=text, url=url) for text, url in zip(texts, urls, strict=False)]
+    if not (runs := history.runs_after(now() - timedelta(days=DAYS_REMEMBERED))):
+        return [Evidence(title=title, text=say(language, "vendors.never_checked", vendor=vendor.name))]
+    checked = day(language, runs[-1].at.astimezone(core.settings.timezone).date())
+    lines = [say(language, "vendors.no_news", vendor=vendor.name, date=checked)]
+    if not runs[-1].coverage.is_complete:
+        lines.append(words.coverage(runs[-1].coverage))
+    return [Evidence(title=title, text="\n".join(lines))]
+
+
+def _event(item: Item, vendor: Vendor, words: Phrasing) -> str:
+    verdict = item.impacts[0].verdict
+    values = {"date": words.day(item), "vendor": vendor.name, "title": item.title}
+    if not verdict.level:
+        return "\n".join(dict.fromkeys([say(words.language, "vendors.event_unassessed", **values), verdict.quote]))
+    level = words.say("uncertain", level=words.say(verdict.level)) if verdict.uncertain else words.say(verdict.level)
+    details = {"reason": verdict.reason, "knock_on": verdict.knock_on, "mitigation": verdict.mitigation}
+    lines = [f"{words.say(name)}: {text}" for name, text in details.items() if text]
+    return "\n".join([say(words.language, "vendors.event", level=level, **values), *lines])

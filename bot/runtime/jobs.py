@@ -1,0 +1,224 @@
+"""Durable jobs on DBOS.
+
+Every job is one step of one workflow, so no upgrade can strand a job between steps. In return a job must be safe
+to run again from the top: posts have keys, and model calls are logged.
+"""
+
+import contextvars
+import logging
+import threading
+import time
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
+from datetime import datetime
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
+
+from dbos import DBOS, DBOSClient, DBOSConfig, DBOSPortableJSONSerializer, SetEnqueueOptions, SetWorkflowID
+from dbos import error as dbos_error
+from sqlalchemy import Engine
+from structlog.contextvars import bound_contextvars
+from tenacity import RetryCallState, retry, retry_if_exception, wait_exponential
+
+from bot.app.environment import variable
+from bot.runtime import metrics
+from bot.slack.api import SlackBusy, SlackRefused
+from knowledge.store.database import Database, connect, is_outage
+from knowledge.value import Value
+
+if TYPE_CHECKING:
+    from bot.app.context import Bot
+
+log = logging.getLogger(__name__)
+
+Lane = Literal["conversation", "background"]
+
+_WORKERS: dict[Lane, int] = {"conversation": 16, "background": 4}
+HAS_RUN = "jobs_have_run"
+_kinds: dict[str, type["Job"]] = {}
+_running: list["Bot"] = []
+_in_hand: set[str] = set()
+# Two minutes apart, while Slack is too far down even to be told that a job has failed.
+_LAST_RESORTS = 60
+_KEYS_ONLY: dict[str, Any] = {"load_input": False, "load_output": False}
+
+
+class Job(Value):
+    """Stored as its class name and fields, so neither may change in a way that old jobs cannot be read."""
+
+    lane: ClassVar[Lane] = "conversation"
+    """Slow work that nobody is waiting for goes in "background"."""
+    attempts: ClassVar[int] = 10
+    """The pause between them doubles from one second to two minutes."""
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if _kinds.setdefault(cls.__name__, cls) is not cls:
+            raise TypeError(f"Two jobs are named {cls.__name__}")
+
+    def run(self, bot: "Bot") -> None:
+        raise NotImplementedError
+
+    def give_up(self, bot: "Bot", error: Exception) -> None:
+        """Called after the last attempt, or at once when Slack refuses."""
+
+
+class Started(NamedTuple):
+    key: str
+    executor: str
+    lane: str | None
+    line: str | None
+
+
+def enqueue(key: str, job: Job, *, after_others_in: str | None = None) -> None:
+    """A key that was enqueued before is ignored. Jobs that name the same line run one at a time, in order."""
+
+    def add() -> None:
+        with SetWorkflowID(key), SetEnqueueOptions(queue_partition_key=after_others_in or key):
+            DBOS.enqueue_workflow(job.lane, _workflow, type(job).__name__, job.model_dump_json())
+
+    contextvars.Context().run(add)  # Outside the calling job's context, where DBOS allows no enqueueing.
+    DBOS.wake_queue(job.lane)
+
+
+def jobs_engine(database: Database) -> Engine:
+    """On SQLite, jobs have a file of their own, so that a long sync never delays an acknowledgement."""
+    return connect(variable("JIBIKI_DATABASE_URL") or f"sqlite:///{database.folder / 'jobs.db'}")
+
+
+def forget_finished_jobs(database: Database, before: datetime) -> None:
+    """A job's fields can hold people's words. This works from the terminal too, where DBOS must not be launched."""
+    if not database.note(HAS_RUN):
+        return
+    engine = jobs_engine(database)
+    client = DBOSClient(system_database_engine=engine, serializer=DBOSPortableJSONSerializer())
+    try:
+        finished: dict[str, Any] = {"status": ["SUCCESS", "ERROR", "CANCELLED"], **_KEYS_ONLY}
+        while jobs := client.list_workflows(end_time=before.isoformat(), limit=500, **finished):
+            client.delete_workflows([job.workflow_id for job in jobs])
+    finally:
+        client.destroy()
+        engine.dispose()
+
+
+def start_jobs(bot: "Bot", engine: Engine, executor: str) -> None:
+    """Also resumes the jobs that this executor left unfinished."""
+    _running[:] = [bot]
+    config: DBOSConfig = {
+        "name": "jibiki",
+        "system_database_url": engine.url.render_as_string(hide_password=False),
+        "system_database_engine": engine,
+        "application_version": "1",  # The default changes with the code, and strands the jobs of the last release.
+        "executor_id": executor,
+        "serializer": DBOSPortableJSONSerializer(),
+        "use_listen_notify": False,
+        "notification_listener_polling_interval_sec": 0.1,  # It has nothing to poll, but a stop waits for it.
+        "log_level": "WARNING",
+    }
+    DBOS(config=config)
+    DBOS.launch()
+    bot.database.set_note(HAS_RUN, "yes")
+    for lane, workers in _WORKERS.items():
+        DBOS.register_queue(lane, worker_concurrency=workers, partition_concurrency=1, on_conflict="always_update")
+
+
+def stop_jobs(patience_seconds: int) -> None:
+    DBOS.destroy(workflow_completion_timeout_sec=patience_seconds if _in_hand else 0)  # Any wait takes a second.
+
+
+def backlog() -> Iterator[tuple[Lane, int, float]]:
+    """For each lane, how many jobs wait, and the age of the oldest that waits or runs."""
+    for lane in _WORKERS:
+        jobs = DBOS.list_workflows(status=["ENQUEUED", "PENDING"], queue_name=lane, **_KEYS_ONLY)
+        ages = (time.time() - job.created_at / 1000 for job in jobs if job.created_at)
+        yield lane, sum(job.status == "ENQUEUED" for job in jobs), max(ages, default=0)
+
+
+def unattended_jobs(executor: str) -> list[Started]:
+    """Those that were started and that this process is not running. On a full disk, even its own can end unrecorded."""
+    return [
+        Started(job.workflow_id, job.executor_id or "", job.queue_name, job.queue_partition_key)
+        for job in DBOS.list_workflows(status="PENDING", **_KEYS_ONLY)
+        if job.executor_id != executor or job.workflow_id not in _in_hand
+    ]
+
+
+def start_again(jobs: Collection[Started], executor: str) -> None:
+    # Recovery passes over the jobs that a quicker peer has taken, but cannot be limited to some of our own.
+    others = {job.executor for job in jobs} - {executor}
+    resumed = DBOS.recover_workflows(sorted(others))
+    for job in jobs:
+        if job.executor == executor:
+            resumed.append(DBOS.resume_workflow(job.key, queue_name=job.lane, queue_partition_key=job.line))
+    if resumed:
+        metrics.takeovers.inc(len(resumed))
+        log.warning("Taking over %d abandoned jobs.", len(resumed))
+
+
+@DBOS.workflow(name="job", max_recovery_attempts=1000)
+def _workflow(kind: str, fields: str) -> None:
+    key, job = DBOS.workflow_id or "", _kinds[kind].model_validate_json(fields)
+    _in_hand.add(key)
+    try:
+        DBOS.run_step(
+            {
+                "name": "run",
+                "retries_allowed": True,
+                "max_attempts": job.attempts + _LAST_RESORTS,
+                "max_interval_seconds": 120,
+            },
+            _attempt,
+            job,
+        )
+    finally:
+        _in_hand.discard(key)
+    threading.Timer(0.05, _wake, [job.lane]).start()  # Its place is free only once DBOS has recorded its end.
+
+
+def _wake(lane: Lane) -> None:
+    with suppress(dbos_error.DBOSException):  # Stopped meanwhile.
+        DBOS.wake_queue(lane)
+
+
+def _attempt(job: Job) -> None:
+    with bound_contextvars(job=type(job).__name__, key=DBOS.workflow_id):
+        error = _try(job)
+    if error:
+        # DBOS logs and stores what is raised, and the error's own message may hold someone's words.
+        raise RuntimeError(type(error).__name__)
+
+
+def _try(job: Job) -> Exception | None:
+    """Returns the error if there should be another attempt."""
+    (bot,) = _running
+    kind, started = type(job).__name__, time.monotonic()
+    try:
+        _through_outages(lambda: job.run(bot))
+    except Exception as error:  # The edge of a job.
+        log.exception("The job failed.")
+        attempt = (DBOS.step_status and DBOS.step_status.current_attempt) or 0
+        is_last = attempt + 1 >= job.attempts or isinstance(error, SlackRefused)
+        metrics.attempts.labels(kind, "gave_up" if is_last else "failed").inc()
+        return _give_up(bot, job, error) if is_last else error
+    metrics.attempts.labels(kind, "done").inc()
+    metrics.job_seconds.labels(kind).observe(seconds := time.monotonic() - started)
+    log.info("The job took %.2f s.", seconds)
+    return None
+
+
+def _give_up(bot: "Bot", job: Job, cause: Exception) -> Exception | None:
+    try:
+        _through_outages(lambda: job.give_up(bot, cause))
+    except Exception as error:  # The edge of a job.
+        log.exception("The job could not say that it failed.")
+        return error if isinstance(error, SlackBusy) else None
+    return None
+
+
+def _note_outage(attempt: RetryCallState) -> None:
+    log.error("The job waits for the database.", exc_info=attempt.outcome.exception() if attempt.outcome else None)
+
+
+@retry(retry=retry_if_exception(is_outage), wait=wait_exponential(max=15), before_sleep=_note_outage)
+def _through_outages(work: Callable[[], None]) -> None:
+    """A full disk is not the job's fault, and must not use up its attempts."""
+    work()
