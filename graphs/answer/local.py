@@ -13,8 +13,6 @@ from knowledge.models.encoders import Reranker
 
 _ENOUGH = -1.0
 _ABOUT_EQUAL = 1.0
-# Pages gain about this much from corrections that a saved answer does not get.
-_SAVED_ANSWER = 4.0
 
 
 def least_score(strictness: float) -> float:
@@ -32,7 +30,7 @@ class LocalReasoner:
         relevant = [evidence for evidence in found if evidence.score is None]
         passing = [evidence for evidence in found if evidence.score is not None and evidence.score >= enough]
         if passing:
-            best, *others = sorted(passing, key=_standing, reverse=True)
+            best, *others = sorted(passing, key=_score, reverse=True)
             relevant += [best, *_rivals(best, others)[:1]]
         return Graded(relevant, relevant)
 
@@ -52,16 +50,15 @@ class LocalReasoner:
         return answering_part(asked, evidence, self.reranker)
 
 
-def _standing(evidence: Evidence) -> float:
-    score = evidence.score or 0
-    return score + _SAVED_ANSWER if evidence.confirmed_by and score > 0 else score
+def _score(evidence: Evidence) -> float:
+    return evidence.score or 0
 
 
 def _rivals(best: Evidence, others: Sequence[Evidence]) -> list[Evidence]:
     """What answers about as well. Other documents come first, because they may say something else."""
     elsewhere = [other for other in others if (other.document, other.title) != (best.document, best.title)]
     # Between two clear answers, a few points mean little.
-    margin = max(_ABOUT_EQUAL, _standing(best) / 3)
-    rivals = [other for other in elsewhere if _standing(best) - _standing(other) <= margin]
-    rivals += [other for other in others if _standing(best) - _standing(other) <= _ABOUT_EQUAL]
+    margin = max(_ABOUT_EQUAL, _score(best) / 3)
+    rivals = [other for other in elsewhere if _score(best) - _score(other) <= margin]
+    rivals += [other for other in others if _score(best) - _score(other) <= _ABOUT_EQUAL]
     return [rival for rival in rivals if rival.text != best.text]

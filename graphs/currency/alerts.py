@@ -7,16 +7,15 @@ from decimal import Decimal
 from itertools import pairwise
 from typing import Literal
 
-from graphs.currency.amounts import read_amount
-from graphs.currency.dates import Period
 from graphs.currency.figures import change_percent, round_rate
 from graphs.currency.graph import look_up
 from graphs.currency.outcome import Note, Pair, Report
 from graphs.currency.request import RateRequest, Refusal, Refused
 from graphs.currency.review import jump
-from graphs.currency.scan import ALERT_WORDS, Code, Number, Word
+from graphs.currency.scan import ALERT_WORDS, Code, Number, Word, amount_of
 from graphs.currency.state import Services
 from graphs.currency.understand import currencies_of, read_tokens
+from knowledge.language.dates import Period
 from knowledge.language.text import fold
 from knowledge.rates.history import Series
 from knowledge.value import Value
@@ -105,7 +104,7 @@ def _read_rule(text: str, today: date) -> Rule:
     if len(numbers) != 1 or len(named) != 2 or any(isinstance(token, Period) for token in tokens):
         raise Refusal("bad_alert")
     base, quote = currencies_of([token for token in tokens if isinstance(token, Code) or token == Word("per")], ())
-    threshold = read_amount(numbers[0], decimals_expected=True)
+    threshold = amount_of(numbers[0], decimals_expected=True)
     if threshold < 0:
         raise Refusal("bad_alert")
     is_move = bool(words & _PERCENT)

@@ -4,11 +4,11 @@ from datetime import date, timedelta
 from itertools import groupby, pairwise
 from statistics import mean
 
-from graphs.currency.dates import month_of
 from graphs.currency.figures import round_rate
 from graphs.currency.outcome import Month, MonthlyTable, Note
 from graphs.currency.request import MonthlyRequest, Refusal
 from graphs.currency.review import absence, jump, nothing_to_show
+from knowledge.language.dates import month_of
 from knowledge.rates.history import History, Series
 
 # Longer than any provider's new year or Golden Week.

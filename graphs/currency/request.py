@@ -7,6 +7,8 @@ from typing import Literal
 from knowledge.value import Value
 
 LONGEST_REQUEST = 500
+LONGEST_AMOUNT = 40
+LARGEST_AMOUNT = 10**15
 MOST_CURRENCIES = 30
 MOST_MONTHS = 120
 

@@ -3,12 +3,14 @@
 import re
 from dataclasses import dataclass
 from datetime import date
-from functools import cache
+from decimal import Decimal
 
-from graphs.currency.amounts import AMOUNT, MINUS
-from graphs.currency.dates import Period, period_at
-from graphs.currency.request import Refusal
+from graphs.currency.request import LARGEST_AMOUNT, LONGEST_AMOUNT, Refusal
 from knowledge.language import currencies
+from knowledge.language.amounts import AMOUNT, MINUS, read_amount
+from knowledge.language.dates import Period, period_at
+from knowledge.language.errors import NotUnderstood
+from knowledge.language.numbers import has_scale
 from knowledge.language.text import JAPANESE, Language, fold
 
 
@@ -54,7 +56,7 @@ _MAYBE_NEGATIVE = re.compile(
 
 
 def scan(text: str, today: date) -> list[Token]:
-    """Raises Refusal for a date that is impossible or ambiguous, and for an amount whose sign is.
+    """Raises Refusal for a date that is impossible or ambiguous, and for an amount whose sign is unclear.
 
     A code in any letter case counts, so in free text `try` and `all` come back as currencies.
     """
@@ -62,9 +64,27 @@ def scan(text: str, today: date) -> list[Token]:
     tokens: list[Token] = []
     position = 0
     while position < len(text):
-        found, position = _next(text, position, today)
+        try:
+            found, position = _next(text, position, today)
+        except NotUnderstood as error:
+            raise Refusal(error.reason, **error.details) from error
         tokens += found
     return tokens
+
+
+def amount_of(written: str, *, decimals_expected: bool) -> Decimal:
+    """Raises Refusal, also for zero and for an amount past the limit. `1.125m` is expected to have decimals."""
+    if len(written) > LONGEST_AMOUNT:
+        raise Refusal("bad_amount", written=written)
+    try:
+        amount = read_amount(
+            written, decimals_expected=decimals_expected or (has_scale(written) and "," not in written)
+        )
+    except NotUnderstood as error:
+        raise Refusal(error.reason, **error.details) from error
+    if not 0 < abs(amount) < LARGEST_AMOUNT:
+        raise Refusal("bad_amount", written=written)
+    return amount
 
 
 def language_of_request(text: str, default: Language) -> Language:
@@ -85,7 +105,7 @@ def _with_plain_signs(text: str) -> str:
 
 
 def _is_currency(written: str) -> bool:
-    return bool(_names().fullmatch(written) or _codes_in(written))
+    return bool(currencies.name_pattern().fullmatch(written) or _codes_in(written))
 
 
 def _next(text: str, position: int, today: date) -> tuple[list[Token], int]:
@@ -93,7 +113,7 @@ def _next(text: str, position: int, today: date) -> tuple[list[Token], int]:
         return [], match.end()
     if dated := period_at(text, position, today):
         return [dated[0]], dated[1]
-    if match := _names().match(text, position):
+    if match := currencies.name_pattern().match(text, position):
         return [Code(currencies.names()[match["name"]], match[0])], match.end()
     if match := AMOUNT.match(text, position):
         return [Number(match[0])], match.end()
@@ -106,9 +126,3 @@ def _codes_in(word: str) -> list[str]:
     """One code, or two written as a pair: `usdjpy`."""
     parts = [word[start : start + 3].upper() for start in range(0, len(word), 3)]
     return parts if len(parts) <= 2 and currencies.codes().issuperset(parts) else []
-
-
-@cache
-def _names() -> re.Pattern[str]:
-    longest_first = sorted(currencies.names(), key=len, reverse=True)
-    return re.compile(rf"(?P<name>{'|'.join(map(re.escape, longest_first))})(?:(?<![a-z])|s?(?![a-z]))")

@@ -7,8 +7,6 @@ from decimal import Decimal
 from babel.numbers import get_currency_precision
 from dateutil.relativedelta import relativedelta
 
-from graphs.currency.amounts import read_amount
-from graphs.currency.dates import Period, bare_period, month_of
 from graphs.currency.request import (
     LONGEST_REQUEST,
     MOST_CURRENCIES,
@@ -19,8 +17,9 @@ from graphs.currency.request import (
     Request,
     Typed,
 )
-from graphs.currency.scan import JAPANESE_FILLER, MONTHLY_WORDS, Code, Number, Token, Word, scan
+from graphs.currency.scan import JAPANESE_FILLER, MONTHLY_WORDS, Code, Number, Token, Word, amount_of, scan
 from knowledge.language.currencies import name_of, resembling
+from knowledge.language.dates import Period, bare_period, month_of
 from knowledge.language.text import fold
 from knowledge.rates.history import FIRST_DAY
 
@@ -149,7 +148,7 @@ def _amount(tokens: Sequence[Token], given: str | None, base: str) -> Decimal | 
         written.append(fold(given).strip())
     if len(written) > 1:
         raise Refusal("several_amounts", written=" / ".join(written))
-    return read_amount(written[0], decimals_expected=get_currency_precision(base) > 2) if written else None
+    return amount_of(written[0], decimals_expected=get_currency_precision(base) > 2) if written else None
 
 
 def _given_periods(written: str, today: date) -> list[Period]:

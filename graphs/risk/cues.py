@@ -3,6 +3,7 @@
 import re
 
 from graphs.checks.numbers import numbers_in
+from knowledge.language.dates import MONTH_ABBREVIATION
 from knowledge.language.text import fold
 
 
@@ -52,7 +53,7 @@ _LOOKS_BACK = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_MONTH = rf"{MONTH_ABBREVIATION}[a-z]*\.?"
 _DATE_OR_TIME = re.compile(
     rf"\b{_MONTH} \d\d?\b|\b\d\d? {_MONTH}|\b(?:19|20)\d\d\b|\d+:\d\d|\d+ ?[ap]\.?m\b|\d+[年月日時分](?!間)"
 )

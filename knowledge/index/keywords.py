@@ -1,14 +1,13 @@
 """Full-text search in SQL, ranked by BM25: FTS5 in SQLite, a GIN index in Postgres. Both are fed by `terms`."""
 
-import math
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
 from itertools import accumulate
 
 from sqlalchemy import Connection, bindparam, text
 
 from knowledge.language.sounds import english_sounds, katakana_sounds
-from knowledge.language.terms import is_content, terms
+from knowledge.language.terms import terms
+from knowledge.ranking.keywords import Keywords
 
 _MOST_QUERY_TERMS = 64
 _MOST_RANKED = 3000
@@ -41,29 +40,6 @@ _STATEMENTS = {
 }
 
 
-@dataclass(frozen=True)
-class Keywords:
-    """A question's terms, each with the number of chunks that hold it."""
-
-    counts: dict[str, int]
-    chunks: int
-
-    def weight(self, term: str) -> float:
-        """Near 0 for a term that every chunk holds, and 1 for a term that none does."""
-        return math.log((self.chunks + 1) / (self.counts[term] + 0.5)) / math.log((self.chunks + 1) / 0.5)
-
-    def weigh(self, passage: str) -> tuple[float, float]:
-        """The weight of the question's words that the passage holds, and of those that it lacks."""
-        wanted, held = set(filter(is_content, self.counts)), set(terms(passage))
-        return math.fsum(map(self.weight, wanted & held)), math.fsum(map(self.weight, wanted - held))
-
-    def rarest(self) -> list[str]:
-        """Only chunks with one of these are ranked, so that a common word does not slow a large index."""
-        present = sorted((term for term, count in self.counts.items() if count), key=self.counts.__getitem__)
-        totals = accumulate(self.counts[term] for term in present)
-        return [term for term, total in zip(present, totals, strict=True) if total <= _MOST_RANKED] or present[:1]
-
-
 def create_keyword_index(sql: Connection) -> None:
     sql.exec_driver_sql(_STATEMENTS[sql.dialect.name]["create"])
 
@@ -93,7 +69,7 @@ def keywords_of(sql: Connection, query: str) -> Keywords:
 
 def search_keywords(sql: Connection, keywords: Keywords, sources: Collection[str], limit: int) -> list[int]:
     """Chunk ids, best first."""
-    if not (rare := keywords.rarest()):
+    if not (rare := _rarest(keywords)):
         return []
     statement = text(_STATEMENTS[sql.dialect.name]["search"]).bindparams(bindparam("sources", expanding=True))
     values = {
@@ -103,6 +79,13 @@ def search_keywords(sql: Connection, keywords: Keywords, sources: Collection[str
         "weights": [keywords.weight(term) for term in keywords.counts],
     }
     return list(sql.scalars(statement, values | {"sources": list(sources), "limit": limit}))
+
+
+def _rarest(keywords: Keywords) -> list[str]:
+    """Only chunks with one of these terms are ranked, so that a common word does not slow a large index."""
+    present = sorted((term for term, count in keywords.counts.items() if count), key=keywords.counts.__getitem__)
+    totals = accumulate(keywords.counts[term] for term in present)
+    return [term for term, total in zip(present, totals, strict=True) if total <= _MOST_RANKED] or present[:1]
 
 
 def _any_of(sql: Connection, wanted: Collection[str]) -> str:

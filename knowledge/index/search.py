@@ -11,6 +11,7 @@ from sqlalchemy import Row, select
 from knowledge.audience import Audience
 from knowledge.evidence import Evidence, Query
 from knowledge.index.keywords import keywords_of, search_keywords
+from knowledge.index.split import in_context
 from knowledge.index.sync import SyncReport, sync
 from knowledge.index.tables import chunks, documents
 from knowledge.index.vectors import VectorIndex
@@ -62,6 +63,7 @@ class DocumentIndex:
         candidates = [
             Candidate(
                 _evidence(row, readable[row.source]),
+                in_context(row.title, row.section, row.text),
                 None if meaning is None else float(meaning @ np.frombuffer(row.vector, np.float32)),
             )
             for row in sorted(rows, key=lambda row: likeliest.index(row.id))

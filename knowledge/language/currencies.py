@@ -1,5 +1,6 @@
 """Currency codes, and what people call them."""
 
+import re
 from difflib import get_close_matches
 from functools import cache
 
@@ -38,6 +39,8 @@ _EVERYDAY_NAMES = {
     "RUB": "₽, ruble, rouble, ルーブル",
     "AED": "uae dirham, uaeディルハム",
 }
+# Signs that several currencies use, the usual one first. Shift JIS stores its yen sign as a backslash.
+_SHARED_SIGNS = {"$": ("USD", "AUD", "CAD", "HKD", "MXN", "NZD", "SGD", "TWD"), "¥": ("JPY", "CNY"), "\\": ("JPY",)}
 
 
 @cache
@@ -61,6 +64,22 @@ def names() -> dict[str, str]:
         for name in (name_of(code, "en"), get_currency_name(code, count=2, locale="en"), *joined):
             known[fold(name)] = code
     return known | {name: code for code, written in _EVERYDAY_NAMES.items() for name in written.split(", ")}
+
+
+@cache
+def name_pattern() -> re.Pattern[str]:
+    """Matches the longest of `names`, in the group `name`, and the "s" of an English plural after it."""
+    longest_first = sorted(names(), key=len, reverse=True)
+    return re.compile(rf"(?P<name>{'|'.join(map(re.escape, longest_first))})(?:(?<![a-z])|s?(?![a-z]))")
+
+
+def possible_codes(word: str) -> tuple[str, ...]:
+    """The currencies that a sign, name or code may mean, the likeliest first. "all" is a word, not the Albanian lek."""
+    if word in _SHARED_SIGNS:
+        return _SHARED_SIGNS[word]
+    if match := name_pattern().fullmatch(word):
+        return (names()[match["name"]],)
+    return (word.upper(),) if word != "all" and word.upper() in codes() else ()
 
 
 def resembling(word: str) -> list[str]:

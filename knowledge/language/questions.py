@@ -1,8 +1,9 @@
 """What the wording of a question says about how to search for it."""
 
 import re
+from collections.abc import Sequence
+from typing import Protocol
 
-from knowledge.evidence import Query
 from knowledge.language.terms import terms
 from knowledge.language.text import fold, shorten
 
@@ -29,12 +30,21 @@ _FOR_AN_AMOUNT = re.compile(
 )
 
 
-def leans_on_thread(query: Query) -> bool:
+class QuestionInThread(Protocol):
+    @property
+    def text(self) -> str: ...
+
+    @property
+    def earlier(self) -> Sequence[str]:
+        """The questions before this one, oldest first."""
+
+
+def leans_on_thread(query: QuestionInThread) -> bool:
     """True for "and for contractors?" or "is it taxed?"; false for a new question in an old thread."""
     return bool(query.earlier) and _is_incomplete(query.text)
 
 
-def with_thread(query: Query) -> str:
+def with_thread(query: QuestionInThread) -> str:
     """The question after the one before it and, if that was a follow-up too, after the one that it followed."""
     context = list(query.earlier[-1:])
     if context and _is_incomplete(context[0]):
@@ -42,7 +52,7 @@ def with_thread(query: Query) -> str:
     return " ".join([*(shorten(text, _LONGEST_CONTEXT) for text in context), query.text])
 
 
-def standalone(query: Query) -> str:
+def standalone(query: QuestionInThread) -> str:
     """The question with as much of its thread as it needs to be understood."""
     return with_thread(query) if leans_on_thread(query) else query.text
 

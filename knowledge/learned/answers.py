@@ -16,8 +16,9 @@ from knowledge.store.database import Database, upsert
 from knowledge.value import Value
 
 _RERANKED = 3
-# Where a page fits about as well, the saved answer wins: it was often written because the page was not enough.
-_CONFIRMED_BONUS = 2.0
+# Added to a saved answer that fits. About 4 points make up for the corrections that only pages get. The other 2 let it
+# win where a page fits about as well, since it was often written because the page was not enough.
+_SAVED_ANSWER_BONUS = 6.0
 
 
 class LearnedAnswer(Value):
@@ -85,7 +86,7 @@ class LearnedAnswers:
                 url=row.url,
                 dated=row.confirmed_on,
                 confirmed_by=row.owner_name,
-                score=score + _CONFIRMED_BONUS if score > 0 else score,
+                score=score + _SAVED_ANSWER_BONUS if score > 0 else score,
             )
             for row, score in zip(nearest, scores, strict=True)
         ]

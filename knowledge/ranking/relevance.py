@@ -6,18 +6,17 @@ Every constant is in points on a reranker's scale, where 0 is about even odds. d
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from statistics import fmean
 
 from knowledge.evidence import Evidence, Query
-from knowledge.index.keywords import Keywords
-from knowledge.index.split import in_context
 from knowledge.language import questions
 from knowledge.language.sounds import english_sounds, katakana_sounds
 from knowledge.language.terms import compounds, terms
 from knowledge.language.text import Language, fold, language_of, sentence_spans
 from knowledge.models.encoders import Reranker
+from knowledge.ranking.keywords import Keywords
 
 _FIRST_ROUND = 8
 _FINALISTS = 4
@@ -47,13 +46,13 @@ _TO_THE_READER = re.compile(r"\b(?:your|employees?|please)\b")
 @dataclass
 class Candidate:
     evidence: Evidence
+    passage: str
+    """The text under its title and headings, as it was indexed."""
     similarity: float | None
     """The cosine with the question, if the embedder's scale is known."""
     score: float = 0
-
-    @cached_property
-    def passage(self) -> str:
-        return in_context(self.evidence.title, self.evidence.section, self.evidence.text)
+    correction: float | None = None
+    """What is added to any reranker's verdict. None until it is first needed."""
 
     @cached_property
     def language(self) -> Language:
@@ -73,6 +72,7 @@ class Relevance:
     keywords: Keywords
     candidates: Sequence[Candidate]
     """The likeliest first. The later ones are read only if need be."""
+    _known_verdicts: dict[tuple[Reranker, str, str], float] = field(default_factory=dict, init=False)
 
     def ranked(self) -> list[Evidence]:
         if not self.candidates:
@@ -81,8 +81,8 @@ class Relevance:
         # Across languages keywords are of little help, so the first round is less sure to hold the best.
         if ranked[0].score < _CLEAR or ranked[0].language != self._language:
             ranked = _best_first(ranked + self._read(self.candidates[_FIRST_ROUND:]))
-        ranked = self._in_the_thread(self._second_opinion(ranked))
-        shift = self._for_a_web_search(ranked[0])
+        ranked = self._adjust_for_thread(self._second_opinion(ranked))
+        shift = self._title_match_penalty(ranked[0])
         return [candidate.evidence.model_copy(update={"score": candidate.score + shift}) for candidate in ranked]
 
     @cached_property
@@ -112,7 +112,7 @@ class Relevance:
             candidate.score = min(candidate.score, *(finalist.score for finalist in finalists))
         return _best_first(ranked)
 
-    def _in_the_thread(self, ranked: list[Candidate]) -> list[Candidate]:
+    def _adjust_for_thread(self, ranked: list[Candidate]) -> list[Candidate]:
         """The thread may tip the balance for a new question, but is too light to drag it to the old topic."""
         if not self.query.earlier or questions.leans_on_thread(self.query):
             return ranked
@@ -129,10 +129,25 @@ class Relevance:
     def _scores(self, reranker: Reranker, candidates: Sequence[Candidate]) -> list[float]:
         # A follow-up is also read alone, or whatever answered the last question would answer this one too.
         wordings = dict.fromkeys([self.query.text, questions.standalone(self.query)])
-        verdicts = [reranker.score(text, [candidate.passage for candidate in candidates]) for text in wordings]
-        return [fmean(each) + self._for_the_passage(item) for item, *each in zip(candidates, *verdicts, strict=True)]
+        verdicts = [
+            self._verdicts(reranker, text, [candidate.passage for candidate in candidates]) for text in wordings
+        ]
+        return [fmean(each) + self._correction(item) for item, *each in zip(candidates, *verdicts, strict=True)]
 
-    def _for_the_passage(self, candidate: Candidate) -> float:
+    def _verdicts(self, reranker: Reranker, question: str, passages: Sequence[str]) -> list[float]:
+        """The reranker's scores. It reads no pair twice."""
+        known = self._known_verdicts
+        unread = [passage for passage in passages if (reranker, question, passage) not in known]
+        for passage, verdict in zip(unread, reranker.score(question, unread), strict=True):
+            known[reranker, question, passage] = verdict
+        return [known[reranker, question, passage] for passage in passages]
+
+    def _correction(self, candidate: Candidate) -> float:
+        if candidate.correction is None:
+            candidate.correction = self._passage_correction(candidate)
+        return candidate.correction
+
+    def _passage_correction(self, candidate: Candidate) -> float:
         """Rerankers are taken in by a passage of the right shape about the wrong thing."""
         correction = 0 if candidate.similarity is None else _MEANING * (candidate.similarity - 0.5)
         if candidate.language != self._language:
@@ -141,8 +156,8 @@ class Relevance:
         if lacked and not held and questions.leans_on_thread(self.query):
             correction += _NOTHING_NEW
         if self._language == "en":
-            return correction + self._for_the_manner(candidate) + self._for_another_kind(candidate, held)
-        return correction + self._for_japanese_words(candidate, held, lacked)
+            return correction + self._phrasing_bonus(candidate) + self._other_kind_penalty(candidate, held)
+        return correction + self._japanese_word_correction(candidate, held, lacked)
 
     def _share_of_names_lacked(self, candidate: Candidate) -> float:
         """Of the Japanese question's words in katakana or Latin letters, how many an English passage lacks."""
@@ -151,7 +166,7 @@ class Relevance:
             return 0
         return len(names - {*english_sounds(candidate.passage), *terms(candidate.passage)}) / len(names)
 
-    def _for_another_kind(self, candidate: Candidate, held: float) -> float:
+    def _other_kind_penalty(self, candidate: Candidate, held: float) -> float:
         """A passage on bereavement leave does not answer about parental leave, unless much else ties it in."""
         for kind, thing in compounds(self.query.text):
             if thing not in terms(candidate.passage) or thing not in self.keywords.counts:
@@ -165,7 +180,7 @@ class Relevance:
                 return _OTHER_KIND
         return 0
 
-    def _for_japanese_words(self, candidate: Candidate, held: float, lacked: float) -> float:
+    def _japanese_word_correction(self, candidate: Candidate, held: float, lacked: float) -> float:
         """A short question may be a paraphrase. A long one whose words the passage lacks is about something else."""
         question, sentences = fold(self.query.text), len(sentence_spans(self.query.text)) or 1
         kanji = set(re.findall("[一-鿿]", question)) - set("何誰")
@@ -174,7 +189,7 @@ class Relevance:
         words = _PAIR_HELD * min(held, 4) + _PAIR_LACKED * lacked / sentences + _KANJI * (shared - 0.5)
         return words + _TWICE_AS_LONG * math.log2(_within(letters, 4, 32) / _USUAL_LETTERS)
 
-    def _for_the_manner(self, candidate: Candidate) -> float:
+    def _phrasing_bonus(self, candidate: Candidate) -> float:
         """Rerankers learned from web searches. They are hard on "can I…", on talk and on instructions."""
         if self.query.earlier:
             return _IN_A_THREAD
@@ -182,12 +197,14 @@ class Relevance:
             return _CONVERSATIONAL
         return _INSTRUCTIONS if _TO_THE_READER.search(fold(candidate.evidence.text)) else 0
 
-    def _for_a_web_search(self, best: Candidate) -> float:
-        """On a question like those, they are too easily pleased by a page with the right title."""
-        if self._for_the_manner(best) or not self._is_all_english(best):
+    def _title_match_penalty(self, best: Candidate) -> float:
+        """On a question worded like a web search, rerankers overrate a page that only has the right title."""
+        if self._phrasing_bonus(best) or not self._is_all_english(best):
             return 0
         evidence = best.evidence
-        title, text, both = self.reranker.score(self.query.text, [evidence.title, evidence.text, best.passage])
+        title, text, both = self._verdicts(
+            self.reranker, self.query.text, [evidence.title, evidence.text, best.passage]
+        )
         owed_to_title = _within(title - _UNRELATED, 0, _TITLE_ALONE) + 0.4 * (both - text)
         return (_WHO_WHEN_WHERE if questions.asks_who_when_or_where(self.query.text) else 0) - owed_to_title
 

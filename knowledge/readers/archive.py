@@ -5,9 +5,10 @@ from pathlib import PurePosixPath
 from zipfile import ZipFile, ZipInfo
 
 from knowledge.decoding import decode
-from knowledge.readers import include, is_clutter, limits
+from knowledge.readers import limits
 from knowledge.readers.containers import NEEDS_PASSWORD, parsing
 from knowledge.readers.document import Document, Unreadable
+from knowledge.readers.formats import include, is_clutter
 from knowledge.readers.outline import Outline
 
 _ENCRYPTED = 0x1

@@ -12,8 +12,9 @@ from pathlib import Path
 from typing import Self
 
 from knowledge.errors import JibikiError
-from knowledge.readers import limits, read
+from knowledge.readers import limits
 from knowledge.readers.document import Document, ReaderFailed, Unreadable
+from knowledge.readers.formats import read
 
 _OUT_OF_TIME = 1  # How `faulthandler` exits.
 _PASSED_ON = ("PATH", "PYTHON", "TESSDATA", "LANG", "LC_", "LD_", "DYLD_", "HOME", "TMP", "TEMP", "SYSTEMROOT")

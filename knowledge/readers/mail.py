@@ -6,9 +6,9 @@ import re
 from email.message import MIMEPart
 from pathlib import PurePosixPath
 
-from knowledge.readers import include
 from knowledge.readers.containers import text_of
 from knowledge.readers.document import Document, Unreadable
+from knowledge.readers.formats import include
 from knowledge.readers.html import html_lines
 from knowledge.readers.outline import Outline
 from knowledge.readers.text import paragraphs

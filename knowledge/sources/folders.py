@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from knowledge.readers import DOCUMENTS, PICTURES, is_clutter
+from knowledge.readers.formats import DOCUMENTS, PICTURES, is_clutter
 from knowledge.sources.source import Source
 
 # Some file systems count time in steps of two seconds, so a second edit may leave the same times.

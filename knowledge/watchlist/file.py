@@ -10,11 +10,11 @@ from knowledge.errors import JibikiError
 from knowledge.language.text import fold
 from knowledge.readers.document import Unreadable
 from knowledge.readers.sheets import Sheet, read_sheets
-from knowledge.watchlist.amounts import currency_of, money_of
 from knowledge.watchlist.columns import find_header
 from knowledge.watchlist.names import LEGAL_FORM
 from knowledge.watchlist.phrases import key_of
 from knowledge.watchlist.places import places_in
+from knowledge.watchlist.spend import currency_of, money_of
 from knowledge.watchlist.vendor import Criticality, Vendor
 
 Parsed = TypeVar("Parsed")

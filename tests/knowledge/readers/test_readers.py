@@ -18,8 +18,9 @@ from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from reportlab.platypus import Paragraph, Table
 
 from knowledge.index.split import split
-from knowledge.readers import grid, limits, read
+from knowledge.readers import grid, limits
 from knowledge.readers.document import Unreadable
+from knowledge.readers.formats import read
 from knowledge.readers.ocr import ocr_languages
 from tests.files import JAPANESE, MINCHO, pdf, saved, slide_table, typeset, word_table, xlsx, zipped
 

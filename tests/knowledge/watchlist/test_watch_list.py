@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from knowledge.errors import JibikiError
-from knowledge.watchlist.amounts import money_of
 from knowledge.watchlist.file import read_watch_list
 from knowledge.watchlist.places import spellings
+from knowledge.watchlist.spend import money_of
 from knowledge.watchlist.vendor import Money, Vendor
 
 HEADER = ["name", "aliases", "sites", "supplies", "criticality", "currency", "spend"]

@@ -7,7 +7,14 @@ from datetime import date, timedelta
 
 from dateutil.relativedelta import relativedelta
 
-from graphs.currency.request import Refusal
+from knowledge.language.errors import NotUnderstood
+
+MONTHS = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+)
+MONTH_ABBREVIATION = f"(?:sept|{'|'.join(month[:3] for month in MONTHS)})"
+MONTH_NAME = f"(?:{'|'.join(MONTHS)}|{MONTH_ABBREVIATION})"
 
 
 @dataclass(frozen=True)
@@ -24,11 +31,12 @@ def month_of(day: date) -> Period:
     return Period(day.replace(day=1), day + relativedelta(day=31))
 
 
-_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-_MONTH = (
-    r"(?P<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
-    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)(?![a-z])\.?"
-)
+def month_number(name: str) -> int:
+    """Takes an English month's name or abbreviation."""
+    return [month[:3] for month in MONTHS].index(name[:3]) + 1
+
+
+_MONTH = rf"(?P<month>{MONTH_NAME})(?![a-z])\.?"
 _WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?(?![.,]?\d)"
 _YEAR = r"(?P<year>(?:19|20)\d\d)(?![.,]?\d)"
@@ -49,7 +57,7 @@ def _calendar(match: re.Match[str], today: date) -> Period:
         year = _ERAS[parts["era"]] + int(parts["era_year"].replace("元", "1"))
     if not (month := parts.get("month")):
         return _year(year or today.year)
-    number = int(month) if month.isdigit() else _MONTHS.index(month[:3]) + 1
+    number = int(month) if month.isdigit() else month_number(month)
     return _period(year, number, int(parts["day"]) if parts.get("day") else None, today)
 
 
@@ -71,13 +79,13 @@ def _year(year: int) -> Period:
 def _either_order(match: re.Match[str], today: date) -> Period:
     one, other, year = int(match["one"]), int(match["other"]), int(match["year"]) if match["year"] else None
     if year is not None and year < 1000:
-        raise Refusal("short_year", written=match[0])
+        raise NotUnderstood("short_year", written=match[0])
     # Japanese always puts the month first.
     if year is None and re.search("[ぁ-ヺ一-鿿]", match.string):
         return _period(None, one, other, today)
     if one != other and max(one, other) <= 12:
         first, second = (_period(year, *order, today).first for order in ((one, other), (other, one)))
-        raise Refusal("ambiguous_date", written=match[0], one=first, other=second, example=first.isoformat())
+        raise NotUnderstood("ambiguous_date", written=match[0], one=first, other=second, example=first.isoformat())
     return _period(year, min(one, other), max(one, other), today)
 
 
@@ -113,20 +121,20 @@ _PATTERNS = [(re.compile(rf"(?:{spelling})(?P<end>末日?)?"), reader) for spell
 
 
 def period_at(text: str, position: int, today: date) -> tuple[Period, int] | None:
-    """The date that starts at the position, and where it ends."""
+    """The date that starts at the position, and where it ends. Raises NotUnderstood."""
     start = position + len("end of ") if text.startswith("end of ", position) else position
     for pattern, reader in _PATTERNS:
         if match := pattern.match(text, start):
             try:
                 period = reader(match, today)
             except ValueError as error:
-                raise Refusal("bad_date", written=match[0].strip()) from error
+                raise NotUnderstood("bad_date", written=match[0].strip()) from error
             return (_day(period.last) if match["end"] or start > position else period), match.end()
     return None
 
 
 def bare_period(written: str, today: date) -> Period | None:
-    """`2026` or `20260102`, which elsewhere are amounts."""
+    """Reads `2026` or `20260102` as a date, for callers that know it is not an amount."""
     match = re.fullmatch(r"(?P<year>(?:19|20)\d\d)(?:(?P<month>\d\d)(?P<day>\d\d))?", written)
     try:
         return _calendar(match, today) if match else None

@@ -1,0 +1,116 @@
+"""Turns a file into a Document. Each parser is imported when it is first needed."""
+
+import re
+from collections.abc import Callable
+from contextvars import ContextVar
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+from pkgutil import resolve_name
+
+from knowledge.readers import limits
+from knowledge.readers.containers import parsing
+from knowledge.readers.document import Document, Unreadable
+from knowledge.readers.outline import Outline
+
+PICTURES = (".png", ".jpg", ".jpeg")
+"""Mostly photos and logos, so they are read only when asked for."""
+_FORMATS = {
+    (".md", ".markdown", ".mdx"): ("markdown:read_markdown", "Markdown"),
+    (".txt", ".text", ".rst", ".adoc"): ("text:read_text", "text"),
+    (".html", ".htm", ".xhtml"): ("html:read_html", "a web page"),
+    (".pdf",): ("pdf:read_pdf", "a PDF"),
+    (".docx", ".docm"): ("word:read_word", "a DOCX file"),
+    (".pptx", ".pptm"): ("slides:read_slides", "a PPTX file"),
+    (".csv", ".tsv", ".xlsx", ".xlsm", ".xls"): ("sheets:read_spreadsheet", "a spreadsheet"),
+    (".eml",): ("mail:read_mail", "a mail message"),
+    (".zip",): ("archive:read_archive", "a ZIP file"),
+    (".tif", ".tiff", *PICTURES): ("ocr:read_picture", "a picture"),
+}
+_SAVE_AS = {
+    (".doc", ".rtf", ".odt", ".pages", ".gdoc"): "DOCX",
+    (".ppt", ".pps", ".ppsx", ".odp", ".gslides"): "PPTX",
+    (".xlsb", ".ods", ".numbers", ".gsheet"): "XLSX",
+    (".msg", ".mbox", ".pst"): "EML",
+    (".one", ".vsd", ".vsdx", ".xps", ".epub", ".mht", ".mhtml", ".xdw", ".jtd"): "PDF",
+    (".7z", ".rar", ".lzh"): "ZIP",
+}
+DOCUMENTS = frozenset(suffix for suffixes in (*_FORMATS, *_SAVE_AS) for suffix in suffixes) - set(PICTURES)
+"""The suffixes of files that are either read or reported."""
+
+_CLUTTER = frozenset(
+    (
+        "__macosx",
+        "node_modules",
+        "$recycle.bin",
+        "#recycle",
+        "#snapshot",
+        "@eadir",
+        "lost+found",
+        "thumbs.db",
+        "desktop.ini",
+        "system volume information",
+    )
+)
+_NOTION_ID = re.compile(r" [0-9a-f]{32}(_all)?$")
+
+
+@dataclass
+class _Unpacking:
+    depth: int = 0
+    size: int = 0
+
+
+_unpacking: ContextVar[_Unpacking] = ContextVar("unpacking")
+
+
+def is_clutter(name: str) -> bool:
+    """A hidden file or folder, an Office lock file, or a system's own."""
+    return (name.startswith((".", "~$")) and name != "..") or name.lower() in _CLUTTER
+
+
+def read(path: Path) -> Document:
+    """In this process. `isolation.Reader` does the same without trusting the parsers to return."""
+    _unpacking.set(_Unpacking())
+    document = _read(path, lambda: limits.contents(path))
+    if not document.sections:
+        raise Unreadable("; ".join(document.gaps[:3]) or "it holds no text")
+    return document
+
+
+def include(outline: Outline, path: PurePath, contents: Callable[[], bytes]) -> None:
+    """Adds a file that is inside another. If it cannot be read, the rest still are."""
+    if path.suffix.lower() not in DOCUMENTS:
+        return
+    unpacking = _unpacking.get()
+
+    def counted() -> bytes:
+        if unpacking.depth > limits.MOST_NESTING:
+            raise Unreadable(f"it is inside more than {limits.MOST_NESTING} other files")
+        data = contents()
+        unpacking.size += len(data)
+        return data
+
+    unpacking.depth += 1
+    try:
+        document = _read(path, counted)
+    except Unreadable as error:
+        outline.gaps.append(f"{path}: {error}")
+    else:
+        outline.include(document, str(path))
+    finally:
+        unpacking.depth -= 1
+    limits.check_expansion(unpacking.size)
+
+
+def _read(path: PurePath, contents: Callable[[], bytes]) -> Document:
+    suffix = path.suffix.lower()
+    for suffixes, (reader, kind) in _FORMATS.items():
+        if suffix in suffixes:
+            limits.restart_clock()
+            read_format: Callable[[bytes, str], Document] = resolve_name(f"{__package__}.{reader}")
+            with parsing(kind):
+                if not (data := contents()):
+                    return Document(path.stem, ())
+                return read_format(data, _NOTION_ID.sub("", path.stem))
+    advice = next((f"; save it as {better}" for suffixes, better in _SAVE_AS.items() if suffix in suffixes), "")
+    raise Unreadable(f"Jibiki does not read {suffix or 'such'} files{advice}")
