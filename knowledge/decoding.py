@@ -5,7 +5,7 @@ import chardet
 # With more single-byte code pages to choose from, chardet takes a short file's £100 for Ł100.
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 _ENCODINGS += ["cp932", "euc-jp", "iso2022_jp_2", "gb18030", "big5", "cp949"]
-# These read alike in every encoding, and would drown a few names.
+# ASCII reads alike in every encoding, and much of it would outweigh the few names that tell them apart.
 _ASCII_LINES = re.compile(rb"(?m)^[\t -~]*\r?\n")
 
 

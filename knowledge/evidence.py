@@ -11,7 +11,7 @@ class Query(Value):
     """The questions before this one in its thread, oldest first."""
     language: Language = "en"
     asked_for: str | None = None
-    """The asker's own message, when `text` is by a model that has read company text and so must not leave."""
+    """The asker's own message. Set when a model wrote `text` after reading documents, so `text` must stay local."""
 
 
 class Evidence(Value):

@@ -1,4 +1,4 @@
-"""The way in to the answer graph: picks the mode, runs it, and keeps the trace."""
+"""The entry point of the answer graph: picks the mode, runs it, and keeps the trace."""
 
 import logging
 import secrets
@@ -15,7 +15,7 @@ from graphs.answer.outcome import Failed
 from graphs.answer.question import LONGEST_QUESTION, Question
 from graphs.answer.reasoner import Grading, Reasoner
 from graphs.answer.run import Finding, Run, Trace, save_run
-from graphs.answer.state import AnswerState, Asked, Services
+from graphs.answer.state import AnswerInput, AnswerState, Services
 from graphs.llm.gateway import Gateway
 from graphs.llm.provider import ModelUnavailable
 from graphs.tools import Tool, gather_from
@@ -49,9 +49,9 @@ class Answerer:
         save_run(self.database, run)
         return run
 
-    def lies_beyond(self, question: Question, wider: Audience) -> bool:
-        """Whether the answer seems to be in a source of the wider audience alone. No chat model is asked."""
-        # An outside tool that the room may use has nothing beyond it, and is not asked twice.
+    def needs_wider_audience(self, question: Question, wider: Audience) -> bool:
+        """Whether the answer seems to need a source that only the wider audience may read. Asks no chat model."""
+        # An outside tool that the narrower audience may use will be asked anyway, so it is not asked here too.
         tools = (tool for tool in self.tools if tool.local or not question.audience.may_read(tool.audience))
         requests = [(tool, question.query(None if tool.local else question.text)) for tool in tools]
         found = best_first(gather_from(requests, wider).evidence)
@@ -68,26 +68,28 @@ class Answerer:
         trouble = None
         if self.gateway.has_model:
             try:
-                chat = ChatReasoner(self.gateway, run_id, self.grading, self._on_request(question.audience))
-                return self._traverse(question, run_id, replace(self._services(chat), can_redraft=chat.can_redraft))
+                chat = ChatReasoner(self.gateway, run_id, self.grading, self._tools_for_drafting(question.audience))
+                return self._run_graph(question, run_id, replace(self._services(chat), can_redraft=chat.can_redraft))
             except ModelUnavailable as error:
                 log.warning("%s Answering with local models.", error)
                 trouble = error.trouble
-        run = self._traverse(question, run_id, self._services(LocalReasoner(self.reranker, self.grading)))
+        run = self._run_graph(question, run_id, self._services(LocalReasoner(self.reranker, self.grading)))
         return run.model_copy(update={"model_trouble": trouble})
 
-    def _on_request(self, audience: Audience) -> dict[str, str]:
+    def _tools_for_drafting(self, audience: Audience) -> dict[str, str]:
         local = {tool.name: tool.description for tool in self.tools if tool.local and audience.may_read(tool.audience)}
         return local | ({"web": "General knowledge that is not about the company."} if self.web else {})
 
     def _services(self, reasoner: Reasoner) -> Services:
         return Services(reasoner, self.tools, self.reranker, self.web, self.document_languages)
 
-    def _traverse(self, question: Question, run_id: str, services: Services) -> Run:
+    def _run_graph(self, question: Question, run_id: str, services: Services) -> Run:
         steps: list[tuple[str, float]] = []
         values: Any = {}
         clock = time.perf_counter()
-        for mode, chunk in answer_graph.stream(Asked(question), context=services, stream_mode=["updates", "values"]):
+        for mode, chunk in answer_graph.stream(
+            AnswerInput(question), context=services, stream_mode=["updates", "values"]
+        ):
             if mode == "values":
                 values = chunk
             else:
@@ -107,7 +109,7 @@ class Answerer:
 
 
 def _trace(state: AnswerState, steps: list[tuple[str, float]]) -> Trace:
-    # A web page's text changes when it is condensed, so its address stands for it.
+    # A web page's text changes when it is condensed, so it is recognised by its address.
     kept = {item.url if item.tool == "web" else item.text for item in state.relevant}
     findings: dict[tuple[str, str], Finding] = {}
     for item in best_first(state.all_found):

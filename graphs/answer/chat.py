@@ -42,17 +42,17 @@ class ChatReasoner:
 
     def grade(self, question: Question, found: Sequence[Evidence]) -> Graded:
         shift = 6 * (self.grading.strictness - 0.5)
-        made_to_order = [evidence for evidence in found if evidence.score is None]
+        unscored = [evidence for evidence in found if evidence.score is None]
         possible = [evidence for evidence in found if evidence.score is not None and evidence.score > _HOPELESS + shift]
         possible = possible[:_MOST_PASSAGES]
-        if made_to_order or not possible or (possible[0].score or 0) >= _CLEAR + shift:
-            return Graded(made_to_order + possible, made_to_order + possible)
+        if unscored or not possible or (possible[0].score or 0) >= _CLEAR + shift:
+            return Graded(unscored + possible, unscored + possible)
         numbered = {f"e{number}": evidence for number, evidence in enumerate(possible, 1)}
         content = {
             "strictness": self.grading.strictness,
             "examples": [asdict(example) for example in self.grading.examples],
-            **_asked(question),
-            "passages": _shown(numbered),
+            **_question_and_thread(question),
+            "passages": _evidence_for_prompt(numbered),
         }
         grades = self._ask("fast", prompts.Grades, prompts.GRADE, content)
         return Graded([evidence for name, evidence in numbered.items() if name in grades.relevant_ids], possible)
@@ -70,8 +70,8 @@ class ChatReasoner:
 
     def draft(self, question: Question, evidence: dict[str, Evidence], critique: Sequence[str]) -> Draft:
         content: dict[str, Any] = {
-            "evidence": _shown(evidence),
-            **_asked(question),
+            "evidence": _evidence_for_prompt(evidence),
+            **_question_and_thread(question),
             "language": LANGUAGE_NAMES[question.language],
         }
         self.across_tools |= any(item.score is None for item in evidence.values())
@@ -106,8 +106,8 @@ class ChatReasoner:
         cited = dict.fromkeys(citation.evidence for citation in answer.citations)
         names = {evidence: f"e{number}" for number, evidence in enumerate(cited, 1)}
         content = {
-            **_asked(question),
-            "passages": _shown({name: evidence for evidence, name in names.items()}),
+            **_question_and_thread(question),
+            "passages": _evidence_for_prompt({name: evidence for evidence, name in names.items()}),
             "claims": [
                 {"number": number, "text": claim.text, "passages": [names[cite.evidence] for cite in claim.citations]}
                 for number, claim in enumerate(answer.claims, 1)
@@ -126,12 +126,12 @@ class ChatReasoner:
         return self.gateway.ask(self.run_id, tier, form, instructions, content)
 
 
-def _asked(question: Question) -> dict[str, Any]:
+def _question_and_thread(question: Question) -> dict[str, Any]:
     thread = [{turn.speaker: shorten(turn.text, 600)} for turn in question.history[-_MOST_TURNS:]]
     return {"thread": thread, "question": question.text}
 
 
-def _shown(evidence: dict[str, Evidence]) -> list[dict[str, Any]]:
+def _evidence_for_prompt(evidence: dict[str, Evidence]) -> list[dict[str, Any]]:
     return [
         {"id": name, "source": item.heading, **({"date": item.dated} if item.dated else {}), "text": item.text}
         for name, item in evidence.items()

@@ -18,7 +18,7 @@ _LONGEST_QUESTION_BACK = 300
 class Fault:
     code: Literal["no_quote", "unknown_id", "false_quote", "unsourced_number", "unsourced_link", "unfaithful"]
     critique: str
-    """For the model's second try."""
+    """Tells the model what to mend in its second draft."""
 
 
 def check_draft(draft: Draft, evidence: dict[str, Evidence]) -> Answered | list[Fault]:
@@ -39,7 +39,7 @@ def check_draft(draft: Draft, evidence: dict[str, Evidence]) -> Answered | list[
             faults.append(Fault("no_quote", f"This has no quote: {text}"))
         elif len(citations) == len(supports):
             claims.append(Claim(text=text, citations=tuple(citations)))
-            faults += _inventions(claims[-1])
+            faults += _unsourced_faults(claims[-1])
     return faults or Answered(claims=tuple(claims), sources_disagree=draft.sources_disagree)
 
 
@@ -53,8 +53,8 @@ def question_back(written: str | None, question: Question) -> NeedsDetail:
     return NeedsDetail(question=written.strip())
 
 
-def _inventions(claim: Claim) -> list[Fault]:
-    # The quotes, not the whole passage: a number from the next sentence is about something else.
+def _unsourced_faults(claim: Claim) -> list[Fault]:
+    # Only the quotes count as the source, since a number elsewhere in the passage may be about something else.
     quoted = "\n".join(f"{citation.evidence.heading}\n{citation.quote}" for citation in claim.citations)
     stated = claim.text
     for citation in claim.citations:

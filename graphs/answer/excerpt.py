@@ -46,7 +46,7 @@ def _scores(question: str, heading: str, sentences: Sequence[str], reranker: Rer
 
 
 def _with_context(text: str, sentences: Sequence[Span], at: int) -> Span:
-    """What must be read with the sentence, lest it mislead."""
+    """Adds the text without which the sentence would mislead."""
     block = next(lines for lines in blocks(text) if lines[-1][1] >= sentences[at][1])
     line = next(line for line in block if line[1] >= sentences[at][1])
     if _is_row(text, line):
@@ -78,7 +78,7 @@ def _in_paragraph(text: str, sentences: Sequence[Span], chosen: Span) -> Span:
 
 
 def _end_of_item(text: str, block: Sequence[Span], line: Span) -> int:
-    """With the lines that are indented under it."""
+    """Where a list item ends, counting the lines that are indented under it."""
     end = line[1]
     for below in block[block.index(line) + 1 :]:
         if _indent(text, below) <= _indent(text, line):

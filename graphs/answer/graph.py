@@ -4,7 +4,7 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.runtime import Runtime
 
 from graphs.answer import nodes
-from graphs.answer.state import AnswerState, Asked, Services
+from graphs.answer.state import AnswerInput, AnswerState, Services
 from graphs.answer.vagueness import is_too_vague
 
 
@@ -48,7 +48,7 @@ def after_checking(state: AnswerState, runtime: Runtime[Services]) -> Literal["d
     return "draft" if state.critique and state.checks == 1 and runtime.context.can_redraft() else "hand_over"
 
 
-_graph = StateGraph(AnswerState, context_schema=Services, input_schema=Asked)
+_graph = StateGraph(AnswerState, context_schema=Services, input_schema=AnswerInput)
 _graph.add_sequence([nodes.gather, nodes.grade])
 _graph.add_sequence([nodes.condense, nodes.draft])
 _graph.add_node(nodes.rewrite).add_node(nodes.search_web).add_node(nodes.check)

@@ -55,7 +55,7 @@ def _score(evidence: Evidence) -> float:
 
 
 def _rivals(best: Evidence, others: Sequence[Evidence]) -> list[Evidence]:
-    """What answers about as well. Other documents come first, because they may say something else."""
+    """Passages about as good as the best. Other documents come first, because they may say something else."""
     elsewhere = [other for other in others if (other.document, other.title) != (best.document, best.title)]
     # Between two clear answers, a few points mean little.
     margin = max(_ABOUT_EQUAL, _score(best) / 3)

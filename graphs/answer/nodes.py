@@ -51,7 +51,7 @@ def search_web(state: AnswerState, runtime: Runtime[Services]) -> Update:
 
 
 def look_up(state: AnswerState, runtime: Runtime[Services]) -> Update:
-    """What the draft asked for. It has read the documents, so its words go to local tools only."""
+    """Runs the look-ups that the draft asked for. The model has read documents, so only local tools get its words."""
     assert state.drafted
     services, question, lookups = runtime.context, state.question, state.drafted.lookups
     requests = [
@@ -62,8 +62,8 @@ def look_up(state: AnswerState, runtime: Runtime[Services]) -> Update:
     ]
     gathered = gather_from(requests, question.audience)
     found, web_search = best_first(gathered.evidence), state.web_search
-    made_to_order = sum(item.score is None for item in found)
-    new = found[: made_to_order + _LOOKED_UP]
+    unscored = sum(item.score is None for item in found)
+    new = found[: unscored + _LOOKED_UP]
     wants_web = any(name == "web" for name, _ in lookups) and not web_search
     if wants_web and (web_search := services.reasoner.rewrite(question, services.document_languages()).web_search):
         pages = _from_web(web_search, services)

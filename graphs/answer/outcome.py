@@ -1,4 +1,4 @@
-"""What a question comes to. The terminal, Slack and the benchmarks all render these values."""
+"""The outcomes of a question. The terminal, Slack and the benchmarks all render these values."""
 
 from typing import Literal
 
@@ -37,7 +37,7 @@ class Answered(Value):
 
     @property
     def is_doubtful(self) -> bool:
-        """A quotation that nothing but a middling score vouches for."""
+        """True for a quotation with a middling score that no person has confirmed."""
         cited = (citation.evidence for citation in self.citations)
         return self.is_quotation and all(
             item.score is not None and item.score < _SURE and not item.confirmed_by for item in cited

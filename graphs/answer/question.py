@@ -28,11 +28,11 @@ class Question(Value):
 
     @property
     def own_words(self) -> list[str]:
-        """All that may shape a query to an outside service."""
+        """The asker's own messages. Nothing else may shape a query to an outside service."""
         return [*(turn.text for turn in self.history if turn.speaker == "asker"), self.text]
 
     def without_others_words(self) -> "Question":
-        """For storing. What is kept with a run is then the asker's alone, and goes when they are erased."""
+        """The copy to store with a run. It holds only the asker's words, so erasing the asker erases all of it."""
         history = (turn if turn.speaker == "asker" else Turn(speaker=turn.speaker, text="") for turn in self.history)
         return self.model_copy(update={"history": tuple(history)})
 

@@ -19,7 +19,7 @@ class GraderExample:
 
 @dataclass(frozen=True)
 class Grading:
-    """The admin's say in what counts as relevant."""
+    """The admin's settings for what counts as relevant."""
 
     strictness: float = 0.5
     examples: Sequence[GraderExample] = ()
@@ -29,7 +29,7 @@ class Grading:
 class Graded:
     relevant: list[Evidence]
     seen: list[Evidence]
-    """All that a chat model was shown."""
+    """All the evidence that a chat model was shown."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Support:
 
 @dataclass(frozen=True)
 class Draft:
-    """Unchecked. No claims means that the evidence does not answer."""
+    """An answer that is not checked yet. Having no claims means that the evidence does not answer."""
 
     claims: Sequence[tuple[str, Sequence[Support]]] = ()
     sources_disagree: bool = False

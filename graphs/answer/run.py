@@ -17,12 +17,12 @@ from knowledge.value import Value
 
 class Finding(Value):
     evidence: Evidence
-    """With its text cut to an excerpt."""
+    """The evidence, with its text cut to an excerpt."""
     kept: bool
 
 
 class Scores(Value):
-    """The judge's, each from 0 to 1."""
+    """The judging model's scores, each from 0 to 1."""
 
     faithfulness: float
     relevance: float
@@ -55,7 +55,7 @@ class Run(Value):
     outcome: Outcome = Field(discriminator="kind")
     trace: Trace = Trace()
     labels: frozenset[str] = frozenset()
-    """Of all that shaped the outcome, cited or not. Only readers of every one may see what it says."""
+    """The labels of all that shaped the outcome, cited or not. A reader needs every one to see the outcome."""
     unchecked: tuple[str, ...] = ()
     """The tools that failed."""
     model_trouble: ModelTrouble | None = None

@@ -25,14 +25,14 @@ class Services:
 
 
 @dataclass
-class Asked:
+class AnswerInput:
     question: Question
 
 
 @dataclass
-class AnswerState(Asked):
+class AnswerState(AnswerInput):
     found: list[Evidence] = field(default_factory=list)
-    """By the latest search, best first."""
+    """What the latest search found, best first."""
     relevant: list[Evidence] = field(default_factory=list)
     rewritten: Rewrite | None = None
     web_search: str | None = None

@@ -22,7 +22,7 @@ from knowledge.value import Value
 
 Way = Literal["up", "down"]
 
-# A level this many times off the rate is the pair turned round, or a slip.
+# A level this many times off the rate is a typing mistake, or has the pair the wrong way round.
 _FARTHEST = 3
 _UP = {"above", "over", ">", "rises", "exceeds", "を超えたら", "超えたら", "を上回ったら", "以上", "超"}
 _DOWN = {"below", "under", "<", "falls", "drops", "を下回ったら", "を割ったら", "以下"}
@@ -95,7 +95,7 @@ def crossings(rule: Rule, series: Series, after: date) -> list[Crossing]:
 
 
 def _read_rule(text: str, today: date) -> Rule:
-    # The 1 of 「1ドル160円」 and of 「1日で」 is no level.
+    # The 1 of 「1ドル160円」 and of 「1日で」 is not the level to watch for.
     tokens = read_tokens(re.sub(r"(?<![\d.,])1日", "", fold(text)), today, _WORDS)
     numbers = [token.written for token in tokens if isinstance(token, Number)]
     numbers = numbers[1:] if len(numbers) == 2 and numbers[0] == "1" else numbers

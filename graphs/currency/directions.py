@@ -89,7 +89,7 @@ def _mover(move: re.Match[str], named: list[_Named]) -> str | None:
 
 
 def _changes(report: Report, mover: str, named: list[_Named], clause: str) -> list[Decimal]:
-    """Those that the clause speaks of, above zero where `mover` strengthened."""
+    """The changes that the clause speaks of, above zero where `mover` strengthened."""
     if mover != report.base and any(one.is_yardstick and one.code not in (mover, report.base) for one in named):
         return []  # The report has no rate between those two.
     quotes = {one.code for one in named} - {report.base} if mover == report.base else {mover}

@@ -26,10 +26,10 @@ class Exposed(Value):
     vendor: str
     currency: str
     spend: Decimal
-    """A year's, in the currency that the vendor is paid in."""
+    """A year's spend, in the currency that the vendor is paid in."""
     date: date
     cost: Decimal
-    """The same in the home currency."""
+    """A year's spend, in the home currency."""
     moves: tuple[Move, ...]
 
 
@@ -38,7 +38,7 @@ class Exposure(Value):
     vendors: tuple[Exposed, ...]
     """The most affected first."""
     unpriced: tuple[str, ...]
-    """Vendors left out of the totals for want of a rate."""
+    """Vendors left out of the totals because their currency has no rate."""
 
     @property
     def cost(self) -> Decimal:

@@ -7,7 +7,7 @@ from langgraph.runtime import Runtime
 from graphs.currency import nodes
 from graphs.currency.outcome import Outcome
 from graphs.currency.request import MonthlyRequest, Refusal, Request, Typed
-from graphs.currency.state import Asked, CurrencyState, Services
+from graphs.currency.state import CurrencyInput, CurrencyState, Services
 from knowledge.language.text import Language
 
 
@@ -20,7 +20,7 @@ def after_reporting(state: CurrencyState, runtime: Runtime[Services]) -> Literal
     return "comment" if gateway and gateway.has_model else "__end__"
 
 
-_graph = StateGraph(CurrencyState, context_schema=Services, input_schema=Asked)
+_graph = StateGraph(CurrencyState, context_schema=Services, input_schema=CurrencyInput)
 _graph.add_sequence([nodes.understand, nodes.fetch])
 _graph.add_sequence([nodes.review, nodes.report])
 _graph.add_node(nodes.comment).add_node(nodes.tabulate)
@@ -35,9 +35,9 @@ currency_graph = _graph.compile()
 def look_up(asked: Typed | Request, language: Language, services: Services, run_id: str | None = None) -> Outcome:
     """The same `run_id` and figures get the same commentary, without a second model call."""
     try:
-        outcome: Outcome = currency_graph.invoke(Asked(asked, language, run_id or uuid4().hex), context=services)[
-            "outcome"
-        ]
+        outcome: Outcome = currency_graph.invoke(
+            CurrencyInput(asked, language, run_id or uuid4().hex), context=services
+        )["outcome"]
     except Refusal as refusal:
         return refusal.refused
     return outcome

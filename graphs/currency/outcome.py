@@ -35,7 +35,7 @@ class Comparison(Value):
     date: date
     rate: Decimal
     change_percent: Decimal
-    """From then to now. Above zero, the base has strengthened."""
+    """The change from that day to now. Above zero, the base has strengthened."""
 
 
 class Pair(Value):
@@ -46,7 +46,7 @@ class Pair(Value):
     amount: Decimal | None
     comparisons: tuple[Comparison, ...]
     daily: tuple[Point, ...] = Field(default=(), exclude=True, repr=False)
-    """For the chart."""
+    """The rates that the chart draws."""
 
 
 class Report(Value):

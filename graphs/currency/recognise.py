@@ -79,7 +79,7 @@ def currencies_named(text: str, today: date) -> list[str]:
 
 
 def _asks_for_their_rate(text: str, today: date) -> bool:
-    """Not for a "day rate", nor for which of two currencies something is in."""
+    """False for a "day rate", and for a question about which of two currencies something is in."""
     folded = fold(text)
     kinds = re.findall(r"([\w'’]{1,20}) rates?\b", folded)
     is_exchange = all(kind in _BEFORE_AN_EXCHANGE_RATE or currencies_named(kind.upper(), today) for kind in kinds)

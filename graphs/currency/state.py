@@ -21,14 +21,14 @@ class Services:
 
 
 @dataclass
-class Asked:
+class CurrencyInput:
     asked: Typed | Request
     language: Language
     run_id: str
 
 
 @dataclass
-class CurrencyState(Asked):
+class CurrencyState(CurrencyInput):
     request: Request | None = None
     history: History | None = None
     reviewed: Review | None = None

@@ -34,7 +34,7 @@ class Rate(Value):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def interval(self) -> tuple[float, float]:
-        """Wilson's, at 95%."""
+        """The 95% Wilson score interval."""
         low, high = binomtest(self.hits, self.total).proportion_ci(method="wilson") if self.total else (0, 1)
         return round(100 * low, 1), round(100 * high, 1)
 
@@ -45,9 +45,9 @@ class Figures(Value):
     median_seconds: float
     p95_seconds: float
     median_quote_characters: float
-    """Of the right answers."""
+    """Counts right answers only."""
     median_prompt_tokens: float
-    """Of the answers."""
+    """Counts answered questions only."""
     tokens: int
 
 

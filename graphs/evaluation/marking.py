@@ -38,7 +38,7 @@ class JudgeFigures(Value):
     passed: Rate
     """Of the supported answers, those that it let through."""
     precision: Rate
-    """Of its objections, those that were due."""
+    """Of the judge's objections, those that were right."""
     failed: int
     """Calls that gave no verdict."""
 

@@ -23,12 +23,12 @@ class Result(Value):
     retrieved: tuple[str, ...] = ()
     cited: str | None = None
     quote: str = ""
-    """The first citation's."""
+    """Taken from the first citation."""
     text: str = ""
     """What a chat model wrote."""
     text_agrees: bool | None = None
     score: float | None = None
-    """Of the best passage, whether or not it was used."""
+    """The score of the best passage, whether or not it was used."""
     run: str = ""
     seconds: float = 0
     tokens: int = 0

@@ -99,7 +99,7 @@ class Gateway:
         return Usage(calls=calls, input_tokens=sent or 0, output_tokens=received or 0)
 
     def tokens_today(self) -> int:
-        """Days are UTC."""
+        """A day starts at midnight UTC."""
         return counters.total(self.database, "tokens", counters.this_day())
 
     def _admit(self) -> None:

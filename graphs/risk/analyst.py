@@ -27,11 +27,11 @@ class Analyst(Protocol):
     def read(self, event: Event) -> Reading: ...
 
     def assess(self, event: Event, reading: Reading, alike: Sequence[Match]) -> Verdict | None:
-        """For companies in one position. None if the event does not touch them."""
+        """One verdict for companies that the event touches in the same way. None if the event does not touch them."""
 
 
 class LocalAnalyst:
-    """Quotes, and gives no level."""
+    """Quotes the news, and gives no risk level."""
 
     def read(self, event: Event) -> Reading:
         first = event.relevant[0]

@@ -55,7 +55,7 @@ class ChatAnalyst:
         return Reading(summary or local.summary, tuple(dict.fromkeys(form.lenses)), form.is_news, facts)
 
     def assess(self, event: Event, reading: Reading, alike: Sequence[Match]) -> Verdict | None:
-        """One that fails its checks is redone once, and then kept as uncertain."""
+        """An assessment that fails its checks is redone once, and then kept as uncertain."""
         company = alike[0].company
         stories = [story for story in event.relevant if any(match.company == company for match in story.matches)]
         case = {
@@ -130,6 +130,6 @@ def _excerpts(stories: Sequence[Story], match: Match) -> list[str]:
 
 
 def _sourced(text: str, source: str) -> list[str]:
-    """Its sentences, less those with a number that the model made up."""
+    """The text's first three sentences, without any that holds a number that the model made up."""
     sentences = (text[start:end] for start, end in sentence_spans(text)[:3])
     return [shorten(sentence, _LONGEST_FIELD) for sentence in sentences if not unsourced_numbers(sentence, source)]

@@ -64,7 +64,7 @@ def kinds_in(text: str) -> set[str]:
 
 
 def facts_in(text: str) -> set[str]:
-    """Its figures, and the turns that a story can take. A retelling has no new one."""
+    """The text's figures, and its words for a new development. A retelling of a story adds none."""
     figures = {f"{number.normalize():f}" for number in numbers_in(_DATE_OR_TIME.sub(" ", fold(text)))}
     return figures | kinds_in(text) | {turn for turn, pattern in _TURNS.items() if pattern.search(text)}
 

@@ -15,7 +15,7 @@ from graphs.risk.graph import risk_graph
 from graphs.risk.history import History
 from graphs.risk.matching import Matcher
 from graphs.risk.profile import own_company
-from graphs.risk.state import Request, RiskState, Services
+from graphs.risk.state import RiskInput, RiskState, Services
 from knowledge.language.text import Language
 from knowledge.models.encoders import Embedder
 from knowledge.news.article import Article
@@ -65,7 +65,7 @@ class RiskDesk:
         return Preview(digest, self._labels(state), [story.article for story in state.stories], calls)
 
     def digest_for(self, channel: str, key: str, moment: datetime) -> Digest:
-        """All that the channel has not been told, and the same again for the same key.
+        """A digest of all that the channel has not been told. The same key gives the same digest again.
 
         Call `history.mark_delivered(key)` once it is posted; until then, its events wait for the next post.
         """
@@ -116,7 +116,9 @@ class RiskDesk:
             own=self._own,
             matcher=Matcher([*self.vendors, self._own]),
         )
-        return RiskState(**risk_graph.invoke(Request(moment, since, memories, keeps_articles, given), context=services))
+        return RiskState(
+            **risk_graph.invoke(RiskInput(moment, since, memories, keeps_articles, given), context=services)
+        )
 
     def _analyst(self, moment: datetime, memories: Sequence[Memory]) -> Analyst:
         if not self.gateway.has_model:
@@ -126,7 +128,7 @@ class RiskDesk:
         return ChatAnalyst(self.gateway, self._run_id(moment), self.language, today, self.profile, self._own, muted)
 
     def _run_id(self, moment: datetime) -> str:
-        """One for the whole day: a run that is repeated, resumed or was previewed pays for no prompt twice."""
+        """One id for the whole day, so that a repeated, resumed or previewed run pays for no prompt twice."""
         return f"risk:{moment.astimezone(self.timezone).date()}"
 
     def _labels(self, state: RiskState) -> dict[str, Label]:

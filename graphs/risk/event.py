@@ -32,11 +32,11 @@ class Story:
 
 
 class Memory(Value):
-    """Of an event that was reported."""
+    """What is remembered of an event that was reported."""
 
     event: str
     articles: tuple[Article, ...]
-    """The first and the latest, to know the event again by."""
+    """Its first and latest articles, by which later news of the event is recognised."""
     companies: frozenset[str]
     unassessed: bool
     facts: frozenset[str]
@@ -52,7 +52,7 @@ class Event:
 
     @cached_property
     def relevant(self) -> list[Story]:
-        """The stories that could be reported. The one to lead with is first: it brings news, has a text, is late."""
+        """The stories that could be reported, best first: by a sure match, new facts, having text, then date."""
 
         def merit(story: Story) -> tuple[bool, bool, bool, float, str]:
             article = story.article
@@ -79,7 +79,7 @@ class Event:
 
     @property
     def is_a_reprint(self) -> bool:
-        """Every sentence of it was read before."""
+        """True if every sentence of the story was read before."""
         known = fold("\n".join(article.body for article in self.memory.articles)) if self.memory else ""
         texts = (fold(story.article.text or story.article.title) for story in self.relevant)
         return not self.has_new_facts and all(

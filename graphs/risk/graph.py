@@ -3,14 +3,14 @@ from typing import Literal
 from langgraph.graph import END, START, StateGraph
 
 from graphs.risk import nodes
-from graphs.risk.state import Request, RiskState, Services
+from graphs.risk.state import RiskInput, RiskState, Services
 
 
 def at_start(state: RiskState) -> Literal["collect", "screen"]:
     return "collect" if state.given is None else "screen"
 
 
-_graph = StateGraph(RiskState, context_schema=Services, input_schema=Request)
+_graph = StateGraph(RiskState, context_schema=Services, input_schema=RiskInput)
 _graph.add_sequence([nodes.collect, nodes.drop_seen_and_stale, nodes.fetch_and_store])
 _graph.add_sequence([nodes.screen, nodes.match, nodes.merge, nodes.assess])
 _graph.add_node(nodes.report)

@@ -22,7 +22,7 @@ class History:
     database: Database
 
     def of_vendor(self, name: str) -> list[Item]:
-        """Its last 30 days, newest first, with only its own impacts. `name` is as the watch list has it."""
+        """The vendor's last 30 days, newest first, with only its own impacts. `name` is as the watch list has it."""
         since = now() - timedelta(days=DAYS_REMEMBERED)
         return [
             item.model_copy(update={"impacts": impacts})
@@ -41,7 +41,7 @@ class History:
         return moment
 
     def digest_of(self, found: Sequence[Digest]) -> Digest:
-        """Several runs as one. What the last could not do still stands; the earlier failures were tried again."""
+        """Joins several runs. Only the last one's failures are kept, since the earlier ones were tried again."""
         counts = {name: sum(getattr(run.coverage, name) for run in found) for name in ("articles", "events")}
         coverage: Coverage = found[-1].coverage.model_copy(update=counts)
         return Digest(at=found[-1].at, items=latest_of(self._unmuted(found)), coverage=coverage)
@@ -93,7 +93,7 @@ class History:
             sql.execute(update(posts).where(posts.c.key == key).values(delivered=True))
 
     def forget_before(self, moment: datetime) -> None:
-        """News is nobody's private words, so the 30 days that `/risk` shows outlast a shorter retention."""
+        """News holds no personal messages, so the 30 days that `/risk` shows outlast a shorter retention."""
         moment = min(moment, now() - timedelta(days=DAYS_REMEMBERED))
         with self.database.transaction() as sql:
             archive.forget_before(sql, moment)

@@ -30,7 +30,7 @@ class Match:
     through: str
     sentence: str
     is_sure: bool = True
-    """If not, it is reported only when a chat model confirms it."""
+    """A match that is not sure is reported only when a chat model confirms it."""
 
 
 class Matcher:
@@ -49,7 +49,7 @@ class Matcher:
                     self._goods.setdefault(term, []).append((company, goods, words))
 
     def matches(self, article: Article) -> list[Match]:
-        """The strongest one for each company."""
+        """The strongest match for each company."""
         start = article.body[:OPENING]
         sentences = [start[begin:end] for begin, end in sentence_spans(start)]
         found = [*self._by_name(article), *self._by_site(sentences), *self._by_goods(sentences)]
@@ -97,7 +97,7 @@ class Matcher:
 
 
 def strongest(matches: Sequence[Match]) -> list[Match]:
-    """One for each company: a sure one if there is any, and of those one by name."""
+    """One match for each company. A sure match is preferred, and then one by name."""
     best: dict[Vendor, Match] = {}
     for match in sorted(matches, key=lambda match: (not match.is_sure, match.tie != "name", match.company.rank)):
         best.setdefault(match.company, match)

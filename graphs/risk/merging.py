@@ -41,7 +41,7 @@ def group(stories: Sequence[Story]) -> list[list[Story]]:
 
 
 def _numbered(condensed: Any) -> Any:
-    """Two large groups that are a little alike are two events. A stray near one is mostly another angle on it."""
+    """Two large groups that are a little alike are two events. A lone article near a group mostly belongs to it."""
     from scipy.cluster.hierarchy import fcluster, linkage
     from scipy.spatial.distance import squareform
 
@@ -58,7 +58,7 @@ def _numbered(condensed: Any) -> Any:
 
 
 def _distances(stories: Sequence[Story]) -> Any:
-    """Of every pair, in SciPy's condensed form."""
+    """The distance of every pair, in SciPy's condensed form."""
     articles = [story.article for story in stories]
     words = _word_vectors(articles)
     vectors = np.array([story.vector for story in stories])
@@ -121,6 +121,6 @@ def _products(matrix: Any, rows: slice) -> Any:
 
 
 def _differ(sets: Any, rows: slice) -> Any:
-    """Both have members, and none in common."""
+    """True where both sets have members, and none in common."""
     has_any = sets.sum(axis=1) > 0
     return has_any[rows, None] & has_any & (_products(sets, rows) == 0)

@@ -12,7 +12,7 @@ from graphs.risk.event import Event, Memory, Story
 from graphs.risk.matching import Match
 from graphs.risk.merging import group
 from graphs.risk.screen import Screen, opening
-from graphs.risk.state import Finding, RiskState, Services
+from graphs.risk.state import AssessedEvent, RiskState, Services
 from knowledge.models.encoders import Embedder
 from knowledge.news import archive
 from knowledge.news.article import Article, canonical
@@ -38,7 +38,7 @@ def collect(state: RiskState, runtime: Runtime[Services]) -> Update:
 
 
 def drop_seen_and_stale(state: RiskState, runtime: Runtime[Services]) -> Update:
-    """Those that touch a watched company go first, in case there are too many to fetch or to read."""
+    """Articles that touch a watched company go first, in case there are too many to fetch or to read."""
     services = runtime.context
     fresh = [article for article in state.articles if (article.published or state.moment) >= state.since]
     if state.keeps_articles:
@@ -134,7 +134,7 @@ def _stories(articles: Sequence[Article], embedder: Embedder) -> list[Story]:
     return [Story(article, vector) for article, vector in zip(articles, vectors, strict=True)]
 
 
-def _examine(event: Event, services: Services, pool: ThreadPoolExecutor) -> Finding:
+def _examine(event: Event, services: Services, pool: ThreadPoolExecutor) -> AssessedEvent:
     """Whatever the chat model fails on is still listed, as it would be with none."""
     analyst: Analyst = services.analyst
     troubles: list[ModelTrouble] = []
@@ -166,7 +166,7 @@ def _examine(event: Event, services: Services, pool: ThreadPoolExecutor) -> Find
         for one in alike
         if verdict
     ]
-    return Finding(event, reading, sorted(impacts, key=lambda impact: impact.rank), next(iter(troubles), None))
+    return AssessedEvent(event, reading, sorted(impacts, key=lambda impact: impact.rank), next(iter(troubles), None))
 
 
 def _in_one_position(matches: Sequence[Match], services: Services) -> list[list[Match]]:
@@ -180,7 +180,7 @@ def _in_one_position(matches: Sequence[Match], services: Services) -> list[list[
     return list(groups.values())
 
 
-def _item(finding: Finding, state: RiskState) -> Item:
+def _item(finding: AssessedEvent, state: RiskState) -> Item:
     event = finding.event
     stories = [*event.relevant, *(story for story in event.stories if story.is_current and story.lenses)]
     links: dict[str, Link] = {}

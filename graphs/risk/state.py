@@ -27,8 +27,8 @@ class Services:
 
 
 @dataclass(frozen=True)
-class Finding:
-    """What was made of one event that touches a watched company."""
+class AssessedEvent:
+    """An event that touches a watched company, with the analyst's verdicts."""
 
     event: Event
     reading: Reading
@@ -37,22 +37,22 @@ class Finding:
 
 
 @dataclass
-class Request:
+class RiskInput:
     moment: datetime
     since: datetime
     """What was published earlier is stale."""
     memories: Sequence[Memory]
     keeps_articles: bool = False
     given: Sequence[Article] | None = None
-    """Read instead of the sources."""
+    """Articles to read instead of the sources."""
 
 
 @dataclass
-class RiskState(Request):
+class RiskState(RiskInput):
     articles: list[Article] = field(default_factory=list)
     unchecked: list[str] = field(default_factory=list)
     left_out: int = 0
     stories: list[Story] = field(default_factory=list)
     events: list[Event] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)
+    findings: list[AssessedEvent] = field(default_factory=list)
     digest: Digest | None = None

@@ -24,7 +24,7 @@ posts = Table(
     metadata,
     Column("key", Text, primary_key=True),
     Column("channel", Text, nullable=False),
-    Column("at", Instant, nullable=False, index=True),  # Of the last run that it covers.
+    Column("at", Instant, nullable=False, index=True),  # When the last run that it covers was made.
     Column("digest", Text, nullable=False),
     Column("delivered", Boolean, nullable=False),
 )

@@ -30,7 +30,7 @@ class IndexTrouble(JibikiError):
 
 
 class IndexAway(IndexTrouble):
-    """What it holds may well be intact."""
+    """The index cannot be reached or written just now. Its contents may well be intact."""
 
 
 class IndexDamaged(IndexTrouble):
@@ -73,7 +73,7 @@ class ChromaCollection(ABC):
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        """Goes around calls to `add` and `remove`."""
+        """Call `add` and `remove` inside this context."""
         yield
 
     def add(self, ids: Sequence[int], vectors: Vectors, sources: Sequence[str]) -> None:

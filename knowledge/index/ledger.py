@@ -47,7 +47,7 @@ class Ledger:
         self.causes: dict[Key, str] = {(row.source, row.path): row.cause for row in skips}
 
     def vectors_of(self, key: Key) -> dict[str, bytes]:
-        """By passage, so that an edit embeds only what it changed."""
+        """The file's stored vectors by passage, so that an edit embeds only what it changed."""
         its_chunks = select(chunks, documents.c.title).join_from(chunks, documents).where(_is(documents, key))
         with self._database.transaction() as sql:
             return {in_context(row.title, row.section, row.text): row.vector for row in sql.execute(its_chunks)}
@@ -77,7 +77,7 @@ class Ledger:
             self.indexed.pop(key, None)
 
     def restamp(self, key: Key, stamp: str) -> None:
-        """For a file that was touched but not changed."""
+        """Records the new size and times of a file whose content did not change."""
         for table, versions in ((documents, self.indexed), (skipped_files, self.skipped)):
             if key in versions and versions[key].stamp != stamp:
                 with self._database.transaction() as sql:
@@ -116,7 +116,7 @@ def count_documents(database: Database, source: str) -> int:
 
 
 def untold_skips(database: Database) -> Sequence[Row[Any]]:
-    """Without files that were still being written: half a file looks damaged."""
+    """Leaves out files that were still being written, since half a file looks damaged."""
     untold = select(skipped_files).where(~skipped_files.c.told, skipped_files.c.stamp != "")
     with database.transaction() as sql:
         return sql.execute(untold.order_by(skipped_files.c.source, skipped_files.c.path)).all()

@@ -49,7 +49,7 @@ class SyncReport:
     changed: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
     skipped: list[Skip] = field(default_factory=list)
-    """Also those skipped before and unchanged since."""
+    """Includes files that were skipped before and have not changed since."""
     unavailable: list[Skip] = field(default_factory=list)
     """Folders that are missing or suddenly empty. Their documents are kept."""
     others: Counter[str] = field(default_factory=Counter)
@@ -67,7 +67,7 @@ def sync(
 
 
 def remove_what_is_gone(database: Database, embedder: Embedder, sources: Sequence[Source]) -> int:
-    """The quick half of a sync, after which nothing answers that must not. Returns how many documents are left."""
+    """The quick half of a sync: drops documents that must no longer be used. Returns how many documents are left."""
     with database.lock("sync"):
         run = _Sync(database, embedder, sources)
         run.look()

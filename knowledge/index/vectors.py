@@ -50,7 +50,7 @@ class VectorIndex(Protocol):
 
 
 def open_vectors(database: Database, embedder: str, url: str | None = None, *, wait: bool = False) -> VectorIndex:
-    """`wait` is for the bot, which outlasts a terminal command that has Chroma's folder, or a server that is away."""
+    """With `wait`, carries on without Chroma until a terminal command frees its folder or its server is back."""
     if url:
         vectors = ChromaVectors(database, embedder, ChromaServer(url))
         if not wait and isinstance(vectors.trouble, IndexAway):

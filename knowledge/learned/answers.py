@@ -92,7 +92,7 @@ class LearnedAnswers:
         ]
 
     def _embed_new_questions(self) -> None:
-        """Also those embedded by another model, so that vectors are never mixed."""
+        """Also embeds again the questions that another model embedded, so that vectors are never mixed."""
         for answer in self._where(learned_answers.c.embedder.is_distinct_from(self.embedder.name)):
             values = {"vector": self.embedder.embed([answer.question])[0].tobytes(), "embedder": self.embedder.name}
             with self.database.transaction() as sql:

@@ -91,7 +91,7 @@ class Reranker(_Encoder):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.english: Reranker = Reranker(_ENGLISH_RERANKER) if name == DEFAULT_RERANKER else self
-        """The one to use when both question and passage are English. The default has a faster, sharper partner."""
+        """The reranker for an English question and passage. The default model has a faster, better one for this."""
 
     def load(self) -> tuple[CompiledTokenizer, onnxruntime.InferenceSession]:
         if self.english is not self:

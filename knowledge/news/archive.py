@@ -13,7 +13,7 @@ _IDS_PER_STATEMENT = 500
 
 
 def unseen(database: Database, offered: Sequence[Article], moment: datetime) -> list[Article]:
-    """Those not stored yet. The rest are noted as still on offer, so that they do not expire and come back."""
+    """The articles not stored yet. The rest are marked as seen again, so that they do not expire and come back."""
     known: set[str] = set()
     with database.transaction() as sql:
         for start in range(0, len(offered), _IDS_PER_STATEMENT):
@@ -29,7 +29,7 @@ def store(database: Database, new: Iterable[Article], moment: datetime) -> None:
 
 
 def waiting(database: Database, since: datetime) -> list[Article]:
-    """Stored, and not dealt with: new, or left by a run that was killed or whose model failed."""
+    """Articles not dealt with yet: new, or left by a run that was killed or whose model failed."""
     with database.transaction() as sql:
         rows = sql.scalars(select(articles.c.article).where(articles.c.event.is_(None), articles.c.at >= since))
         return [Article.model_validate_json(row) for row in rows]

@@ -19,7 +19,7 @@ _ZONES = {"JST": 9 * 3600, "EST": -5 * 3600, "EDT": -4 * 3600, "PST": -8 * 3600,
 
 class Article(Value):
     id: str
-    """Of the article as it came, so one that is rewritten at the same address counts as new."""
+    """A digest of the article as it came, so one that is rewritten at the same address counts as new."""
     title: str
     text: str
     url: str | None
@@ -59,7 +59,7 @@ def clean(text: str | None) -> str:
 
 
 def canonical(url: str) -> str:
-    """The same for every link to one page."""
+    """A form of the address that is the same for every link to one page."""
     parts = urlsplit(url)
     query = urlencode(sorted(pair for pair in parse_qsl(parts.query) if not _TRACKING.fullmatch(pair[0])))
     return f"{parts.netloc.lower().removeprefix('www.')}{parts.path.rstrip('/')}?{query}"

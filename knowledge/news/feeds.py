@@ -25,7 +25,7 @@ class Feed:
 
     @property
     def name(self) -> str:
-        """Without the password or the query, where a paid feed keeps its key."""
+        """The address without its password or query, where a paid feed keeps its key."""
         parts = urlsplit(self.url)
         return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
 
@@ -54,7 +54,7 @@ class Feed:
 
 
 def plain_text(markup: str) -> str:
-    """Of the HTML that feedparser has cleaned, or the little that a search result holds."""
+    """The text of the HTML that feedparser has cleaned, or the little that a search result holds."""
     lines = re.sub(r"</(?:p|div|li|h\d|tr)>|<br\s*/?>", "\n", " ".join(markup.split()))
     text = html.unescape(re.sub(r"</?[a-z][a-z0-9]*(?:\s[^<>]*)?/?>", "", lines))
     return "\n".join(" ".join(line.split()) for line in text.splitlines() if line.strip())

@@ -46,7 +46,7 @@ def is_public(address: str) -> bool:
 
 
 def with_texts(articles: Sequence[Article]) -> list[Article]:
-    """Each with its page's text, or as it was if that could not be had in time. The first are fetched first."""
+    """Adds each page's text to its article, in order. An article whose page does not come in time is unchanged."""
     pool = ThreadPoolExecutor(8, thread_name_prefix="pages")
     fetches = [pool.submit(_with_text, article) for article in articles]
     done, _ = wait(fetches, MOST_SECONDS_FOR_ALL)
@@ -110,7 +110,7 @@ def _proxy_for(url: httpx.URL) -> str | None:
 
 
 def _checked(url: httpx.URL, *, behind_proxy: bool) -> httpx.URL:
-    """The URL to open: with the address that was checked in place of the name, which could change its mind.
+    """The URL to open. It holds the IP address that was checked, since the name could resolve to another later.
 
     A proxy is given the name, because the network behind one often cannot look up outside names at all.
     """

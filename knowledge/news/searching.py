@@ -28,7 +28,7 @@ class QueryRefused(SourceFailed):
 class Limits:
     query_length: int
     calls: int
-    """In one run."""
+    """The most queries to send in one run."""
     pause_seconds: float = 0
     full_page: int | None = None
     """A reply of this many articles has left others out."""
@@ -103,7 +103,7 @@ class Search:
     def _queries(self, vendors: Sequence[Vendor]) -> Iterator[_Query]:
         names = self._terms([short_name(name) for name in vendor.names] for vendor in vendors)
         sites = self._terms(spellings(site) for vendor in vendors for site in vendor.sites)
-        # Apart, because a service may take no Japanese, and an English word is not in a Japanese article.
+        # One language at a time: a service may take no Japanese, and Japanese articles lack the English words.
         for terms, english, japanese in ((names, "", ""), (sites, _DISRUPTIONS, _JAPANESE_DISRUPTIONS)):
             yield from self._batches([term for term in terms if is_latin(term)], english)
             yield from self._batches([term for term in terms if not is_latin(term)], japanese)

@@ -45,7 +45,7 @@ def _is_passing(error: BaseException) -> bool:
 class Frankfurter:
     url: str
     provider: str
-    """Always named: without it the service blends dozens, and its figures match nobody's books."""
+    """A provider is always named: otherwise the service blends dozens, and its figures match nobody's books."""
 
     def fetch(self, currencies: Collection[str], first: date, last: date) -> dict[str, dict[date, Decimal]]:
         """Units per euro. The service's own cross rates are rounded, some to two digits."""

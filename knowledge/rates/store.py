@@ -25,7 +25,7 @@ class Rates:
     def read(self, currencies: Collection[str], first: date, last: date) -> History:
         first = max(first, FIRST_DAY)
         found, lacking = self._stored(set(currencies) - {EURO}, first, last)
-        # Asked apart, so that adding a currency does not fetch the history of the others again.
+        # Short and long gaps are fetched apart, so that a new currency does not refetch the history of the others.
         short = {currency: days for currency, days in lacking.items() if days[-1] - days[0] <= _FEW_DAYS}
         long = {currency: days for currency, days in lacking.items() if currency not in short}
         try:

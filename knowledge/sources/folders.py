@@ -17,7 +17,7 @@ _SETTLING_SECONDS = 2
 @dataclass(frozen=True, slots=True)
 class File:
     stamp: str
-    """Size and times: while they stand, so does the content."""
+    """The file's size and times. While these are unchanged, its content is taken to be too."""
     changed_at: float
     is_settled: bool = field(compare=False)
 
@@ -46,7 +46,7 @@ def list_folder(source: Source, sources: Sequence[Source]) -> Listing:
     others = [Path(os.path.realpath(other.folder)) for other in sources if other.name != source.name]
     inner = tuple(f"{other.relative_to(root).as_posix()}/" for other in others if other.is_relative_to(root))
     listing = Listing(source, inner)
-    # By identity too, because the settings may spell a folder in another letter case.
+    # Folders are also compared by identity, because the settings may spell a folder in another letter case.
     taken = {_identity(other) for other in others} - {None}
     folders = [""]
     while folders:

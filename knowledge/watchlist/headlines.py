@@ -36,7 +36,7 @@ _WHAT_A_COMPANY_DOES = re.compile(
 
 
 def is_in_title_case(sentence: str) -> bool:
-    """Or all in capitals."""
+    """Also true of a headline that is all in capitals."""
     words = re.findall(r"(?<![\w'’.-])[A-Za-z]{4,}\b", sentence)
     in_lower_case = {word for word in words if word.islower()} - _LEFT_IN_LOWER_CASE
     return len(words) > 1 and not in_lower_case and language_of(sentence) == "en"
@@ -47,7 +47,7 @@ def is_everyday_word(word: str) -> bool:
 
 
 def reads_as_a_company(before: str, after: str) -> bool:
-    """By the words around it: "Target Recalls Toys" and "Strike At Target", but not "Hackers Target Hospitals"."""
+    """Goes by nearby words: "Target Recalls Toys" and "Strike At Target", but not "Hackers Target Hospitals"."""
     is_the_subject = _OPENS_A_CLAUSE.search(before) and _WHAT_A_COMPANY_DOES.match(after)
     return bool(is_the_subject or _DONE_TO_A_COMPANY.search(before) or _ONLY_A_COMPANYS.match(after))
 

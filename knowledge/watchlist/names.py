@@ -56,7 +56,7 @@ class Mention:
 
 
 def short_name(name: str) -> str:
-    """As the news writes it: "Acme" for "Acme Co., Ltd.", and アクメ for 株式会社アクメ."""
+    """The name as the news writes it: "Acme" for "Acme Co., Ltd.", and アクメ for 株式会社アクメ."""
     short = _TRIMMINGS.sub("", " ".join(unicodedata.normalize("NFKC", name).split())).strip(" ,")
     return short if len(key_of(short)) > 1 and terms(short) else name
 
@@ -68,11 +68,11 @@ class Names:
         )
 
     def named_in(self, text: str) -> list[Vendor]:
-        """For what a person types, where "acme" is Acme."""
+        """Finds vendors in what a person types, where "acme" is Acme."""
         return list(dict.fromkeys(found.owner for found in self._phrases.find(text)))
 
     def mentions(self, article: str) -> list[Mention]:
-        """For edited prose, where capitals mean something. In the article's order."""
+        """Finds vendors in edited prose, where capitals mean something, in the article's order."""
         found = [
             (hit, article[start:end], start)
             for start, end in sentence_spans(article)

@@ -25,7 +25,7 @@ class Vendor(Value):
     currency: str | None = None
     """The ISO code that we pay it in."""
     spend: tuple[Money, ...] = ()
-    """One for each of the vendor's rows that differs."""
+    """One amount for each of the vendor's rows that differs."""
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -81,7 +81,7 @@ def _run_for_room(bot: Bot, asked: Asked, room: Room) -> Run | None:
     question = in_context(bot, asked, room.audience)
     if not asked.moved_from:
         own = bot.directory.audience_of(asked.asker)
-        if not room.audience.may_read_all(own.labels) and bot.core.answerer.lies_beyond(question, own):
+        if not room.audience.may_read_all(own.labels) and bot.core.answerer.needs_wider_audience(question, own):
             return None
     return bot.core.answerer.answer(question, asked.id)
 
