@@ -1,7 +1,5 @@
 import os
 import socket
-import subprocess
-import sys
 from contextlib import ExitStack
 
 import pytest
@@ -17,6 +15,7 @@ from bot.runtime.serving import make_bot, serve
 from knowledge.models.encoders import DEFAULT_EMBEDDER, DEFAULT_RERANKER, LocalEmbedder, Reranker
 from knowledge.store.database import Database
 from tests.bot_process import BotProcess
+from tests.commands import run_in_own_process, run_in_this_process
 from tests.fakes.frankfurter import FakeFrankfurter
 from tests.fakes.openai import FakeOpenAI
 from tests.fakes.slack import FakeSlack, eventually
@@ -24,35 +23,44 @@ from tests.fakes.slack_api import APP_TOKEN, BOT_TOKEN
 from tests.fakes.tavily import FakeTavily
 from tests.servers import ChromaServer, Postgres, postgres_programs
 
+pytest_plugins = ["tests.sharing"]
+
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 hypothesis_settings.load_profile("seeded")
 
 _SETTINGS_PREFIXES = ("SLACK_", "OPENAI_", "TAVILY_", "NEWSAPI_")
 _SETTINGS_PREFIXES += ("JIBIKI_CONFIG", "JIBIKI_DATA", "JIBIKI_CHROMA", "JIBIKI_HTTP")
-_NO_POSTGRES = "Postgres is not installed, so the tests that need it are skipped. `.ci/run` installs it."
 _ON_BOTH_BACK_ENDS = {"test_store", "test_search", "test_sync", "test_backup"}
 _SQLITE_ONLY = {"test_a_kill_leaves_a_usable_index_and_the_next_sync_finishes"}
 
 
 def pytest_addoption(parser):
-    parser.addoption("--require-postgres", action="store_true", help="fail instead of skipping without Postgres")
+    parser.addoption("--full", action="store_true", help="also run the tests marked `full`, and those on Postgres")
     parser.addoption("--all-on-postgres", action="store_true", help="run every test that stores anything on it too")
 
 
 def pytest_configure(config):
-    if config.getoption("require_postgres") and not postgres_programs():
-        raise pytest.UsageError("Postgres is not installed.")
+    config.option.full |= config.option.all_on_postgres
+    if config.option.full and not postgres_programs():
+        raise pytest.UsageError("Postgres is not installed. `.ci/run` installs it.")
 
 
 def pytest_generate_tests(metafunc):
     chosen = metafunc.config.getoption("all_on_postgres") or metafunc.definition.path.stem in _ON_BOTH_BACK_ENDS
     if chosen and metafunc.function.__name__ not in _SQLITE_ONLY and "back_end" in metafunc.fixturenames:
-        metafunc.parametrize("back_end", ["sqlite", "postgres"], indirect=True)
+        metafunc.parametrize("back_end", ["sqlite", pytest.param("postgres", marks=pytest.mark.full)], indirect=True)
 
 
-def pytest_terminal_summary(terminalreporter):
-    if not postgres_programs():
-        terminalreporter.write_line(_NO_POSTGRES, yellow=True)
+def pytest_collection_modifyitems(config, items):
+    if not config.option.full:
+        left_out = {item for item in items if item.get_closest_marker("full") or "postgres" in item.fixturenames}
+        config.hook.pytest_deselected(items=list(left_out))
+        items[:] = [item for item in items if item not in left_out]
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    if not config.option.full:
+        terminalreporter.write_line("Tests on Postgres, OCR and the longest crash test run with --full, as in .ci/run.")
 
 
 @pytest.fixture(autouse=True)
@@ -88,8 +96,6 @@ def closed_port():
 
 @pytest.fixture(scope="session")
 def postgres():
-    if not postgres_programs():
-        pytest.skip(_NO_POSTGRES)
     with Postgres() as server:
         yield server
 
@@ -172,14 +178,14 @@ def make_core(configure, embedder, reranker):
 
 @pytest.fixture
 def jibiki():
-    """Runs the command in a process of its own."""
+    """Runs the command in this process, which has its imports and models already."""
+    return run_in_this_process
 
-    def run(*arguments, **options):
-        command = [sys.executable, "-m", "bot", *map(str, arguments)]
-        options = options if "input" in options else {"stdin": subprocess.DEVNULL} | options
-        return subprocess.run(command, capture_output=True, encoding="utf-8", check=False, **options)
 
-    return run
+@pytest.fixture
+def jibiki_process():
+    """Runs the command in a process of its own. That takes seconds, so it is for tests about a process."""
+    return run_in_own_process
 
 
 @pytest.fixture
@@ -203,7 +209,7 @@ def slack():
 
 
 @pytest.fixture
-def start_bot(slack, make_core):
+def start_bot(slack, make_core, empty_jobs_file):
     """Runs the bot in this process, over the real socket. A second call restarts it with new settings."""
     with ExitStack() as stack:
 
@@ -213,7 +219,8 @@ def start_bot(slack, make_core):
             core.warm_up()
             replica = Replica(core.database)
             stack.enter_context(replica.alive())
-            start.serving = stack.enter_context(serve(make_bot(core), replica))
+            with empty_jobs_file.starting_in(core.database.folder):
+                start.serving = stack.enter_context(serve(make_bot(core), replica))
             return start.serving.bot
 
         yield start

@@ -22,10 +22,8 @@ def frankfurter():
 
 
 @pytest.fixture
-def doctor(in_process, configure, slack, frankfurter, embedder, reranker, monkeypatch):
+def doctor(in_process, configure, slack, frankfurter):
     """The failures, each with its fix, by subject. `doctor.output` is all that it printed."""
-    monkeypatch.setattr("bot.app.core.LocalEmbedder", lambda name: embedder)
-    monkeypatch.setattr("bot.app.core.Reranker", lambda name: reranker)
 
     def run(**settings):
         configure(

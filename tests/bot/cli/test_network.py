@@ -100,8 +100,8 @@ def test_no_proxy_sends_every_service_direct_and_nothing_else_is_tried(session, 
     assert proxy.asked == []
 
 
-def test_demo_asks_at_most_for_the_days_rates(jibiki, proxy, attempts, tmp_path):
-    result = jibiki("demo")
+def test_demo_asks_at_most_for_the_days_rates(jibiki_process, proxy, attempts, tmp_path):
+    result = jibiki_process("demo")
     assert result.returncode == 0, result.stderr
     assert attempts() <= {proxy.address}
     assert set(proxy.asked) <= {"api.frankfurter.dev:443"}
@@ -109,8 +109,8 @@ def test_demo_asks_at_most_for_the_days_rates(jibiki, proxy, attempts, tmp_path)
     assert not list(tmp_path.rglob("deviceid"))
 
 
-def test_fetched_models_serve_a_machine_with_no_internet(jibiki, proxy, attempts, tmp_path, write_files):
-    os.environ.update(JIBIKI_MODEL_DIR=jibiki("models").stdout.strip(), HOME=str(tmp_path / "new"))
+def test_fetched_models_serve_a_machine_with_no_internet(jibiki_process, proxy, attempts, tmp_path, write_files):
+    os.environ.update(JIBIKI_MODEL_DIR=jibiki_process("models").stdout.strip(), HOME=str(tmp_path / "new"))
     write_files("docs", {"bicycles.md": "# Bicycles\nBicycles are kept in the basement."})
-    assert "basement" in jibiki("ask", "Where are bicycles kept?", "--docs", "docs").stdout
+    assert "basement" in jibiki_process("ask", "Where are bicycles kept?", "--docs", "docs").stdout
     assert attempts() == set()

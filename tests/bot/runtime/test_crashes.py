@@ -7,7 +7,8 @@ import pytest
 from tests.fakes.slack import eventually, shown
 
 
-def test_30_mentions_are_each_answered_once_through_kills(slack, configure, bot_process):
+@pytest.mark.parametrize("kills", [2, pytest.param(6, marks=pytest.mark.full)])
+def test_mentions_are_each_answered_once_through_kills(slack, configure, bot_process, kills):
     chance = random.Random(2)
     configure(experts=[{"channel": slack.add_channel("CHELP", [])}])
     channels = [slack.add_channel(f"C{number}", ["UANN"]) for number in range(5)]
@@ -17,13 +18,11 @@ def test_30_mentions_are_each_answered_once_through_kills(slack, configure, bot_
         "Can I bring my dog to work?",
     ]
     bot, questions = bot_process(), []
-    for round_number in range(6):
+    for round_number in range(kills):
         bot.start()
         if round_number % 2:  # Slack has the post, and the bot never hears so.
             slack.on_post = lambda _: bot.kill()
-        questions += [
-            slack.mention(texts[len(questions) // 5 % 3], channel=channel, wait=False) for channel in channels
-        ]
+        questions += [slack.mention(text, channel=chance.choice(channels), wait=False) for text in texts * 2]
         if slack.on_post:
             eventually(lambda: bot.process.poll() is not None)
         else:
@@ -34,9 +33,9 @@ def test_30_mentions_are_each_answered_once_through_kills(slack, configure, bot_
     eventually(lambda: all(slack.replies(question) and not question["reactions"] for question in questions))
     bot.process.terminate()
     assert bot.process.wait() == 0
-    assert [len(slack.replies(question)) for question in questions] == [1] * 30
-    assert sum("Quoted" in shown(*slack.replies(question)) for question in questions) == 20
-    assert len(slack.posts("CHELP")) == 10
+    assert [len(slack.replies(question)) for question in questions] == [1] * 6 * kills
+    assert sum("Quoted" in shown(*slack.replies(question)) for question in questions) == 4 * kills
+    assert len(slack.posts("CHELP")) == 2 * kills
 
 
 @pytest.mark.parametrize(
@@ -48,15 +47,15 @@ def test_30_mentions_are_each_answered_once_through_kills(slack, configure, bot_
         ("SLACK_APP_TOKEN", "xapp-wrong", "Slack refused SLACK_APP_TOKEN: invalid_auth"),
     ],
 )
-def test_bad_token_stops_with_one_line(slack, configure, jibiki, name, value, message):
+def test_bad_token_stops_with_one_line(slack, configure, jibiki_process, name, value, message):
     configure(documents=[])
     os.environ[name] = value
-    result = jibiki("run")
+    result = jibiki_process("run")
     (line,) = result.stderr.splitlines()
     assert (result.returncode, message in line) == (1, True)
 
 
-def test_second_bot_on_the_same_data_is_refused(slack, configure, bot_process, jibiki):
+def test_second_bot_on_the_same_data_is_refused(slack, configure, bot_process, jibiki_process):
     configure(documents=[])
     bot_process().start()
-    assert "already running" in jibiki("run").stderr
+    assert "already running" in jibiki_process("run").stderr

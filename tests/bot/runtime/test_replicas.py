@@ -14,7 +14,7 @@ from tests.fakes.slack import eventually, shown
 
 @pytest.fixture
 def office(postgres, embedder, reranker):
-    """It has servers of its own. The other fixtures skip without Postgres, and fetch the models."""
+    """It has servers of its own. The other fixtures mark its tests as needing Postgres, and fetch the models."""
     with Office(shared=True) as office:
         yield office
 

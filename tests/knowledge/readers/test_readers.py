@@ -218,6 +218,7 @@ def test_without_ocr_a_scan_is_named_and_so_is_a_scanned_page(monkeypatch):
     assert document("mixed.pdf", pdf("Typed.", picture, "")).gaps[0].startswith("p. 2: a scan")
 
 
+@pytest.mark.full
 @needs_ocr
 def test_scans_are_read_by_ocr():
     picture = scan("Visitors must sign in at the front desk.")
@@ -225,6 +226,7 @@ def test_scans_are_read_by_ocr():
     assert "Visitors must sign in at the front desk." in lines("fax.tif", saved(picture, format="TIFF"))
 
 
+@pytest.mark.full
 @needs_ocr
 def test_japanese_scans_are_read_by_ocr():
     picture = scan("経費は月末までに申請してください。", MINCHO)

@@ -12,8 +12,7 @@ pytest_plugins = ["tests.risk_fixtures"]
 
 
 @pytest.fixture
-def run(monkeypatch, embedder):
-    monkeypatch.setattr("bot.app.core.Core.embedder", embedder)
+def run():
     return lambda *arguments: CliRunner().invoke(app, ["risk", *map(str, arguments)], catch_exceptions=False)
 
 

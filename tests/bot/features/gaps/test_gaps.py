@@ -1,0 +1,26 @@
+from datetime import timedelta
+
+from bot.runtime.clock import tick
+from knowledge.store.schema import now
+from tests.fakes.slack import shown
+
+LEAVE = "How many days of paid leave do I get?"
+
+
+def test_gaps_are_grouped_most_asked_first_and_private_ones_only_counted(slack, start_bot, settle):
+    bot = start_bot(admin_channel=slack.add_channel("CADMIN", []))
+    slack.click(slack.reply_to(slack.mention(LEAVE)), "not_helpful")
+    slack.click(slack.reply_to(slack.mention("What is the hotel limit in Osaka?")), "helpful")
+    for text in ("Can I bring my dog to work?", "May I take my dog to the office?"):
+        slack.mention(text)
+    slack.say("Can I bring my sick dog to work?", "UBOB", slack.dm("UBOB"))
+    slack.say("How do I report my manager for harassment?", channel=slack.dm("UANN"))
+    settle()
+    staff, guest = (slack.command("/jibiki gaps", user) for user in ("UANN", slack.add_user("UG", is_restricted=True)))
+    tick(bot, now() + timedelta(days=7))
+    settle()
+    for report in (shown(*staff), shown(*slack.posts("CADMIN"))):
+        assert report.index("*Asked 3 times* (1 in private)") < report.index("my dog") < report.index(LEAVE)
+        assert "1 more was asked in a DM" in report
+        assert not any(word in report for word in ("sick", "harassment", "Osaka"))
+    assert "dog" not in shown(*guest)
