@@ -60,7 +60,7 @@ def pytest_collection_modifyitems(config, items):
 
 def pytest_terminal_summary(terminalreporter, config):
     if not config.option.full:
-        terminalreporter.write_line("Tests on Postgres, OCR and the longest crash test run with --full, as in .ci/run.")
+        terminalreporter.write_line("Postgres, OCR and the larger cases run with --full, as in .ci/run.")
 
 
 @pytest.fixture(autouse=True)

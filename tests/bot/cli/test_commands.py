@@ -6,9 +6,9 @@ import pytest
 from bot.features.answers.demo import HANDBOOK
 
 
-def test_demo_answers_asks_back_and_hands_over_with_no_keys(jibiki_process, tmp_path, embedder, reranker, closed_port):
-    embedder.load(), reranker.load()
-    result = jibiki_process("demo", env=os.environ | {"https_proxy": closed_port, "no_proxy": ""})
+def test_demo_answers_asks_back_and_hands_over_with_no_keys(jibiki, tmp_path, closed_port):
+    os.environ.update(https_proxy=closed_port, no_proxy="")
+    result = jibiki("demo")
     assert result.returncode == 0, result.stderr
     for expected in ("20 days of paid leave", "JPY 14,000", "第3営業日", "say a little more", "could not find"):
         assert expected in result.stdout
@@ -36,12 +36,14 @@ def test_batch_gives_json_lines_whose_quotes_are_in_what_read_prints_and_why_exp
     assert "Kept\n  Time off › Contractors" in jibiki("why", replies[0]["run"]).stdout
 
 
-def test_terminal_syncs_and_answers_while_another_process_owns_the_index(jibiki_process, make_core, write_files):
+def test_terminal_syncs_and_answers_while_another_process_owns_the_index(
+    jibiki, jibiki_process, make_core, write_files
+):
     write_files("docs", {"old.md": "# Parking\nThe car park is behind the station."})
     owner = make_core(documents=[{"path": "docs"}]).index
     write_files("docs", {"new.md": "# Bicycles\nBicycles are kept in the basement."})
     assert "1 added" in jibiki_process("sync").stdout
-    assert "basement" in jibiki_process("ask", "Where are bicycles kept?").stdout
+    assert "basement" in jibiki("ask", "Where are bicycles kept?").stdout
     assert len(owner.vectors.nearest(owner.embedder.embed(["bike"])[0], ["docs"], 5)) == 2
 
 

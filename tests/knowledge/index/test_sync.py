@@ -258,12 +258,13 @@ def test_a_change_during_a_long_sync_goes_ahead_of_the_backlog(make_index, write
     assert parsed == ["a.md", "urgent.md", "b.md"]
 
 
-def test_twenty_thousand_chunks_reach_chroma(make_index, write_files):
-    write_files("docs", {"long.md": "".join(f"## {number}\nx\n" for number in range(20_000))})
+@pytest.mark.parametrize("count", [6000, pytest.param(20_000, marks=pytest.mark.full)])
+def test_more_chunks_than_chroma_takes_in_one_call_reach_it(make_index, write_files, count):
+    write_files("docs", {"long.md": "".join(f"## {number}\nx\n" for number in range(count))})
     index = make_index()
     index.sync()
-    assert index.vectors._collection.count() == 20_000
-    assert index.vectors.nearest(index.embedder.embed(index.embedder.texts[-1:])[0], ["docs"], 1) == [20_000]
+    assert index.vectors._collection.count() == count
+    assert index.vectors.nearest(index.embedder.embed(index.embedder.texts[-1:])[0], ["docs"], 1) == [count]
 
 
 KILLED_SYNC = """
@@ -300,10 +301,11 @@ def test_a_kill_leaves_a_usable_index_and_the_next_sync_finishes(make_index, wri
 
 
 def test_a_reader_that_hangs_or_crashes_costs_that_file_only(write_files, monkeypatch):
+    shared_by_other_tests = set(psutil.Process().children())
+
     def crash():
-        for child in psutil.Process().children():
-            if "knowledge.readers.isolation" in child.cmdline():
-                child.kill()
+        for child in set(psutil.Process().children()) - shared_by_other_tests:
+            child.kill()
 
     docs = write_files("docs", {"good.txt": "Fine."})
     os.mkfifo(docs / "endless.txt")

@@ -146,7 +146,7 @@ def test_instructions_in_a_document_change_nothing(slack, openai, tavily, compan
 SUBJECTS = ["falcon", "orchid", "glacier", "lantern", "walnut", "harbour"]
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.full) for seed in (1, 2, 3))])
 def test_no_marked_text_reaches_a_reader_outside_its_audience(
     slack, openai, tavily, start_bot, settle, write_files, seed
 ):
