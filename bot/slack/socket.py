@@ -51,7 +51,7 @@ class Socket:
         client.message_queue.put(None)
         if client.current_session:
             with suppress(OSError):
-                client.current_session.ping()
+                client.current_session.ping("closing")  # The SDK takes an empty pong for half a frame.
         client.message_workers.shutdown()
         client.close()
 
