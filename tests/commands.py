@@ -5,7 +5,7 @@ import logging
 import os
 import subprocess
 import sys
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from unittest import mock
 
 from bot.cli.app import main
@@ -23,7 +23,8 @@ def run_in_this_process(*arguments, input=""):
     with (
         mock.patch.multiple(sys, argv=command, stdin=stdin),
         mock.patch.dict(os.environ),
-        mock.patch.object(logging.root, "handlers", []),  # So that the command's logs reach its stderr.
+        mock.patch("signal.signal"),
+        _logging_of_its_own(),
         redirect_stdout(stdout),
         redirect_stderr(stderr),
     ):
@@ -36,3 +37,20 @@ def run_in_this_process(*arguments, input=""):
             status = 1
     stdout.seek(0), stderr.seek(0)
     return subprocess.CompletedProcess(command, status, stdout.read(), stderr.read())
+
+
+@contextmanager
+def _logging_of_its_own():
+    """The command's logs reach its stderr, and later tests do not inherit its levels."""
+    levels = {logger: logger.level for logger in map(logging.getLogger, ("bot", "graphs", "knowledge"))}
+    with (
+        mock.patch.object(logging.root, "handlers", []),
+        mock.patch("sys.excepthook"),
+        mock.patch("threading.excepthook"),
+    ):
+        try:
+            yield
+        finally:
+            logging.captureWarnings(False)
+            for logger, level in levels.items():
+                logger.setLevel(level)

@@ -117,7 +117,8 @@ def back_end(request, isolated):
 
 
 @pytest.fixture
-def database(tmp_path, back_end):
+def database(tmp_path, back_end, copy_empty_database):
+    copy_empty_database(tmp_path / "data")
     database = Database(tmp_path / "data", os.environ.get("JIBIKI_DATABASE_URL"))
     yield database
     database.close()
@@ -161,13 +162,14 @@ def configure(tmp_path, request, closed_port, back_end):
 
 
 @pytest.fixture
-def make_core(configure, embedder, reranker):
+def make_core(configure, embedder, reranker, copy_empty_database):
     """The services for some settings, on the real local models, which all tests share."""
     with ExitStack() as stack:
 
         def make(*, synced=True, **settings):
             configure(**settings)
             core = stack.enter_context(Core(load_settings()))
+            copy_empty_database(core.settings.data_folder)
             core.embedder, core.reranker = embedder, reranker
             if synced:
                 core.index.sync()

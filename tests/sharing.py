@@ -13,6 +13,7 @@ import pytest
 from knowledge.index import sync
 from knowledge.models import encoders
 from knowledge.readers.isolation import Reader
+from knowledge.store.database import FILE_NAME, Database
 
 
 class RememberingSession(onnxruntime.InferenceSession):
@@ -59,6 +60,20 @@ def shared_readers():
     with ExitStack() as stack, pytest.MonkeyPatch.context() as patch:
         patch.setattr(sync, "Reader", borrow)
         yield
+
+
+@pytest.fixture(scope="session")
+def copy_empty_database(tmp_path_factory):
+    """Spares a new data folder the migrations, which run once."""
+    migrated = tmp_path_factory.mktemp("migrated")
+    Database(migrated).close()
+
+    def copy(folder):
+        if not (folder / FILE_NAME).exists() and "JIBIKI_DATABASE_URL" not in os.environ:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            shutil.copyfile(migrated / FILE_NAME, folder / FILE_NAME)
+
+    return copy
 
 
 class EmptyJobsFile:

@@ -109,8 +109,10 @@ def test_demo_asks_at_most_for_the_days_rates(jibiki_process, proxy, attempts, t
     assert not list(tmp_path.rglob("deviceid"))
 
 
-def test_fetched_models_serve_a_machine_with_no_internet(jibiki_process, proxy, attempts, tmp_path, write_files):
-    os.environ.update(JIBIKI_MODEL_DIR=jibiki_process("models").stdout.strip(), HOME=str(tmp_path / "new"))
+def test_fetched_models_serve_a_machine_with_no_internet(
+    jibiki, jibiki_process, proxy, attempts, tmp_path, write_files
+):
+    os.environ.update(JIBIKI_MODEL_DIR=jibiki("models").stdout.strip(), HOME=str(tmp_path / "new"))
     write_files("docs", {"bicycles.md": "# Bicycles\nBicycles are kept in the basement."})
     assert "basement" in jibiki_process("ask", "Where are bicycles kept?", "--docs", "docs").stdout
     assert attempts() == set()

@@ -47,15 +47,16 @@ def test_mentions_are_each_answered_once_through_kills(slack, configure, bot_pro
         ("SLACK_APP_TOKEN", "xapp-wrong", "Slack refused SLACK_APP_TOKEN: invalid_auth"),
     ],
 )
-def test_bad_token_stops_with_one_line(slack, configure, jibiki_process, name, value, message):
+def test_bad_token_stops_with_one_line(slack, configure, jibiki, name, value, message):
     configure(documents=[])
     os.environ[name] = value
-    result = jibiki_process("run")
+    result = jibiki("run")
     (line,) = result.stderr.splitlines()
     assert (result.returncode, message in line) == (1, True)
 
 
-def test_second_bot_on_the_same_data_is_refused(slack, configure, bot_process, jibiki_process):
-    configure(documents=[])
-    bot_process().start()
-    assert "already running" in jibiki_process("run").stderr
+def test_second_bot_on_the_same_data_is_refused(start_bot, jibiki_process):
+    start_bot(documents=[])
+    result = jibiki_process("run")
+    (line,) = result.stderr.splitlines()
+    assert (result.returncode, "already running" in line) == (1, True)

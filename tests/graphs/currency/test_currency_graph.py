@@ -50,15 +50,16 @@ def agrees(shown, exact):
     return abs(Fraction(shown) - exact) <= Fraction(10) ** shown.as_tuple().exponent / 2
 
 
-def test_a_thousand_seeded_pairs_and_dates_agree_with_the_ecb_file(ask, frankfurter, database):
+@pytest.mark.parametrize("count", [100, pytest.param(1000, marks=pytest.mark.full)])
+def test_seeded_pairs_and_dates_agree_with_the_ecb_file(ask, frankfurter, database, count):
     chance, reports = random.Random(4), 0
-    while reports < 1000:
+    while reports < count:
         day = date(1999, 1, 4) + timedelta(days=chance.randrange(10_184))
         base, quote = chance.sample(sorted(frankfurter.known), 2)
         if not (latest := published(base, quote, day)):
             continue
         reports += 1
-        if reports == 100:  # The rest come from the store, which is quicker.
+        if reports == count // 10:  # The rest come from the store, which is quicker.
             rates = store.Rates(database, Frankfurter(frankfurter.url, "ECB"))
             rates.read(frankfurter.known, date(1999, 1, 4), date(2026, 11, 23))
         amount = chance.randrange(2, 10**7)

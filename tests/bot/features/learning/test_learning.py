@@ -29,18 +29,29 @@ def knows(slack, **where):
     return "Fridays" in shown(slack.reply_to(slack.mention(REWORDED, **where)))
 
 
-def test_whole_story_survives_a_kill(slack, configure, bot_process):
+@pytest.fixture(params=["stop", pytest.param("kill", marks=pytest.mark.full)])
+def restart(request, configure, start_bot, bot_process):
+    """Starts the bot, after ending the one before."""
+    process = bot_process()
+
+    def kill_and_start(**settings):
+        process.kill()
+        configure(**settings)
+        process.start()
+
+    return start_bot if request.param == "stop" else kill_and_start
+
+
+def test_whole_story_survives_a_restart(slack, restart):
     slack.add_channel("CHELP", [slack.add_user("UEVE")], is_private=True)
-    configure(experts=[{"channel": "#help"}])
-    process = bot_process().start()
+    restart(experts=[{"channel": "#help"}])
     question = slack.mention(DOG)
     assert "I have asked" in shown(slack.reply_to(question))
     (card,) = slack.posts("CHELP")
     slack.click(card, "claim", "UEVE")
     eventually(lambda: "<@UEVE> is on it" in shown(card))
 
-    process.kill()
-    process.start()
+    restart(experts=[{"channel": "#help"}])
 
     slack.click(card, "write", "UEVE")
     slack.submit("UEVE", answer=ANSWER)
