@@ -4,6 +4,7 @@ import gc
 import os
 import shutil
 import sqlite3
+import ssl
 from contextlib import ExitStack, closing, contextmanager
 from functools import cache
 
@@ -59,6 +60,24 @@ def shared_readers():
 
     with ExitStack() as stack, pytest.MonkeyPatch.context() as patch:
         patch.setattr(sync, "Reader", borrow)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_certificates():
+    """Each new HTTP client would parse every trusted certificate again."""
+    create, contexts = ssl.create_default_context, {}
+
+    def create_once(purpose=ssl.Purpose.SERVER_AUTH, **trusted):
+        if purpose != ssl.Purpose.SERVER_AUTH:
+            return create(purpose, **trusted)
+        key = *trusted.items(), os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR")
+        if key not in contexts:
+            contexts[key] = create(purpose, **trusted)
+        return contexts[key]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(ssl, "create_default_context", create_once)
         yield
 
 
