@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 import tomli_w
 
-from bot.features.answers.questions import question_id
+from bot.slack.payloads import message_id
 from graphs.answer.run import load_run
 from knowledge.store.database import Database
 from tests.bot_process import BotProcess
@@ -61,7 +61,7 @@ def all_at_once(slack, folder, cases):
         print(f"  slowest of {len(envelopes)} acknowledgements: {max(each.ack_seconds for each in envelopes):.2f} s")
         print(f"  peak memory: {peak_megabytes(bot):.0f} MB")
     database = Database(folder / ".jibiki")
-    runs = [load_run(database, question_id(question["channel"], question["ts"])) for question in asked]
+    runs = [load_run(database, message_id(question["channel"], question["ts"])) for question in asked]
     answered = [run.usage for run in runs if run.outcome.kind == "answered"]
     calls = [usage.calls for usage in answered]
     print(f"  {len(answered)} answered; model calls: median {statistics.median(calls)}, most {max(calls)}")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import tomli_w
 
-from bot.app.settings import Endpoints
+from bot.app.settings import whole_endpoints
 from tests.bot_process import BotProcess
 from tests.fakes.frankfurter import FakeFrankfurter
 from tests.fakes.openai import FakeOpenAI
@@ -50,7 +50,7 @@ class Office(ExitStack):
             "documents": [{"path": "docs"}],
             "experts": [{"channel": self.slack.add_channel("CHELP", [])}],
             "models": {"requests_per_minute": 100_000, "daily_tokens": 10**9},
-            "endpoints": dict.fromkeys(Endpoints.model_fields, self.rates.url) | {"slack": self.slack.url},
+            "endpoints": dict.fromkeys(whole_endpoints().model_fields, self.rates.url) | {"slack": self.slack.url},
         }
         (self.folder / "jibiki.toml").write_text(tomli_w.dumps(settings | more))
 

@@ -18,6 +18,7 @@ from sqlalchemy import select
 
 from bot.app.core import Core
 from bot.app.settings import parse_settings
+from bot.features.documents.services import index_of
 from bot.features.evaluation.actions import run_questions
 from graphs.evaluation.figures import Rate, figures
 from graphs.evaluation.results import Result
@@ -105,7 +106,7 @@ def main() -> None:
         with local_core(
             [{"path": str(folder / "docs")}], arguments.indexes and arguments.indexes / folder.name
         ) as core:
-            baselines = {"Tutorial RAG": tutorial(folder / "docs"), "BM25": bm25(core.index)}
+            baselines = {"Tutorial RAG": tutorial(folder / "docs"), "BM25": bm25(index_of(core))}
             for file in arguments.questions or [folder / "questions.jsonl"]:
                 ours = run_questions(core, file)
                 systems = {name: list(always_answering(search, ours)) for name, search in baselines.items()}

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 from benchmarks.quality import shown
-from bot.features.answers.batch import read_json_lines
+from bot.cli.json_lines import read_json_lines
 from graphs.checks.numbers import unsourced_numbers
 from graphs.evaluation.figures import Rate
 from graphs.evaluation.marking import LabelledAnswer

@@ -15,6 +15,8 @@ from pathlib import Path
 
 from benchmarks.mentions import QUESTIONS
 from benchmarks.quality import local_core
+from bot.app.tools import warm_up
+from bot.features.documents.services import index_of
 from knowledge.audience import OUTSIDERS, STAFF
 from knowledge.evidence import Query
 from knowledge.index.ledger import Entry, Ledger, Version
@@ -69,8 +71,8 @@ def main():
     sentences = [text[start:end] for text in texts for start, end in sentence_spans(text) if 60 < end - start < 250]
     questions = [json.loads(line)["question"] for line in QUESTIONS.read_text(encoding="utf-8").splitlines()]
     with local_core([{"path": f"/{label}", "audience": label} for label in SOURCES]) as core:
-        core.warm_up()
-        index, vectors, documents = core.index, core.embedder.embed(sentences), 0
+        warm_up(core)
+        index, vectors, documents = index_of(core), core.embedder.embed(sentences), 0
         index.database.set_note("index_embedder", core.embedder.name)
         print("| Chunks | Reader | Search, ms | Without reranking, ms |\n|---|---|---|---|")
         for size in arguments.sizes:

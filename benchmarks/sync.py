@@ -15,6 +15,7 @@ from pathlib import Path
 from bot.app.core import Core
 from bot.app.settings import parse_settings
 from bot.features.answers.demo import HANDBOOK
+from bot.features.documents.services import index_of
 from knowledge.readers.document import Unreadable
 from knowledge.readers.isolation import Reader
 
@@ -28,7 +29,7 @@ def measure(count: int) -> dict[str, str]:
         files = _write_documents(Path(home, "docs"), count)
         with Core(parse_settings({"documents": [{"path": "docs"}]}, Path(home, "jibiki.toml"))) as core:
             core.embedder.embed(["Load the model."])
-            index, loaded = core.index, _peak_megabytes()
+            index, loaded = index_of(core), _peak_megabytes()
 
             def timed(*, added: int = 0, changed: int = 0) -> str:
                 wall, cpu = time.perf_counter(), _cpu_seconds()

@@ -3,6 +3,9 @@
 import sys
 from pathlib import Path
 
+from bot.cli.demo import sample_company
+from bot.features.answers.services import answerer_of
+from bot.features.documents.services import index_of
 from graphs.answer.graph import answer_graph
 from graphs.currency.graph import currency_graph
 from graphs.risk.graph import risk_graph
@@ -25,7 +28,6 @@ def diagrams():
 def picture():
     """The README's: real replies from the demo's documents. Needs Node.js and Chromium."""
     sys.path.insert(0, str(DOCS.parent))
-    from bot.features.answers.demo import sample_company
     from bot.features.answers.messages import reply
     from bot.slack.blocks import sections
     from bot.slack.directory import Room
@@ -34,9 +36,9 @@ def picture():
     from tests.screenshots import screenshot
 
     with sample_company() as core:
-        core.index.sync()
+        index_of(core).sync()
         text = "I lost my laptop. What do I do?"
-        run = core.answerer.answer(Question(text=text, audience=STAFF))
+        run = answerer_of(core).answer(Question(text=text, audience=STAFF))
     answer = reply(run, Room("C", STAFF, is_private=False), None, {})
     screenshot(
         [{"name": "You", "blocks": sections(f"<@Jibiki> {text}")}, {"blocks": answer.blocks}], DOCS / "reply.png"

@@ -8,8 +8,10 @@ from dbos import DBOS
 from hypothesis import settings as hypothesis_settings
 
 from bot.app.core import Core
-from bot.app.settings import Endpoints, load_settings
+from bot.app.settings import load_settings, whole_endpoints
+from bot.app.tools import warm_up
 from bot.features.answers.demo import HANDBOOK
+from bot.features.documents.services import index_of
 from bot.runtime.replicas import Replica
 from bot.runtime.serving import make_bot, serve
 from knowledge.models.encoders import DEFAULT_EMBEDDER, DEFAULT_RERANKER, LocalEmbedder, Reranker
@@ -152,7 +154,7 @@ def configure(tmp_path, request, closed_port, back_end):
     def write(**settings):
         endpoints = {
             name: request.getfixturevalue(name).url if name in request.fixturenames else closed_port
-            for name in Endpoints.model_fields
+            for name in whole_endpoints().model_fields
         } | settings.pop("endpoints", {})
         documents = [{"path": str(HANDBOOK), "url": "https://wiki.example.com/"}]
         text = tomli_w.dumps({"documents": documents, "endpoints": endpoints} | settings)
@@ -172,7 +174,7 @@ def make_core(configure, embedder, reranker, copy_empty_database):
             copy_empty_database(core.settings.data_folder)
             core.embedder, core.reranker = embedder, reranker
             if synced:
-                core.index.sync()
+                index_of(core).sync()
             return core
 
         yield make
@@ -218,7 +220,7 @@ def start_bot(slack, make_core, empty_jobs_file):
         def start(**settings):
             stack.close()
             core = stack.enter_context(make_core(**settings))
-            core.warm_up()
+            warm_up(core)
             replica = Replica(core.database)
             stack.enter_context(replica.alive())
             with empty_jobs_file.starting_in(core.database.folder):

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 import pytest
 
-from bot.features.risk.services import risk_desk, watch_list
+from bot.features.risk.services import risk_desk
+from bot.features.risk.watch_list import watch_list
 from knowledge.news import services
 from knowledge.news.article import Article
 from knowledge.store.schema import now

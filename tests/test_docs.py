@@ -11,7 +11,7 @@ import pytest
 import typer
 from pydantic import BaseModel
 
-from bot.app.settings import Settings, parse_settings
+from bot.app.settings import parse_settings, whole_model
 from bot.cli.app import app
 from bot.features.evaluation import actions
 
@@ -63,11 +63,11 @@ def test_settings_page_names_every_command_key_and_variable():
     page = read(DOCS / "settings.md")
     source = "".join(map(read, [*(ROOT / "bot").rglob("*.py"), *(ROOT / "knowledge").rglob("*.py")]))
     names = [f"jibiki {name}" for name in CLI.commands] + re.findall(r'"(JIBIKI_[A-Z_]+)"', source)
-    assert [name for name in [*names, *keys_of(Settings)] if name not in page] == []
+    assert [name for name in [*names, *keys_of(whole_model())] if name not in page] == []
 
 
 def test_operating_page_names_every_metric():
-    source = read(ROOT / "bot/runtime/metrics.py") + read(ROOT / "bot/runtime/monitoring.py")
+    source = "".join(map(read, [*ROOT.glob("bot/runtime/m*.py"), *ROOT.glob("bot/features/*/handlers.py")]))
     documented = {name.removesuffix("_total") for name in re.findall(r"`(jibiki_\w+)`", read(DOCS / "operating.md"))}
     assert documented == set(re.findall(r'"(jibiki_\w+)"', source))
 

@@ -1,0 +1,1 @@
+"""Builds the services, loads the settings and finds the features."""

@@ -5,7 +5,7 @@ from pydantic import AfterValidator, Field, ValidationInfo
 
 from bot.app.environment import variable
 from bot.app.section import Section, Url, beside_the_file
-from graphs.llm.provider import OPENAI_URL
+from graphs.llm.provider import OPENAI_URL, Provider
 from knowledge.models.encoders import DEFAULT_EMBEDDER, DEFAULT_RERANKER
 
 
@@ -41,13 +41,8 @@ class Endpoint(Section):
             return variable(self.api_key_env)
         return None if self.base_url else variable("OPENAI_API_KEY")
 
-
-class Compared(Endpoint):
-    name: str | None = None
-
-    @property
-    def title(self) -> str:
-        return self.name or self.model
+    def provider(self, timeout_seconds: float, retries: int = 1) -> Provider:
+        return Provider(self.model, self.url, self.key, timeout_seconds, retries)
 
 
 class Models(Section):
@@ -66,3 +61,8 @@ class Models(Section):
     def fast_name(self) -> str:
         """An admin who names only `main` may well have a server that offers nothing else."""
         return self.fast or (self.main if "main" in self.model_fields_set else "gpt-6-luna")
+
+    def endpoints_for(self, name: str) -> list[Endpoint]:
+        """Where a call for that chat model goes, in order. Empty if no chat model is set."""
+        is_set = variable("OPENAI_API_KEY") or variable("OPENAI_BASE_URL")
+        return [*([Endpoint(model=name)] if is_set else []), *([self.fallback] if self.fallback else [])]

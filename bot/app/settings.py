@@ -4,88 +4,80 @@ import re
 import tomllib
 import unicodedata
 from datetime import date, datetime
+from functools import cache
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 from zoneinfo import ZoneInfo
 
-from babel.core import get_global
-from babel.numbers import get_territory_currencies
-from pydantic import Field, PrivateAttr, ValidationError, model_validator
+from pydantic import Field, PrivateAttr, ValidationError, create_model
 
 from bot.app.environment import config_path, read_text, variable
-from bot.app.model_settings import Compared, Models
+from bot.app.features import parts
+from bot.app.model_settings import Models
 from bot.app.section import Channel, Location, People, Section, Url
-from bot.features.answers.settings import Answers, Experts
-from bot.features.currency.settings import Code, Currency
-from bot.features.documents.settings import Documents
-from bot.features.risk.settings import Risk
-from bot.features.schedules.settings import Schedule
 from knowledge.errors import JibikiError
 from knowledge.language.text import Language
-from knowledge.sources.source import Source
+
+Base = TypeVar("Base", bound="Extended")
 
 
-class Endpoints(Section):
+class Extended(Section):
+    """A feature adds keys with a subclass in its `settings.py`, and reads them through that subclass's `of`."""
+
+    @classmethod
+    def of(cls, whole: "Extended") -> Self:
+        assert isinstance(whole, cls)
+        return whole
+
+
+class Endpoints(Extended):
     slack: Url = "https://slack.com/api/"
     tavily: Url = "https://api.tavily.com"
-    frankfurter: Url = "https://api.frankfurter.dev"
-    gdelt: Url = "https://api.gdeltproject.org"
-    newsapi: Url = "https://newsapi.org"
 
 
-class Settings(Section):
+class Settings(Extended):
+    """The keys that belong to no one feature."""
+
     timezone: ZoneInfo = ZoneInfo("UTC")
     language: Language = "en"
-    home_currency: Code | None = None
     admin_channel: Channel | None = None
     admins: tuple[People, ...] = ()
     retention_days: int = Field(default=90, gt=0)
     tools: tuple[Location, ...] = ()
     models: Models = Models()
-    answers: Answers = Answers()
-    documents: tuple[Documents, ...] = ()
-    experts: tuple[Experts, ...] = ()
-    fx: Currency = Currency()
-    risk: Risk = Risk()
-    schedule: tuple[Schedule, ...] = ()
-    compare: tuple[Compared, ...] = ()
     endpoints: Endpoints = Endpoints()
 
     _home: Path = PrivateAttr(default_factory=Path.cwd)
 
-    @model_validator(mode="after")
-    def _nothing_twice(self) -> Self:
-        folders = [entry.path.resolve() for entry in self.documents]
-        if twice := next((folder for folder in folders if folders.count(folder) > 1), None):
-            raise ValueError(f"documents: {twice} is listed twice")
-        if len({entry.title for entry in self.compare}) < len(self.compare):
-            raise ValueError("compare: each model needs a name of its own")
-        return self
-
-    @property
-    def books_currency(self) -> str:
-        """Unless it is set: that of the time zone's country, or else the first of the team's usual currencies."""
-        zone = get_global("zone_aliases").get(self.timezone.key, self.timezone.key)
-        country = get_global("zone_territories").get(zone)
-        local = get_territory_currencies(country) if country else []
-        return self.home_currency or next(iter(local), self.fx.currencies[0])
-
     def today(self) -> date:
         return datetime.now(self.timezone).date()
-
-    @property
-    def sources(self) -> list[Source]:
-        return [entry.source(self._home) for entry in self.documents]
 
     @property
     def data_folder(self) -> Path:
         return Path(variable("JIBIKI_DATA_DIR") or self._home / ".jibiki").expanduser().absolute()
 
 
+@cache
+def whole_endpoints() -> type[Endpoints]:
+    return create_model("Endpoints", __base__=_extensions(Endpoints))
+
+
+@cache
+def whole_model() -> type[Settings]:
+    """With the keys and endpoints of every feature."""
+    endpoints = whole_endpoints()
+    return create_model("Settings", __base__=_extensions(Settings), endpoints=(endpoints, endpoints()))
+
+
+def _extensions(base: type[Base]) -> tuple[type[Base], ...]:
+    declared = (kind for kind in parts("settings", type) if issubclass(kind, base) and kind is not base)
+    return tuple(dict.fromkeys(declared)) or (base,)
+
+
 def load_settings() -> Settings:
     path = config_path()
     if not path.exists() and not variable("JIBIKI_CONFIG"):
-        return Settings()
+        return whole_model()()
     text = read_text(path)
     try:
         return parse_settings(tomllib.loads(text), path)
@@ -104,7 +96,7 @@ def _hint(error: str, text: str) -> str:
 
 def parse_settings(written: dict[str, Any], path: Path) -> Settings:
     try:
-        settings = Settings.model_validate(written, context={"folder": path.parent})
+        settings = whole_model().model_validate(written, context={"folder": path.parent})
     except ValidationError as error:
         first = error.errors()[0]
         key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in first["loc"]).lstrip(".")

@@ -1,43 +1,74 @@
-"""Every kind of evidence that a mention can reach. A new one is one more `Tool` here, or in the settings."""
+"""Every kind of evidence that a mention can reach: the features' tools, and those that the settings name."""
 
 import runpy
-from functools import partial
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from bot.app.core import Core, service
+from bot.app.features import parts
+from bot.wording import say
 from graphs.tools import Tool
-from knowledge.audience import PUBLIC
+from knowledge.audience import STAFF, Audience
 from knowledge.errors import JibikiError
-
-if TYPE_CHECKING:
-    from bot.app.core import Core
+from knowledge.language.text import Language
 
 
-def documents_tool(core: "Core") -> Tool:
-    return Tool("documents", "The company's documents.", core.index.search, PUBLIC, local=True)
+@dataclass(frozen=True)
+class FeatureTool:
+    """In a feature's `tool.py`."""
+
+    name: str
+    title: str
+    """The key of its name in a reply, such as the one that says it failed."""
+    build: Callable[[Core], Tool | None]
+    """None if the settings leave it nothing to search."""
+    labels: Callable[[Core], Iterable[str]] | None = None
+    """The channels that its evidence is tied to, so that their members are looked up."""
+    warm_up: Callable[[Core], object] | None = None
+    """Loads what the first question would otherwise wait for."""
 
 
-def all_tools(core: "Core") -> list[Tool]:
-    from bot.features.currency.tool import gather_rates
-    from bot.features.risk.tool import gather_vendors
-
-    tools = [
-        documents_tool(core),
-        Tool("learned", "Answers that experts have saved.", core.learned.search, PUBLIC, local=True),
-        Tool("rates", "Exchange rates, and their cost to our vendor spend.", partial(gather_rates, core), PUBLIC, True),
-    ]
-    if core.settings.risk.watchlist:
-        description = "A vendor, by name: what it supplies, our spend, and its risk news."
-        tools.append(Tool("vendors", description, partial(gather_vendors, core), local=True))
-    for tool in core.own_tools:
+def all_tools(core: Core) -> list[Tool]:
+    tools = [tool for part in parts("tool", FeatureTool) if (tool := part.build(core))]
+    for tool in own_tools(core):
         if tool.name in ("web", *(other.name for other in tools)):
             raise JibikiError(f'tools: two tools are named "{tool.name}".')
         tools.append(tool)
     return tools
 
 
-def load_tool(path: Path) -> Tool:
-    """From a Python file that the settings name."""
+@service
+def own_tools(core: Core) -> list[Tool]:
+    return [_load_tool(path) for path in core.settings.tools]
+
+
+def tool_title(name: str, language: Language) -> str:
+    titles = {part.name: part.title for part in parts("tool", FeatureTool)} | {"web": "common.web"}
+    return say(language, titles[name]) if name in titles else name
+
+
+def labels_in_use(core: Core) -> set[str]:
+    labels = {label for part in parts("tool", FeatureTool) if part.labels for label in part.labels(core)}
+    return labels | {tool.audience for tool in own_tools(core)}
+
+
+def operator_audience(core: Core) -> Audience:
+    """Whoever runs the terminal can open every folder anyway."""
+    return STAFF.including(labels_in_use(core))
+
+
+def warm_up(core: Core) -> None:
+    """Builds the tools and loads the models, before threads race to and an asker waits for it."""
+    all_tools(core)
+    core.reranker.score("ready", ["ready"])
+    core.embedder.embed(["ready"])
+    for part in parts("tool", FeatureTool):
+        if part.warm_up:
+            part.warm_up(core)
+
+
+def _load_tool(path: Path) -> Tool:
     try:
         tool = runpy.run_path(str(path)).get("TOOL")
     except Exception as error:  # The edge of someone else's code.

@@ -1,0 +1,1 @@
+"""The `jibiki` command, and the runners of init, doctor and demo."""

@@ -1,4 +1,4 @@
-"""The `jibiki` command. Each module in `commands` is one, and imports what it needs only when it runs."""
+"""The `jibiki` command. Each module in a `commands` folder is one, and imports what it needs only when it runs."""
 
 import importlib
 import sys
@@ -6,6 +6,7 @@ from pathlib import Path
 
 import typer
 
+from bot.app.features import FOLDER, feature_names
 from knowledge.errors import JibikiError
 
 app = typer.Typer(
@@ -15,10 +16,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-_ROOT = Path(__file__).parents[2]
-for _file in sorted(_ROOT.glob("bot/**/commands/[!_]*.py"), key=lambda file: file.name):
-    _loaded = importlib.import_module(".".join(_file.relative_to(_ROOT).with_suffix("").parts))
-    app.command(_file.stem, context_settings=getattr(_loaded, "PARSING", None))(_loaded.command)
+_FOLDERS = {"bot.cli": Path(__file__).parent} | {f"bot.features.{name}": FOLDER / name for name in feature_names()}
+_MODULES = {
+    file.stem: f"{package}.commands.{file.stem}"
+    for package, folder in _FOLDERS.items()
+    for file in folder.glob("commands/[!_]*.py")
+}
+for _name in sorted(_MODULES):
+    _loaded = importlib.import_module(_MODULES[_name])
+    app.command(_name, context_settings=getattr(_loaded, "PARSING", None))(_loaded.command)
 
 
 @app.callback()

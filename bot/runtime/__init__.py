@@ -1,0 +1,1 @@
+"""Keeps the bot running: jobs, the clock, replicas, logs, monitoring and backups."""

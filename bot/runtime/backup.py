@@ -14,7 +14,7 @@ from knowledge.index.keywords import add_keywords
 from knowledge.index.split import in_context
 from knowledge.index.tables import chunks, documents
 from knowledge.index.vectors import IDENTITY
-from knowledge.store.database import FILE_NAME, Database, continue_ids
+from knowledge.store.database import FILE_NAME, VERSION_TABLE, Database, continue_ids
 from knowledge.store.tables import notes
 
 _BATCH = 500
@@ -31,7 +31,7 @@ def back_up(database: Database, path: Path) -> dict[str, int]:
     if not path.parent.is_dir():
         raise JibikiError(f"There is no folder at {path.parent}.")
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".jibiki-backup-") as folder:
-        with closing(Database(Path(folder))) as copy:
+        with closing(Database(Path(folder), None, database.histories)) as copy:
             rows = _copy(database, copy, _table_names(copy))
             if not rows.keys() - _BOOKKEEPING:
                 raise JibikiError("The database is empty. Run this where jibiki.toml is, with the bot's environment.")
@@ -47,7 +47,7 @@ def restore(path: Path, database: Database) -> dict[str, int]:
     """All or nothing, and the file is only read."""
     with tempfile.TemporaryDirectory(dir=database.folder) as folder:
         _read_into(path, Path(folder, FILE_NAME))
-        with closing(Database(Path(folder))) as backup:
+        with closing(Database(Path(folder), None, database.histories)) as backup:
             return _copy(backup, database, _table_names(backup))
 
 
@@ -74,7 +74,7 @@ def _read_into(path: Path, copy: Path) -> None:
 def _table_names(ours_alone: Database) -> set[str]:
     """Whatever the migrations made. The keyword index differs between the databases, so it is made anew."""
     names = inspect(ours_alone.engine).get_table_names()
-    return {name for name in names if name != "alembic_version" and not name.startswith("keywords")}
+    return {name for name in names if not name.startswith((VERSION_TABLE, "keywords"))}
 
 
 def _tables(sql: Connection, names: set[str]) -> dict[str, Table]:

@@ -1,25 +1,24 @@
 """Finds the messages that were posted while no replica was listening, and treats them as if they had just come."""
 
-import hashlib
 import logging
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from sqlalchemy import delete
+from slack_sdk import WebClient
 
 from bot.app.context import Bot
-from bot.features.answers.questions import question_id
-from bot.runtime.clock import first_seen
-from bot.runtime.handlers import Feature
+from bot.runtime.erased import was_erased_since
+from bot.runtime.handlers import all_handlers
 from bot.runtime.jobs import Job, enqueue
+from bot.runtime.recurrence import first_seen
 from bot.slack.api import SlackRefused, every
 from bot.slack.delivery import call_patiently, key_of_post
-from bot.slack.payloads import Posted
+from bot.slack.listeners import hear
+from bot.slack.payloads import Posted, message_id
 from bot.slack.socket import Socket
 from knowledge.store.database import Database
 from knowledge.store.schema import now
-from knowledge.store.tables import notes
 
 log = logging.getLogger(__name__)
 
@@ -30,10 +29,9 @@ LISTENED_UNTIL = "listened_until"
 _THREADS_FROM = timedelta(days=7)
 # Longer than it takes to notice a dead socket, with room for clocks that differ.
 _MARGIN = timedelta(minutes=2)
-_ERASED = "erased "
 
 
-class Vigil:
+class GapWatcher:
     """Records until when some replica was listening, and has any gap searched."""
 
     def __init__(self, database: Database, socket: Socket) -> None:
@@ -42,7 +40,7 @@ class Vigil:
         self._began = first_seen(database, "catch_up", moment := now())
         self._interruptions = 0 if self._began == moment else None
 
-    def keep(self) -> None:
+    def look(self) -> None:
         moment, interruptions = now(), self._socket.interruptions
         if not self._socket.is_alive():
             return
@@ -85,15 +83,15 @@ class CatchUpOn(Job):
             bot.database.set_note(note, f"{self.since.isoformat()} {began.isoformat()}")
 
     def _answer_missed(self, bot: Bot) -> None:
-        messages = {message["ts"]: message for message in self._messages(bot)}
+        messages = {message["ts"]: message for message in self._messages(bot.client)}
         # Slack's own record counts too: after a restore, ours lacks the latest replies.
         replied = set(map(key_of_post, messages.values()))
         for ts, message in sorted(messages.items()):
             posted = Posted.of(message | {"channel": self.channel}, shared=self.is_shared)
-            if posted and f"reply:{question_id(self.channel, ts)}" not in replied and self._is_due(bot, posted):
-                bot.hear(posted)
+            if posted and f"reply:{message_id(self.channel, ts)}" not in replied and self._is_due(bot.database, posted):
+                hear(all_handlers(), bot, posted)
 
-    def _messages(self, bot: Bot) -> Iterator[dict[str, Any]]:
+    def _messages(self, client: WebClient) -> Iterator[dict[str, Any]]:
         def read(method: Any, since: datetime, **which: str) -> list[Any]:
             options = {"oldest": f"{since.timestamp():.6f}", "include_all_metadata": True, "limit": 500}
             try:
@@ -102,32 +100,11 @@ class CatchUpOn(Job):
                 log.warning("Cannot look for missed messages in %s. %s", self.channel, error)
                 return []
 
-        for message in read(bot.client.conversations_history, self.since - _THREADS_FROM):
+        for message in read(client.conversations_history, self.since - _THREADS_FROM):
             yield message
             if float(message.get("latest_reply", 0)) > self.since.timestamp():
-                yield from read(bot.client.conversations_replies, self.since, ts=message["ts"])
+                yield from read(client.conversations_replies, self.since, ts=message["ts"])
 
-    def _is_due(self, bot: Bot, posted: Posted) -> bool:
+    def _is_due(self, database: Database, posted: Posted) -> bool:
         at = datetime.fromtimestamp(float(posted.ts), UTC)
-        if at <= self.since:
-            return False
-        erased = bot.database.note(_erased(posted.user))
-        return not erased or at > datetime.fromisoformat(erased)
-
-
-def _erased(user: str) -> str:
-    return _ERASED + hashlib.sha256(user.encode()).hexdigest()[:16]
-
-
-def _erase(database: Database, user: str) -> None:
-    """Slack still has the person's messages, and they must not be read back in."""
-    database.set_note(_erased(user), now().isoformat())
-
-
-def _expire(database: Database, _: datetime) -> None:
-    out_of_reach = (now() - 2 * LOOK_BACK).isoformat()
-    with database.transaction() as sql:
-        sql.execute(delete(notes).where(notes.c.name.startswith(_ERASED), notes.c.value < out_of_reach))
-
-
-FEATURE = Feature(erase=_erase, expire=_expire)
+        return at > self.since and not was_erased_since(database, posted.user, at)

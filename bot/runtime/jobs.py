@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 from dbos import DBOS, DBOSClient, DBOSConfig, DBOSPortableJSONSerializer, SetEnqueueOptions, SetWorkflowID
 from dbos import error as dbos_error
@@ -19,14 +19,12 @@ from sqlalchemy import Engine
 from structlog.contextvars import bound_contextvars
 from tenacity import RetryCallState, retry, retry_if_exception, wait_exponential
 
+from bot.app.context import Bot
 from bot.app.environment import variable
 from bot.runtime import metrics
 from bot.slack.api import SlackBusy, SlackRefused
 from knowledge.store.database import Database, connect, is_outage
 from knowledge.value import Value
-
-if TYPE_CHECKING:
-    from bot.app.context import Bot
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +33,7 @@ Lane = Literal["conversation", "background"]
 _WORKERS: dict[Lane, int] = {"conversation": 16, "background": 4}
 HAS_RUN = "jobs_have_run"
 _kinds: dict[str, type["Job"]] = {}
-_running: list["Bot"] = []
+_running: list[Bot] = []
 _in_hand: set[str] = set()
 # Two minutes apart, while Slack is too far down even to be told that a job has failed.
 _LAST_RESORTS = 60
@@ -55,10 +53,10 @@ class Job(Value):
         if _kinds.setdefault(cls.__name__, cls) is not cls:
             raise TypeError(f"Two jobs are named {cls.__name__}")
 
-    def run(self, bot: "Bot") -> None:
+    def run(self, bot: Bot) -> None:
         raise NotImplementedError
 
-    def give_up(self, bot: "Bot", error: Exception) -> None:
+    def give_up(self, bot: Bot, error: Exception) -> None:
         """Called after the last attempt, or at once when Slack refuses."""
 
 
@@ -100,7 +98,7 @@ def forget_finished_jobs(database: Database, before: datetime) -> None:
         engine.dispose()
 
 
-def start_jobs(bot: "Bot", engine: Engine, executor: str) -> None:
+def start_jobs(bot: Bot, engine: Engine, executor: str) -> None:
     """Also resumes the jobs that this executor left unfinished."""
     _running[:] = [bot]
     config: DBOSConfig = {
@@ -205,7 +203,7 @@ def _try(job: Job) -> Exception | None:
     return None
 
 
-def _give_up(bot: "Bot", job: Job, cause: Exception) -> Exception | None:
+def _give_up(bot: Bot, job: Job, cause: Exception) -> Exception | None:
     try:
         _through_outages(lambda: job.give_up(bot, cause))
     except Exception as error:  # The edge of a job.

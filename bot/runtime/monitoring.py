@@ -3,19 +3,18 @@
 import socket
 import threading
 from collections.abc import Iterator
-from datetime import timedelta
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, REGISTRY, generate_latest
 from prometheus_client.core import GaugeMetricFamily, Metric
-from sqlalchemy import func, select
 from sqlalchemy.exc import SQLAlchemyError
 
-from bot.app.context import Bot
+from bot.runtime.handlers import all_handlers
 from bot.runtime.jobs import backlog
 from bot.runtime.logs import describe
 from bot.runtime.serving import Serving
-from graphs.answer.tables import runs
+from graphs.llm.gateway import Gateway
 from knowledge.errors import JibikiError
 from knowledge.store.schema import now
 
@@ -45,14 +44,15 @@ class Monitor:
         is_connected = bool(serving and serving.socket.is_alive())
         yield GaugeMetricFamily("jibiki_slack_connected", "Whether Slack answers on the socket.", is_connected)
         if serving:
-            is_indexed = serving.bot.core.index.vectors.is_indexed
-            yield GaugeMetricFamily("jibiki_vector_index_up", "Whether searches use Chroma.", is_indexed)
             try:
-                stored = list(_of_all_replicas(serving.bot))
+                stored = list(_of_all_replicas(serving.bot.core.gateway))
             except SQLAlchemyError:
                 stored = []
             yield GaugeMetricFamily("jibiki_database_up", "Whether the database can be read.", bool(stored))
             yield from stored
+            for handlers in all_handlers():
+                with suppress(SQLAlchemyError):
+                    yield from handlers.gauges(serving.bot) if handlers.gauges else ()
 
     def listen(self, address: str) -> None:
         """Until the process ends."""
@@ -70,14 +70,7 @@ class Monitor:
         threading.Thread(target=server.serve_forever, name="monitor", daemon=True).start()
 
 
-def _of_all_replicas(bot: Bot) -> Iterator[Metric]:
-    lately = select(runs.c.outcome, func.count()).where(runs.c.at > now() - timedelta(hours=1))
-    questions = GaugeMetricFamily("jibiki_questions_last_hour", "Questions by outcome.", labels=["outcome"])
-    with bot.database.transaction() as sql:
-        for outcome, count in sql.execute(lately.group_by(runs.c.outcome)):
-            questions.add_metric([outcome], count)
-    yield questions
-    gateway = bot.core.gateway
+def _of_all_replicas(gateway: Gateway) -> Iterator[Metric]:
     yield GaugeMetricFamily("jibiki_tokens_today", "Chat-model tokens since 00:00 UTC.", gateway.tokens_today())
     yield GaugeMetricFamily("jibiki_tokens_budget", "Chat-model tokens allowed in a day.", gateway.daily_tokens)
     waiting = GaugeMetricFamily("jibiki_jobs_waiting", "Jobs that have not started.", labels=["lane"])

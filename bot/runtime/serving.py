@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 
 from bot.app.context import Bot
 from bot.app.core import Core
 from bot.app.environment import required
-from bot.runtime.catch_up import Vigil
+from bot.app.tools import labels_in_use, warm_up
+from bot.runtime.catch_up import GapWatcher
 from bot.runtime.clock import TICK_SECONDS, repeat, start_clock
-from bot.runtime.handlers import all_features
+from bot.runtime.handlers import all_handlers
 from bot.runtime.jobs import jobs_engine, start_jobs, stop_jobs
 from bot.runtime.replicas import Replica
 from bot.slack.api import SlackRefused, make_client
@@ -32,15 +34,23 @@ class Serving:
 def make_bot(core: Core) -> Bot:
     client = make_client(required("SLACK_BOT_TOKEN"), core.settings.endpoints.slack)
     try:
-        directory = Directory(client, core.database, core.labels_in_use)
+        directory = Directory(client, core.database, partial(labels_in_use, core), core.settings.language)
     except SlackRefused as error:
         raise JibikiError(f"Slack refused SLACK_BOT_TOKEN: {error.code}.") from error
-    return Bot(core, client, Delivery(client, core.database), directory, all_features())
+    return Bot(core, client, Delivery(client, core.database), directory)
+
+
+def prepare(bot: Bot) -> None:
+    for handlers in all_handlers():
+        if handlers.before_serving:
+            handlers.before_serving(bot)
+    warm_up(bot.core)
 
 
 @contextmanager
 def serve(bot: Bot, replica: Replica) -> Iterator[Serving]:
     """For use while the replica is `alive`."""
+    handlers = all_handlers()  # First, since a waiting job is found by the name of its class.
     with ExitStack() as stack:
         engine = jobs_engine(bot.database)
         stack.callback(engine.dispose)
@@ -49,9 +59,9 @@ def serve(bot: Bot, replica: Replica) -> Iterator[Serving]:
         clock = start_clock(bot)
         stack.callback(clock.shutdown, wait=False)
         repeat(clock, _TAKE_OVER_SECONDS, replica.take_over)
-        socket = Socket(make_app(bot), required("SLACK_APP_TOKEN"))
+        socket = Socket(make_app(bot.client, bot.directory, handlers, bot), required("SLACK_APP_TOKEN"))
         stack.callback(socket.close)
-        vigil = Vigil(bot.database, socket)
-        vigil.keep()
-        repeat(clock, TICK_SECONDS, vigil.keep)
+        gaps = GapWatcher(bot.database, socket)
+        gaps.look()
+        repeat(clock, TICK_SECONDS, gaps.look)
         yield Serving(bot, socket)

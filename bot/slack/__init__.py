@@ -1,0 +1,1 @@
+"""Transport only. It knows no feature."""

@@ -15,6 +15,7 @@ from tenacity import RetryCallState, retry, retry_if_exception_type, stop_after_
 
 from bot.slack.api import TIMEOUT_SECONDS, SlackBusy, SlackError, SlackRefused, call, every, named_wait
 from bot.slack.blocks import Block, Message
+from bot.slack.payloads import Click
 from bot.slack.tables import deliveries
 from knowledge.store.database import Database, insert_new
 from knowledge.store.schema import now
@@ -90,6 +91,13 @@ class Delivery:
         options = {"response_type": readers, "replace_original": False, "thread_ts": thread, **_NO_PREVIEWS}
         for page in pages:
             self._respond(response_url, page | options)
+
+    def whisper(self, click: Click, message: Message) -> None:
+        """Replies to a click so that only that person sees it."""
+        if click.response_url:
+            self.respond(click.response_url, message, click.thread)
+        else:
+            self.post(f"whisper:{click.id}", self.direct_channel(click.user), message)
 
     def open_modal(self, trigger_id: str, view: Block) -> None:
         """Call this in the handler itself: the trigger lasts three seconds."""

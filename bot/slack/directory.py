@@ -51,8 +51,11 @@ class Room:
 
 
 class Directory:
-    def __init__(self, client: WebClient, database: Database, labels_in_use: Callable[[], Iterable[str]]) -> None:
+    def __init__(
+        self, client: WebClient, database: Database, labels_in_use: Callable[[], Iterable[str]], language: Language
+    ) -> None:
         self._client = client
+        self._language = language
         self._database = database
         self._labels_in_use = labels_in_use
         self._lock = threading.Lock()
@@ -75,6 +78,10 @@ class Directory:
             return self._person(user)
         except SlackError:
             return Person(user, user, is_staff=False)
+
+    def language_of(self, user: str) -> Language:
+        """For someone who has typed nothing to judge by."""
+        return self.person(user).language or self._language
 
     def room(self, channel: str, *, shared: bool = False) -> Room:
         """`shared` is an event's own word that another company is in the channel."""
@@ -147,7 +154,10 @@ class Directory:
         """The id of a channel of the settings, or SlackError: SlackRefused if there is no such channel."""
         if found := self.channel_id(channel):
             return found
+        # That also finds nothing while Slack is down. This raises then, and otherwise earns a second look.
         self._cached("channels", "names", self._channel_names)
+        if found := self.channel_id(channel):
+            return found
         raise SlackRefused("channel_not_found")
 
     def can_post(self, channel: str) -> bool:

@@ -1,5 +1,6 @@
 """What Slack sends, cut down to what the features use."""
 
+import hashlib
 import re
 from typing import Any, Self
 
@@ -108,6 +109,11 @@ class Posted(Value):
             has_files=bool(message.get("files")),
             markup_before_edit=(event.get("previous_message") or {}).get("text", "") if edited else None,
         )
+
+
+def message_id(channel: str, ts: str) -> str:
+    """The same however often, and as whatever event, Slack sends the message."""
+    return hashlib.sha256(f"{channel} {ts}".encode()).hexdigest()[:16]
 
 
 def deleted_ts(event: dict[str, Any]) -> str | None:

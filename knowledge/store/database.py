@@ -19,6 +19,7 @@ from knowledge.store.locks import Lock, lock_for
 from knowledge.store.tables import notes
 
 FILE_NAME = "jibiki.db"
+VERSION_TABLE = "alembic_version"
 
 _SQLITE_OUTAGES = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_BUSY")
 # No code (no connection), a broken connection, a lack of disk or memory, a shutdown.
@@ -26,15 +27,21 @@ _POSTGRES_OUTAGES = ("None", "08", "53", "57P")
 
 
 class Database:
-    def __init__(self, folder: Path, url: str | None = None) -> None:
-        """Uses a SQLite file in the folder, unless there is a URL."""
+    def __init__(self, folder: Path, url: str | None = None, histories: Mapping[str, Path] | None = None) -> None:
+        """Uses a SQLite file in the folder, unless there is a URL.
+
+        `histories` are the features' own folders of migrations, by name. They run after the shared one.
+        """
         folder.mkdir(parents=True, exist_ok=True, mode=0o700)
         self.folder = folder
+        self.histories = histories or {}
         self.engine = connect(url or f"sqlite:///{folder / FILE_NAME}")
         self.is_shared = self.engine.dialect.name != "sqlite"
         """Whether its locks hold across machines, so that several bots can use it."""
         try:
-            self._migrate()
+            self._migrate(VERSION_TABLE, None)
+            for name, versions in self.histories.items():
+                self._migrate(f"{VERSION_TABLE}_{name}", versions)
         except BaseException:
             self.close()
             raise
@@ -76,21 +83,24 @@ class Database:
     def close(self) -> None:
         self.engine.dispose()
 
-    def _migrate(self) -> None:
+    def _migrate(self, version_table: str, versions: Path | None) -> None:
         config = Config()
         config.set_main_option("script_location", "knowledge.store:migrations")
+        if versions:
+            config.set_main_option("path_separator", "newline")
+            config.set_main_option("version_locations", str(versions).replace("%", "%%"))
         history = ScriptDirectory.from_config(config)
         with self.engine.connect() as sql:
-            revision = MigrationContext.configure(sql).get_current_revision()
+            revision = MigrationContext.configure(sql, opts={"version_table": version_table}).get_current_revision()
         if revision == history.get_current_head():
             return
         if revision and revision not in {step.revision for step in history.walk_revisions()}:
             raise JibikiError(f"The database was written by a newer Jibiki (format {revision}). Upgrade Jibiki.")
         with self.lock("migrate"), self.transaction() as sql:
             # A first write opens the transaction, so that a kill cannot leave half of the tables behind.
-            sql.exec_driver_sql("CREATE TABLE IF NOT EXISTS alembic_version (version_num VARCHAR(32) PRIMARY KEY)")
-            sql.exec_driver_sql("UPDATE alembic_version SET version_num = version_num")
-            config.attributes["connection"] = sql
+            sql.exec_driver_sql(f"CREATE TABLE IF NOT EXISTS {version_table} (version_num VARCHAR(32) PRIMARY KEY)")
+            sql.exec_driver_sql(f"UPDATE {version_table} SET version_num = version_num")
+            config.attributes.update(connection=sql, version_table=version_table)
             command.upgrade(config, "head")
 
 

@@ -1,5 +1,5 @@
 def command() -> None:
     """Take a tour on a sample company. Needs no keys or settings."""
-    from bot.features.answers.demo import tour
+    from bot.cli.demo import tour
 
     tour()

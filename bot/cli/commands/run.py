@@ -9,11 +9,10 @@ def command() -> None:
     from bot.app.core import Core
     from bot.app.environment import required, variable
     from bot.app.settings import load_settings
-    from bot.features.documents.terminal import sync_before_serving
     from bot.runtime.logs import start_logging
     from bot.runtime.monitoring import Monitor
     from bot.runtime.replicas import Replica
-    from bot.runtime.serving import STOP_PATIENCE_SECONDS, make_bot, serve
+    from bot.runtime.serving import STOP_PATIENCE_SECONDS, make_bot, prepare, serve
 
     settings = load_settings()
     for token in ("SLACK_BOT_TOKEN", "SLACK_APP_TOKEN"):
@@ -24,8 +23,7 @@ def command() -> None:
         monitor.listen(address)
     with Core(settings, serving=True) as core, (replica := Replica(core.database)).alive():
         bot = make_bot(core)
-        sync_before_serving(core.index)
-        core.warm_up()
+        prepare(bot)
         with serve(bot, replica) as monitor.serving:
             stopper.wait(lambda: logging.getLogger(__name__).info("Jibiki is listening."), STOP_PATIENCE_SECONDS + 5)
             monitor.serving = None

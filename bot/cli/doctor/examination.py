@@ -4,30 +4,23 @@ import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing
+from itertools import chain
 from pathlib import Path
 
 from bot.app.core import Core
 from bot.app.environment import config_path, secrets_path
 from bot.app.settings import load_settings
-from bot.cli.doctor import models, slack, storage
+from bot.cli.doctor import models, slack, storage, tools
+from bot.cli.doctor.checks import all_checks
 from bot.cli.doctor.finding import Finding, failed, passed, warned
-from bot.features.documents import doctor as sources
-from bot.features.risk import doctor as reports
 from knowledge.errors import JibikiError
-from knowledge.store.database import Database
 
-_CHECKS: dict[str, Callable[[Core], Iterable[Finding]]] = {
-    "Chroma": storage.check_chroma,
-    "Tools": sources.check_tools,
+_SHARED_CHECKS: dict[str, Callable[[Core], Iterable[Finding]]] = {
+    "Tools": tools.check_own_tools,
     "Slack": slack.check_slack,
     "Chat model": models.check_chat_models,
     "Local models": models.check_encoders,
-    "Embedding model": models.check_remote_embeddings,
-    "Documents": sources.check_folders,
-    "OCR": sources.check_ocr,
-    "Web search": sources.check_web,
-    "Rates": reports.check_rates,
-    "Risk digest": reports.check_risk,
+    "Web search": tools.check_web,
 }
 
 
@@ -42,8 +35,8 @@ def examine() -> Iterator[Finding]:
         yield (database := storage.check_database(core))
         if database.level == "FAIL":  # An empty one lets the other checks go on.
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-            core.database = stack.enter_context(closing(Database(folder)))
-        for subject, check in _CHECKS.items():
+            core.database = stack.enter_context(closing(core.open_database(folder)))
+        for subject, check in chain(_SHARED_CHECKS.items(), *(each.checks.items() for each in all_checks())):
             try:
                 yield from check(core)
             except Exception as error:  # The edge of one check.

@@ -3,10 +3,9 @@
 from collections.abc import Callable, Iterator
 
 from bot.app.core import Core
-from bot.app.environment import variable
 from bot.app.model_settings import Endpoint
 from bot.cli.doctor.finding import NETWORK_FIX, Finding, failed, passed, unused, warned
-from graphs.llm.provider import ModelTrouble, ModelUnavailable, Provider
+from graphs.llm.provider import ModelTrouble, ModelUnavailable
 from knowledge.errors import JibikiError
 
 _FIXES: dict[ModelTrouble, str] = {
@@ -26,13 +25,11 @@ def check_chat_models(core: Core) -> Iterator[Finding]:
     elif gateway.tokens_today() >= gateway.daily_tokens:
         yield warned("Chat model", "Today's budget is spent.", "Raise [models] daily_tokens, or wait for 00:00 UTC.")
     models = core.settings.models
-    is_set = variable("OPENAI_API_KEY") or variable("OPENAI_BASE_URL")
-    named = [("Chat model", Endpoint(model=name)) for name in (models.main, models.fast_name) if is_set]
-    named += [("Fallback model", models.fallback)] if models.fallback else []
-    named += [("Compared model", entry) for entry in core.settings.compare]
-    for role, endpoint in dict.fromkeys(named):
-        subject = f"{role} {endpoint.model}"
-        yield _unset_key(subject, endpoint) or _check_chat(subject, endpoint, models.timeout_seconds)
+    for endpoint in dict.fromkeys(
+        each for name in (models.main, models.fast_name) for each in models.endpoints_for(name)
+    ):
+        role = "Fallback model" if endpoint is models.fallback else "Chat model"
+        yield check_chat(f"{role} {endpoint.model}", endpoint, models.timeout_seconds)
 
 
 def check_encoders(core: Core) -> Iterator[Finding]:
@@ -54,38 +51,22 @@ def check_encoders(core: Core) -> Iterator[Finding]:
             yield passed(subject, "It runs.")
 
 
-def check_remote_embeddings(core: Core) -> Iterator[Finding]:
-    models = core.settings.models
-    if not (endpoint := models.embeddings):
-        return
-    from knowledge.models.remote import RemoteEmbedder
-
-    subject = f"Embedding model {endpoint.model}"
-    if finding := _unset_key(subject, endpoint):
-        yield finding
-        return
+def check_chat(subject: str, endpoint: Endpoint, timeout_seconds: float) -> Finding:
+    if finding := unset_key(subject, endpoint):
+        return finding
     try:
-        RemoteEmbedder(endpoint.model, endpoint.url, endpoint.key, models.timeout_seconds).embed(["ready"])
-    except JibikiError as error:
-        yield failed(subject, str(error), _filled("Check the model's name, {key} and {address}.", endpoint))
-    else:
-        yield passed(subject, "It answers.")
-
-
-def _check_chat(subject: str, endpoint: Endpoint, timeout_seconds: float) -> Finding:
-    try:
-        Provider(endpoint.model, endpoint.url, endpoint.key, timeout_seconds).complete("Reply in one word.", "Ready?")
+        endpoint.provider(timeout_seconds).complete("Reply in one word.", "Ready?")
     except ModelUnavailable as error:
-        return failed(subject, str(error), _filled(_FIXES[error.trouble], endpoint))
+        return failed(subject, str(error), fix_for(_FIXES[error.trouble], endpoint))
     return passed(subject, "It answers.")
 
 
-def _unset_key(subject: str, endpoint: Endpoint) -> Finding | None:
+def unset_key(subject: str, endpoint: Endpoint) -> Finding | None:
     if endpoint.api_key_env and not endpoint.key:
         return failed(subject, f"{endpoint.api_key_env} is not set.", "Put it in the environment or in .env.")
     return None
 
 
-def _filled(fix: str, endpoint: Endpoint) -> str:
+def fix_for(fix: str, endpoint: Endpoint) -> str:
     key = endpoint.api_key_env or ("its api_key_env" if endpoint.base_url else "OPENAI_API_KEY")
     return fix.format(key=key, address="its base_url" if endpoint.base_url else "OPENAI_BASE_URL")

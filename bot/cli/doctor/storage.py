@@ -1,10 +1,8 @@
-"""The database and the Chroma server."""
+"""The database."""
 
 import shutil
 import tempfile
-from collections.abc import Iterator
 
-import httpx
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from bot.app.core import Core
@@ -44,18 +42,3 @@ def check_database(core: Core) -> Finding:
     if (free := shutil.disk_usage(folder).free) < _LEAST_FREE_BYTES:
         return warned("Database", f"Only {free // 10**6} MB are free in {folder}.", "Make room on that disk.")
     return passed("Database", "Postgres" if is_shared else f"SQLite, in {folder}")
-
-
-def check_chroma(core: Core) -> Iterator[Finding]:
-    if not (url := variable("JIBIKI_CHROMA_URL")):
-        if core.database.is_shared:
-            text = "The vectors are in this machine's folder, which replicas cannot share."
-            yield warned("Chroma", text, "Before you start a second replica, set JIBIKI_CHROMA_URL.")
-        return
-    try:
-        httpx.get(httpx.URL(url).join("/api/v2/heartbeat"), timeout=10).raise_for_status().json()
-    except (httpx.HTTPError, httpx.InvalidURL, ValueError):
-        fix = "Start it (chroma run), write its address as http://HOST:PORT, and list HOST in NO_PROXY behind a proxy."
-        yield failed("Chroma", "No Chroma server answers at JIBIKI_CHROMA_URL.", fix)
-    else:
-        yield passed("Chroma", "The server answers.")

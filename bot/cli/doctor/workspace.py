@@ -1,73 +1,47 @@
 """The channels and people that the settings and schedules name."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import partial
 
 from slack_sdk import WebClient
 
 from bot.app.core import Core
+from bot.app.tools import labels_in_use, own_tools
+from bot.cli.doctor.checks import ChannelUse, all_checks, audience_channels
 from bot.cli.doctor.finding import NETWORK_FIX, Finding, failed, passed, warned
-from bot.features.risk.doctor import schedules
 from bot.slack.api import SlackError, SlackRefused, call, every
 from bot.slack.directory import Directory
-from knowledge.audience import COMPANY, PUBLIC
 
 _MOST_NAMED = 3
 
 
-@dataclass(frozen=True)
-class _Use:
-    channel: str
-    purpose: str
-    staff_only: bool = True
-    if_public: tuple[str, str] | None = None
-    """What is wrong if anyone can join it, and the fix."""
-    must_be_private: bool = False
-
-
 def check_workspace(core: Core, client: WebClient) -> Iterator[Finding]:
     settings = core.settings
-    directory = Directory(client, core.database, core.labels_in_use)
+    directory = Directory(client, core.database, partial(labels_in_use, core), settings.language)
     if not settings.admin_channel and not settings.admins:
         yield warned("Admins", "Nobody is told when something fails.", "Set admin_channel or admins.")
-    if not settings.experts:
-        yield warned("Experts", "Unanswered questions reach no expert.", "Add [[experts]] with a channel.")
     for use in dict.fromkeys(_uses(core)):
         subject = f"{use.channel} ({use.purpose})"
         try:
             yield _check_channel(subject, use, directory, client)
         except SlackError as error:
             yield _unanswered(subject, error)
-    for entry in dict.fromkeys([*settings.admins, *(entry for team in settings.experts for entry in team.people)]):
+    for entry in dict.fromkeys([*settings.admins, *(entry for each in all_checks() for entry in each.people(core))]):
         try:
             yield _check_people(entry, directory, client)
         except SlackError as error:
             yield _unanswered(entry, error)
 
 
-def _uses(core: Core) -> Iterator[_Use]:
-    settings = core.settings
-    if settings.admin_channel:
-        yield _Use(settings.admin_channel, "admin_channel")
-    for team in settings.experts:
-        nobody = (
-            "It is public and lists no people, so no expert may answer.",
-            "Set people, or make the channel private.",
-        )
-        yield _Use(team.channel, "experts", if_public=None if team.people else nobody, must_be_private=True)
-    labels = [(source.name, source.label) for source in settings.sources]
-    for name, label in labels + [(tool.name, tool.audience) for tool in core.own_tools]:
-        if label not in (COMPANY, PUBLIC):
-            anyone = (
-                "It is public, so any member of staff can join it and read that source.",
-                "Make the channel private.",
-            )
-            yield _Use(label, f"audience of {name}", if_public=anyone)
-    for entry in schedules(core):
-        yield _Use(entry.channel, f"{entry.report} at {entry.at:%H:%M} {settings.timezone}", entry.report == "risk")
+def _uses(core: Core) -> Iterator[ChannelUse]:
+    if core.settings.admin_channel:
+        yield ChannelUse(core.settings.admin_channel, "admin_channel")
+    for checks in all_checks():
+        yield from checks.channels(core)
+    yield from audience_channels((tool.name, tool.audience) for tool in own_tools(core))
 
 
-def _check_channel(subject: str, use: _Use, directory: Directory, client: WebClient) -> Finding:
+def _check_channel(subject: str, use: ChannelUse, directory: Directory, client: WebClient) -> Finding:
     channel = directory.require_channel(use.channel)
     info = directory.channel_info(channel)
     name = f"#{info.get('name')}"

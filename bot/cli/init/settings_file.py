@@ -1,9 +1,10 @@
 """Asks for the first settings, and writes jibiki.toml."""
 
-import os
 import re
 import unicodedata
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from zoneinfo import available_timezones
@@ -11,49 +12,53 @@ from zoneinfo import available_timezones
 import tomli_w
 from tzlocal import get_localzone_name
 
+from bot.app.features import parts
 from bot.app.section import channel
-from bot.app.settings import parse_settings
+from bot.app.settings import Settings, parse_settings
 from bot.cli.init.asking import ask
-from bot.cli.terminal import err
 
 _LANGUAGES = {"en": "en", "english": "en", "英語": "en", "ja": "ja", "jp": "ja", "japanese": "ja", "日本語": "ja"}
 
 
-def write_settings(path: Path) -> None:
-    folder = ask("Folder of documents that all staff may read", _folder, os.path.relpath(path.with_name("documents")))
-    zone = ask("Time zone", _zone, _local_zone())
-    language = ask("Language of scheduled posts, en or ja", _language, "ja" if zone == "Asia/Tokyo" else "en")
-    experts = ask("Channel for the questions that Jibiki cannot answer (Enter for none)", _channel)
-    people = experts and ask(
-        "Who answers there, as member ids or @groups (Enter for a private channel's members)", _people
-    )
-    admin_channel = ask("Channel for notices to admins (Enter for none)", _channel)
+@dataclass(frozen=True)
+class Questions:
+    """In a feature's `init.py`."""
 
-    inside = folder.is_relative_to(path.parent)
-    general = {"timezone": zone, "language": language} | ({"admin_channel": admin_channel} if admin_channel else {})
-    lists: dict[str, dict[str, Any]] = {
-        "documents": {"path": (folder.relative_to(path.parent) if inside else folder).as_posix()}
-    }
-    if experts:
-        lists["experts"] = {"channel": experts} | ({"people": people} if people else {})
-    parse_settings(general | {name: [entry] for name, entry in lists.items()}, path)
+    position: int
+    """The time zone is asked at 20, and the admins' channel at 100."""
+    ask: Callable[[Path], dict[str, Any]]
+    """Is given the path of jibiki.toml, and returns keys for it."""
+    prepare: Callable[[Settings], None] = lambda _: None
+    """Runs once all the answers are accepted."""
+
+
+def write_settings(path: Path) -> None:
+    everything = [*parts("init", Questions), Questions(20, _ask_time_and_language), Questions(100, _ask_admin_channel)]
+    written: dict[str, Any] = {}
+    for questions in sorted(everything, key=lambda questions: questions.position):
+        written |= questions.ask(path)
+    settings = parse_settings(written, path)
 
     # As sections, so that another can be added below.
-    sections = [f"[[{name}]]\n{tomli_w.dumps(entry)}" for name, entry in lists.items()]
+    lists = {name: value for name, value in written.items() if isinstance(value, list) and isinstance(value[0], dict)}
+    general = {name: value for name, value in written.items() if name not in lists}
+    sections = [f"[[{name}]]\n{tomli_w.dumps(entry)}" for name, entries in lists.items() for entry in entries]
     text = "\n".join(["# Secrets belong in .env, never here.", tomli_w.dumps(general), *sections])
-    if not folder.exists():
-        folder.mkdir(parents=True)
-        err.print(f"Made the folder {folder}. Put your documents in it.")
+    for questions in everything:
+        questions.prepare(settings)
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text, encoding="utf-8")
 
 
-def _folder(typed: str) -> Path:
-    # A terminal escapes the spaces of a folder that is dropped on it.
-    folder = Path(os.path.normpath(Path(typed.replace("\\ ", " ")).expanduser().absolute()))
-    if folder.is_file():
-        raise ValueError(f"{folder} is a file; name its folder")
-    return folder
+def _ask_time_and_language(_: Path) -> dict[str, Any]:
+    zone = ask("Time zone", _zone, _local_zone())
+    language = ask("Language of scheduled posts, en or ja", _language, "ja" if zone == "Asia/Tokyo" else "en")
+    return {"timezone": zone, "language": language}
+
+
+def _ask_admin_channel(_: Path) -> dict[str, Any]:
+    named = ask("Channel for notices to admins (Enter for none)", read_channel)
+    return {"admin_channel": named} if named else {}
 
 
 def _local_zone() -> str:
@@ -77,18 +82,10 @@ def _language(typed: str) -> str:
     raise ValueError(f'"{typed}" is not en or ja')
 
 
-def _channel(typed: str) -> str:
+def read_channel(typed: str) -> str:
     name = re.sub("^＃", "#", typed)
     is_id = re.fullmatch(r"[CG](?=.*\d)[A-Z0-9]{6,}", name)
     return name and channel(name if is_id or name.startswith("#") else f"#{name}")
-
-
-def _people(typed: str) -> list[str]:
-    people = re.findall(r"[^\s,、]+", _plain(typed))
-    for entry in people:
-        if not re.fullmatch(r"@\S+|[UWS][A-Z0-9]+", entry):
-            raise ValueError(f'"{entry}" is not a user group such as @it-team, or an id from Profile > Copy member ID')
-    return people
 
 
 def _plain(typed: str) -> str:

@@ -2,10 +2,10 @@
 
 import logging
 
-from bot.app.context import Bot
-from bot.features.answers.questions import Asked
+from bot.features.answers.questions import StoredQuestion
 from bot.slack.api import SlackRefused
 from bot.slack.blocks import Message, sections
+from bot.slack.delivery import Delivery
 from bot.slack.markup import escape, quoted
 from bot.wording import say
 from knowledge.language.text import language_of, shorten
@@ -13,20 +13,20 @@ from knowledge.language.text import language_of, shorten
 log = logging.getLogger(__name__)
 
 
-def tell_asker(bot: Bot, key: str, asked: Asked, message: Message) -> None:
+def tell_asker(delivery: Delivery, key: str, asked: StoredQuestion, message: Message) -> None:
     """In the thread where they asked; in their DM if the question is gone, or Slack lets us post nothing there."""
-    if not asked.is_deleted and not bot.delivery.posted(_in_dm(key)):
+    if not asked.is_deleted and not delivery.posted(_in_dm(key)):
         try:
-            bot.delivery.post(key, asked.channel, message, asked.thread)
+            delivery.post(key, asked.channel, message, asked.thread)
             return
         except SlackRefused as error:
             log.warning("Cannot reply in %s, so replying by DM. %s", asked.channel, error)
-    tell_asker_privately(bot, key, asked, message)
+    tell_asker_privately(delivery, key, asked, message)
 
 
-def tell_asker_privately(bot: Bot, key: str, asked: Asked, message: Message) -> None:
+def tell_asker_privately(delivery: Delivery, key: str, asked: StoredQuestion, message: Message) -> None:
     with_question = Message(message.text, [*you_asked(asked.text).blocks, *message.blocks])
-    bot.delivery.post(_in_dm(key), bot.delivery.direct_channel(asked.asker), with_question)
+    delivery.post(_in_dm(key), delivery.direct_channel(asked.asker), with_question)
 
 
 def you_asked(text: str) -> Message:

@@ -6,11 +6,14 @@ from typing import ClassVar
 from bot.app.context import Bot
 from bot.features.answers import messages
 from bot.features.answers.asker import tell_asker
-from bot.features.answers.questions import Asked, load_question
+from bot.features.answers.escalation import people_of
+from bot.features.answers.questions import StoredQuestion, load_question
+from bot.features.answers.services import answerer_of
 from bot.features.answers.tables import feedback
-from bot.features.handovers.opening import hand_over
 from bot.runtime.jobs import Job, enqueue
 from bot.slack.blocks import notice
+from bot.slack.delivery import Delivery
+from bot.slack.directory import Directory
 from bot.slack.payloads import Click
 from bot.wording import say
 from graphs.answer.question import Question
@@ -28,55 +31,55 @@ class ReplyClick(Job):
     def run(self, bot: Bot) -> None:
         asked, run = load_question(bot.database, self.click.value), load_run(bot.database, self.click.value)
         if asked is None or run is None or asked.is_deleted:
-            self.tell(bot, "expired")
+            self.tell(bot.delivery, bot.directory, "expired")
         elif self.only_for_asker and self.click.user != asked.asker:
-            self.tell(bot, "only_asker")
+            self.tell(bot.delivery, bot.directory, "only_asker")
         else:
             self.act(bot, asked, run)
 
-    def act(self, bot: Bot, asked: Asked, run: Run) -> None:
+    def act(self, bot: Bot, asked: StoredQuestion, run: Run) -> None:
         raise NotImplementedError
 
-    def tell(self, bot: Bot, phrase: str) -> None:
-        bot.whisper(self.click, notice(say(bot.language_of(self.click.user), f"conversation.{phrase}")))
+    def tell(self, delivery: Delivery, directory: Directory, phrase: str) -> None:
+        delivery.whisper(self.click, notice(say(directory.language_of(self.click.user), f"conversation.{phrase}")))
 
 
 class RateReply(ReplyClick):
     helpful: bool
 
-    def act(self, bot: Bot, asked: Asked, run: Run) -> None:
+    def act(self, bot: Bot, asked: StoredQuestion, run: Run) -> None:
         with bot.database.transaction() as sql:
             upsert(sql, feedback, {"question_id": asked.id, "person": self.click.user, "helpful": self.helpful})
-        self.tell(bot, "thanks" if self.helpful else "sorry")
+        self.tell(bot.delivery, bot.directory, "thanks" if self.helpful else "sorry")
 
 
 class ExplainReply(ReplyClick):
-    def act(self, bot: Bot, asked: Asked, run: Run) -> None:
+    def act(self, bot: Bot, asked: StoredQuestion, run: Run) -> None:
         viewer = bot.directory.audience_of(self.click.user, also_check=run.labels)
-        bot.whisper(self.click, messages.why(run, viewer, run.question.language))
+        bot.delivery.whisper(self.click, messages.why(run, viewer, run.question.language))
 
 
 class AskPerson(ReplyClick):
     only_for_asker = True
     consents: bool
 
-    def act(self, bot: Bot, asked: Asked, run: Run) -> None:
+    def act(self, bot: Bot, asked: StoredQuestion, run: Run) -> None:
         room = bot.directory.room(asked.channel, shared=asked.is_shared)
-        telling = hand_over(bot, asked, run, room, consented=self.consents)
-        key = f"told:{asked.id}:{telling.result}"
-        tell_asker(bot, key, asked, messages.told(run, telling))
+        handed = people_of(bot).hand_over(asked, run, room, consented=self.consents)
+        key = f"told:{asked.id}:{handed.result}"
+        tell_asker(bot.delivery, key, asked, messages.told(run, handed))
 
 
 class SearchWeb(ReplyClick):
     only_for_asker = True
 
-    def act(self, bot: Bot, asked: Asked, run: Run) -> None:
+    def act(self, bot: Bot, asked: StoredQuestion, run: Run) -> None:
         key = f"web:{asked.id}"
         if not bot.delivery.posted(key):
             question = Question(text=asked.text, audience=OUTSIDERS, web_only=True)
-            searched = bot.core.answerer.answer(question, f"{asked.id}-web")
+            searched = answerer_of(bot.core).answer(question, f"{asked.id}-web")
             failed = f":{self.click.id}" if searched.unchecked else ""  # So that the button can be tried again.
-            tell_asker(bot, key + failed, asked, messages.from_the_web(searched))
+            tell_asker(bot.delivery, key + failed, asked, messages.from_the_web(searched))
 
 
 def _runs(kind: type[ReplyClick], **fields: bool) -> Callable[[Bot, Click], None]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from bot.features.answers import phrasing
 from bot.features.answers.answer_blocks import answer_blocks, answer_text
-from bot.features.handovers.opening import Telling
+from bot.features.answers.escalation import HandoverResult
 from bot.slack.blocks import Block, Message, actions, button, context, sections
 from bot.slack.directory import Room
 from bot.slack.markup import bold, escape, link
@@ -18,7 +18,7 @@ _MOST_TRACE_LINES = 12
 
 
 def reply(
-    run: Run, room: Room, telling: Telling | None, help_links: Mapping[str, str], *, offers_web: bool = False
+    run: Run, room: Room, handed: HandoverResult | None, help_links: Mapping[str, str], *, offers_web: bool = False
 ) -> Message:
     language, outcome = run.question.language, run.outcome
     notes = [escape(caveat) for caveat in phrasing.caveats(run)]
@@ -30,7 +30,7 @@ def reply(
         return Message(answer_text(outcome), blocks)
 
     lead = phrasing.lead_of(run)
-    blocks = sections(f"{escape(lead)}\n{telling.markup}" if telling else escape(lead))
+    blocks = sections(f"{escape(lead)}\n{handed.markup}" if handed else escape(lead))
     if not isinstance(outcome, HandedOver):
         return Message(lead, [*blocks, *context("\n".join(notes))])
     if help_links and room.is_staff_only:
@@ -38,14 +38,14 @@ def reply(
         blocks += sections(say(language, "answer.help_links", links=links))
     if offers_web:
         notes.append(say(language, "conversation.web_hint"))
-    names = ["share"] * bool(telling and telling.awaits_consent) + ["search_web"] * offers_web
+    names = ["share"] * bool(handed and handed.awaits_consent) + ["search_web"] * offers_web
     return Message(lead, [*blocks, *context("\n".join(notes)), _buttons(run, *names, "why")])
 
 
-def told(run: Run, telling: Telling) -> Message:
+def told(run: Run, handed: HandoverResult) -> Message:
     """After "Ask a person" or "Share"."""
-    consent = [_buttons(run, "share")] if telling.awaits_consent else []
-    return Message(say(run.question.language, "conversation.ask_person"), [*sections(telling.markup), *consent])
+    consent = [_buttons(run, "share")] if handed.awaits_consent else []
+    return Message(say(run.question.language, "conversation.ask_person"), [*sections(handed.markup), *consent])
 
 
 def from_the_web(run: Run) -> Message:

@@ -1,6 +1,7 @@
 """The sentences of a reply, as plain text, for Slack and the terminal to lay out."""
 
-from bot.wording import day, say, wording
+from bot.app.tools import tool_title
+from bot.wording import day, say
 from graphs.answer.outcome import Answered, Failed, HandedOver, NeedsDetail
 from graphs.answer.question import LONGEST_QUESTION
 from graphs.answer.run import Run
@@ -28,8 +29,10 @@ def lead(outcome: Answered | NeedsDetail | HandedOver | Failed, language: Langua
             return outcome.question or say(language, "answer.needs_detail")
         case HandedOver():
             return say(language, f"answer.{outcome.reason}")
+        case Failed(reason="too_long"):
+            return say(language, "common.too_long", longest=LONGEST_QUESTION)
         case Failed():
-            return say(language, f"answer.{outcome.reason}", longest=LONGEST_QUESTION, most=QUESTIONS_PER_MINUTE)
+            return say(language, f"answer.{outcome.reason}", most=QUESTIONS_PER_MINUTE)
 
 
 def lead_of(run: Run) -> str:
@@ -52,13 +55,12 @@ def caveats(run: Run) -> list[str]:
     language = run.question.language
     said = [not_checked(run, language)] if run.unchecked else []
     if run.model_trouble:
-        said.append(say(language, "answer.without_model", cause=say(language, f"answer.{run.model_trouble}")))
+        said.append(say(language, "answer.without_model", cause=say(language, f"common.{run.model_trouble}")))
     return said
 
 
 def not_checked(run: Run, language: Language) -> str:
-    known = wording("answer")
-    names = (say(language, f"answer.tool_{tool}") if f"tool_{tool}" in known else tool for tool in run.unchecked)
+    names = (tool_title(tool, language) for tool in run.unchecked)
     return say(language, "answer.unchecked", tools=", ".join(names))
 
 

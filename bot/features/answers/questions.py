@@ -1,17 +1,17 @@
 """The questions that people asked in Slack."""
 
-import hashlib
 from datetime import UTC, datetime
 from typing import Self
 
 from sqlalchemy import ColumnElement, select, update
 
 from bot.features.answers.tables import questions
+from bot.slack.payloads import message_id
 from knowledge.store.database import Database, insert_new
 from knowledge.value import Value
 
 
-class Asked(Value):
+class StoredQuestion(Value):
     id: str
     channel: str
     ts: str
@@ -31,27 +31,22 @@ class Asked(Value):
     @classmethod
     def at_message(cls, channel: str, ts: str, thread: str, asker: str, text: str) -> Self:
         at = datetime.fromtimestamp(float(ts), UTC)
-        return cls(id=question_id(channel, ts), channel=channel, ts=ts, thread=thread, asker=asker, text=text, at=at)
+        return cls(id=message_id(channel, ts), channel=channel, ts=ts, thread=thread, asker=asker, text=text, at=at)
 
 
-def question_id(channel: str, ts: str) -> str:
-    """The same however often, and as whatever event, Slack sends the message."""
-    return hashlib.sha256(f"{channel} {ts}".encode()).hexdigest()[:16]
-
-
-def record_question(database: Database, asked: Asked) -> None:
+def record_question(database: Database, asked: StoredQuestion) -> None:
     with database.transaction() as sql:
         insert_new(sql, questions, dict(asked))
 
 
-def find_questions(database: Database, *conditions: ColumnElement[bool]) -> list[Asked]:
+def find_questions(database: Database, *conditions: ColumnElement[bool]) -> list[StoredQuestion]:
     """Oldest first."""
     with database.transaction() as sql:
         rows = sql.execute(select(questions).where(*conditions).order_by(questions.c.ts)).mappings()
-        return [Asked(**row) for row in rows]
+        return [StoredQuestion(**row) for row in rows]
 
 
-def load_question(database: Database, asked_id: str) -> Asked | None:
+def load_question(database: Database, asked_id: str) -> StoredQuestion | None:
     return next(iter(find_questions(database, questions.c.id == asked_id)), None)
 
 

@@ -1,6 +1,7 @@
 from pydantic import Field
 
-from bot.app.section import Channel, People, Section, Url
+from bot.app.section import Section, Url
+from bot.app.settings import Settings
 from graphs.answer.reasoner import GraderExample, Grading
 
 
@@ -21,7 +22,5 @@ class Answers(Section):
         return Grading(self.strictness, [GraderExample(**dict(example)) for example in self.grader_examples])
 
 
-class Experts(Section):
-    channel: Channel
-    topic: str | None = None
-    people: tuple[People, ...] = ()
+class AnswerSettings(Settings):
+    answers: Answers = Answers()

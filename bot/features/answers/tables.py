@@ -2,14 +2,6 @@ from sqlalchemy import Boolean, Column, ForeignKey, Index, Table, Text
 
 from knowledge.store.schema import Instant, metadata
 
-# The slots that the clock has enqueued. DBOS's own history is pruned much sooner.
-slots = Table(
-    "slots",
-    metadata,
-    Column("key", Text, primary_key=True),
-    Column("at", Instant, nullable=False, index=True),
-)
-
 # Asked in Slack. A question's run has the same id.
 questions = Table(
     "questions",

@@ -7,6 +7,7 @@ from datetime import date, datetime
 
 from sqlalchemy import delete, select, update
 
+from bot.app.admins import Admins
 from bot.app.context import Bot
 from bot.features.currency import messages, phrasing
 from bot.features.currency.services import currency_services
@@ -15,11 +16,14 @@ from bot.runtime.jobs import Job, enqueue
 from bot.slack import blocks
 from bot.slack.api import SlackRefused
 from bot.slack.blocks import Block, Message, notice
+from bot.slack.delivery import Delivery
+from bot.slack.directory import Directory
 from bot.slack.markup import channel_link, escape, mention
 from bot.slack.payloads import Click, Command
 from bot.wording import day, say
 from graphs.currency.alerts import Crossing, Rule, crossings, set_up
 from graphs.currency.request import Refusal
+from graphs.currency.state import Services
 from knowledge.language.text import Language
 from knowledge.rates.history import LONGEST_CLOSURE
 from knowledge.store.database import Database, insert_new
@@ -40,29 +44,37 @@ class Alert(Value):
     seen: date
 
 
-def add(bot: Bot, command: Command, language: Language) -> Message:
-    if not bot.directory.person(command.user).is_staff:
+def add(
+    database: Database,
+    delivery: Delivery,
+    directory: Directory,
+    services: Services,
+    command: Command,
+    language: Language,
+) -> Message:
+    if not directory.person(command.user).is_staff:
         return notice(say(language, "currency.alerts_staff_only"))
     try:
-        rule, latest = set_up(command.text, currency_services(bot.core))
+        rule, latest = set_up(command.text, services)
     except Refusal as refusal:
         return notice(phrasing.explain(refusal.refused, language))
-    channel = command.channel if _has_joined(bot, command.channel) else bot.delivery.direct_channel(command.user)
-    others = [alert for alert in _all(bot.database) if alert.id != command.id]
+    has_joined = directory.is_member(directory.bot_user, command.channel)
+    channel = command.channel if has_joined else delivery.direct_channel(command.user)
+    others = [alert for alert in _all(database) if alert.id != command.id]
     if any((alert.channel, alert.rule) == (channel, rule) for alert in others):
         return notice(say(language, "currency.alert_exists"))
     if sum(alert.owner == command.user for alert in others) >= MOST_PER_PERSON:
         return notice(say(language, "currency.too_many_alerts", most=MOST_PER_PERSON))
     alert = Alert(id=command.id, owner=command.user, channel=channel, language=language, rule=rule, seen=latest.date)
-    with bot.database.transaction() as sql:
+    with database.transaction() as sql:
         insert_new(sql, rate_alerts, alert.model_dump() | {"rule": rule.model_dump_json()})
     rate = f"1 {rule.base} = {phrasing.figure(latest.rate)} {rule.quote}"
     text = say(language, "currency.alert_set", rate=rate, date=day(language, latest.date))
     return Message(text, [*blocks.sections(escape(text)), *_entry(alert, language)])
 
 
-def listing(bot: Bot, user: str, language: Language) -> Message:
-    mine = [alert for alert in _all(bot.database) if _may_remove(bot, user, alert)]
+def listing(database: Database, directory: Directory, admins: Admins, user: str, language: Language) -> Message:
+    mine = [alert for alert in _all(database) if _may_remove(directory, admins, user, alert)]
     if not mine:
         return notice(say(language, "currency.no_alerts"))
     title = say(language, "currency.alerts_title")
@@ -89,12 +101,12 @@ class RemoveRateAlert(Job):
     def run(self, bot: Bot) -> None:
         user = self.click.user
         alert = next((alert for alert in _all(bot.database) if alert.id == self.click.value), None)
-        allowed = alert is None or _may_remove(bot, user, alert)
+        allowed = alert is None or _may_remove(bot.directory, bot.admins, user, alert)
         if allowed:
             with bot.database.transaction() as sql:
                 sql.execute(delete(rate_alerts).where(rate_alerts.c.id == self.click.value))
         reply = "currency.alert_removed" if allowed else "currency.alert_not_yours"
-        bot.whisper(self.click, notice(say(bot.language_of(user), reply)))
+        bot.delivery.whisper(self.click, notice(say(bot.directory.language_of(user), reply)))
 
 
 class CheckRateAlerts(Job):
@@ -115,13 +127,13 @@ class CheckRateAlerts(Job):
         for alert in alerts:
             series = history.pair(alert.rule.base, alert.rule.quote)
             for crossing in crossings(alert.rule, series, alert.seen):
-                _deliver(bot, alert, crossing, services.provider)
+                _deliver(bot.delivery, alert, crossing, services.provider)
             if (newest := max(series, default=alert.seen)) > alert.seen:
                 with bot.database.transaction() as sql:
                     sql.execute(update(rate_alerts).where(rate_alerts.c.id == alert.id).values(seen=newest))
 
 
-def _deliver(bot: Bot, alert: Alert, crossing: Crossing, provider: str) -> None:
+def _deliver(delivery: Delivery, alert: Alert, crossing: Crossing, provider: str) -> None:
     language, key = alert.language, f"fx_alert:{alert.id}:{crossing.date}"
     text = phrasing.crossed(alert.rule, crossing, language)
     credit = say(language, "currency.alert_of", person=mention(alert.owner))
@@ -131,11 +143,11 @@ def _deliver(bot: Bot, alert: Alert, crossing: Crossing, provider: str) -> None:
         *blocks.context(f"{credit} {escape(phrasing.source(provider, language))}"),
     ]
     try:
-        bot.delivery.post(key, alert.channel, Message(text, made))
+        delivery.post(key, alert.channel, Message(text, made))
     except SlackRefused as error:
         log.warning("A rate alert goes to its owner instead of %s. %s", alert.channel, error)
         with suppress(SlackRefused):  # Who may have left; the other alerts must still go out.
-            bot.delivery.post(key, bot.delivery.direct_channel(alert.owner), Message(text, made))
+            delivery.post(key, delivery.direct_channel(alert.owner), Message(text, made))
 
 
 def _all(database: Database) -> Sequence[Alert]:
@@ -151,12 +163,8 @@ def _entry(alert: Alert, language: Language) -> list[Block]:
     return [section | {"accessory": remove}]
 
 
-def _may_remove(bot: Bot, user: str, alert: Alert) -> bool:
+def _may_remove(directory: Directory, admins: Admins, user: str, alert: Alert) -> bool:
     if user == alert.owner:
         return True
-    in_a_channel = not alert.channel.startswith("D") and bot.directory.person(user).is_staff
-    return in_a_channel and (bot.is_admin(user) or bot.directory.is_member(user, alert.channel))
-
-
-def _has_joined(bot: Bot, channel: str) -> bool:
-    return bot.directory.is_member(bot.directory.bot_user, channel)
+    in_a_channel = not alert.channel.startswith("D") and directory.person(user).is_staff
+    return in_a_channel and (admins.include(user) or directory.is_member(user, alert.channel))

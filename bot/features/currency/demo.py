@@ -6,7 +6,9 @@ from datetime import date
 from decimal import Decimal
 
 from bot.app.core import Core
+from bot.cli.demo import Demo
 from bot.cli.terminal import out
+from bot.features.currency.settings import CurrencyEndpoints
 from bot.features.currency.terminal import print_rates
 from bot.wording import day, say
 from graphs.currency.graph import look_up
@@ -38,9 +40,10 @@ SAMPLE = {
 
 
 def show(core: Core) -> None:
+    out.rule("It reports exchange rates", align="left")
     out.print(f"/fx {REQUEST}", style="bold cyan")
     today = now().date()
-    report = _report(_fetch_briefly(core.settings.endpoints.frankfurter, today), today)
+    report = _report(_fetch_briefly(CurrencyEndpoints.of(core.settings.endpoints).frankfurter, today), today)
     if not report:
         sampled = max(SAMPLE["USD"])
         out.print(say("en", "currency.sample", date=day("en", sampled)), style="yellow", soft_wrap=True)
@@ -68,3 +71,6 @@ def _fetch_briefly(url: str, today: date) -> History:
     thread.start()
     thread.join(PATIENCE_SECONDS)
     return fetched[-1]
+
+
+DEMO = Demo(show)

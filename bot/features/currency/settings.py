@@ -1,11 +1,14 @@
 import re
 from typing import Annotated
 
-from pydantic import AfterValidator, BeforeValidator
+from babel.core import get_global
+from babel.numbers import get_territory_currencies
+from pydantic import AfterValidator
 
-from bot.app.section import Section
-from graphs.currency.request import MOST_CURRENCIES
-from knowledge.language import currencies
+from bot.app.currency_codes import Code, Currencies
+from bot.app.section import Section, Url
+from bot.app.settings import Endpoints, Settings
+from knowledge.rates.frankfurter import Frankfurter
 
 
 def _provider(written: str) -> str:
@@ -14,30 +17,27 @@ def _provider(written: str) -> str:
     return written.strip().upper()
 
 
-def _as_list(written: object) -> object:
-    return re.findall(r"[^\s,/、]+", written) if isinstance(written, str) else written
-
-
-def _code(written: str) -> str:
-    code = written.strip().upper()
-    if code not in currencies.codes():
-        named = currencies.names().get(code.lower())
-        like = ", ".join([named] if named else currencies.resembling(code))
-        raise ValueError(f'"{code}" is not an ISO currency code' + (f"; did you mean {like}?" if like else ""))
-    return code
-
-
-def _codes(written: tuple[str, ...]) -> tuple[str, ...]:
-    codes = tuple(dict.fromkeys(map(_code, written)))
-    if not 2 <= len(codes) <= MOST_CURRENCIES:
-        raise ValueError(f'list 2 to {MOST_CURRENCIES} currencies, the base first, as in ["USD", "JPY"]')
-    return codes
-
-
-Code = Annotated[str, AfterValidator(_code)]
-Currencies = Annotated[tuple[str, ...], BeforeValidator(_as_list), AfterValidator(_codes)]
-
-
 class Currency(Section):
     provider: Annotated[str, AfterValidator(_provider)] = "ECB"
     currencies: Currencies = ("USD", "EUR", "JPY")
+
+
+class CurrencyEndpoints(Endpoints):
+    frankfurter: Url = "https://api.frankfurter.dev"
+
+
+class CurrencySettings(Settings):
+    home_currency: Code | None = None
+    fx: Currency = Currency()
+
+    @property
+    def books_currency(self) -> str:
+        """Unless it is set: that of the time zone's country, or else the first of the team's usual currencies."""
+        zone = get_global("zone_aliases").get(self.timezone.key, self.timezone.key)
+        country = get_global("zone_territories").get(zone)
+        local = get_territory_currencies(country) if country else []
+        return self.home_currency or next(iter(local), self.fx.currencies[0])
+
+    @property
+    def rate_service(self) -> Frankfurter:
+        return Frankfurter(CurrencyEndpoints.of(self.endpoints).frankfurter, self.fx.provider)

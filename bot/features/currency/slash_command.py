@@ -2,14 +2,16 @@
 
 from bot.app.context import Bot
 from bot.features.currency import alerts, phrasing, spreadsheet
-from bot.features.currency.exposure import report_exposure
+from bot.features.currency.exposure import exposure_of_vendors
 from bot.features.currency.messages import monthly_message, report_message
-from bot.features.currency.posting import message_for, post_report
+from bot.features.currency.posting import ReportPoster, poster_of
 from bot.features.currency.services import currency_services
 from bot.runtime.jobs import Job, enqueue
 from bot.slack import blocks
 from bot.slack.api import SlackRefused
 from bot.slack.blocks import Block, Message, notice
+from bot.slack.delivery import Delivery
+from bot.slack.directory import Directory
 from bot.slack.markup import escape, mention
 from bot.slack.payloads import Click, Command
 from bot.wording import say
@@ -20,6 +22,7 @@ from graphs.currency.request import RateRequest, Refused, Typed
 from graphs.currency.scan import language_of_request
 from knowledge.language.text import Language, fold
 from knowledge.store import counters
+from knowledge.store.database import Database
 from knowledge.value import Value
 
 SHARE = "fx_share"
@@ -51,22 +54,24 @@ class AnswerFx(Job):
     command: Command
 
     def run(self, bot: Bot) -> None:
-        bot.delivery.respond(self.command.response_url, self._reply(bot, self._language(bot)))
+        bot.delivery.respond(self.command.response_url, self._reply(bot, self._language(bot.directory)))
 
     def give_up(self, bot: Bot, error: Exception) -> None:
-        bot.delivery.respond(self.command.response_url, notice(say(self._language(bot), "currency.failed")))
+        bot.delivery.respond(self.command.response_url, notice(say(self._language(bot.directory), "currency.failed")))
 
-    def _language(self, bot: Bot) -> Language:
-        return language_of_request(self.command.text, bot.language_of(self.command.user))
+    def _language(self, directory: Directory) -> Language:
+        return language_of_request(self.command.text, directory.language_of(self.command.user))
 
     def _reply(self, bot: Bot, language: Language) -> Message:
         text = " ".join(fold(self.command.text).split())
         if text in _HELP:
             return notice(say(language, "currency.help"))
         if text in _LIST_ALERTS:
-            return alerts.listing(bot, self.command.user, language)
+            return alerts.listing(bot.database, bot.directory, bot.admins, self.command.user, language)
         if asks_for_alert(text):
-            return alerts.add(bot, self.command, language)
+            return alerts.add(
+                bot.database, bot.delivery, bot.directory, currency_services(bot.core), self.command, language
+            )
         run_id = f"fx:{self.command.id}"
         outcome = look_up(Typed(text=text), language, currency_services(bot.core), run_id)
         match outcome:
@@ -81,7 +86,9 @@ class AnswerFx(Job):
                 as_seen = outcome.request.model_copy(update={"ignore_after": outcome.date})
                 value = _Shareable(request=as_seen, language=language, run_id=run_id).model_dump_json()
                 share = blocks.button(say(language, "currency.share"), SHARE, value)
-                exposure = report_exposure(bot.core, outcome, bot.directory.audience_of(self.command.user), language)
+                exposure = exposure_of_vendors(bot.core).for_report(
+                    outcome, bot.directory.audience_of(self.command.user), language
+                )
                 return report_message(outcome, exposure, language, [blocks.actions(share)])
 
 
@@ -95,30 +102,39 @@ class ShareRates(Job):
         language = shared.language
         report = look_up(shared.request, language, currency_services(bot.core), shared.run_id)
         if isinstance(report, Refused):
-            bot.whisper(click, notice(phrasing.explain(report, language)))
+            bot.delivery.whisper(click, notice(phrasing.explain(report, language)))
             return
         assert isinstance(report, Report) and click.channel
         # One key for the reply, so that a second click shares nothing more.
         key = f"{shared.run_id}:shared"
         credit = blocks.context(say(language, "currency.shared_by", person=mention(click.user)))
         try:
-            post_report(bot, key, click.channel, report, language, credit)
+            poster_of(bot).post(key, click.channel, report, language, credit)
         except SlackRefused as error:
             if error.code not in _NOT_A_MEMBER or not click.response_url:
                 raise
-            self._share_from_outside(bot, key, report, language, credit)
+            self._share_from_outside(bot.database, bot.delivery, poster_of(bot), key, report, language, credit)
 
     def give_up(self, bot: Bot, error: Exception) -> None:
         shared = _Shareable.model_validate_json(self.click.value)
         cause = "chart_failed" if bot.delivery.posted(f"{shared.run_id}:shared") else "share_failed"
         code = error.code if isinstance(error, SlackRefused) else type(error).__name__
-        bot.whisper(self.click, notice(say(shared.language, f"currency.{cause}", code=code)))
+        bot.delivery.whisper(self.click, notice(say(shared.language, f"currency.{cause}", code=code)))
 
-    def _share_from_outside(self, bot: Bot, key: str, report: Report, language: Language, credit: list[Block]) -> None:
+    def _share_from_outside(
+        self,
+        database: Database,
+        delivery: Delivery,
+        poster: ReportPoster,
+        key: str,
+        report: Report,
+        language: Language,
+        credit: list[Block],
+    ) -> None:
         """The click's own address reaches any channel, but takes no file."""
         assert self.click.response_url and self.click.channel
         no_chart = blocks.context(escape(say(language, "currency.invite_for_chart")))
-        if not counters.total(bot.database, key, counters.this_day()):
-            message = message_for(bot, self.click.channel, report, language, [*credit, *no_chart])
-            bot.delivery.respond(self.click.response_url, message, in_channel=True)
-            counters.add(bot.database, key, counters.this_day())
+        if not counters.total(database, key, counters.this_day()):
+            message = poster.message_for(self.click.channel, report, language, [*credit, *no_chart])
+            delivery.respond(self.click.response_url, message, in_channel=True)
+            counters.add(database, key, counters.this_day())

@@ -1,20 +1,24 @@
-"""What answers come from: folders, your own tools and the web."""
+"""The folders, and what reads and indexes them."""
 
 from collections.abc import Iterator
 
 from sqlalchemy import select
 
 from bot.app.core import Core
-from bot.cli.doctor.finding import NETWORK_FIX, Finding, failed, passed, unused, warned
+from bot.app.environment import variable
+from bot.cli.doctor.checks import ChannelUse, Checks, audience_channels
+from bot.cli.doctor.finding import Finding, failed, passed, warned
+from bot.cli.doctor.models import fix_for, unset_key
+from bot.features.documents.settings import DocumentSettings
 from knowledge.errors import JibikiError
+from knowledge.index.chroma import server_answers
 from knowledge.index.tables import skipped_files
 from knowledge.readers.ocr import ocr_languages
 from knowledge.sources.folders import list_folder
-from knowledge.web import WebUnavailable
 
 
 def check_folders(core: Core) -> Iterator[Finding]:
-    sources = core.settings.sources
+    sources = DocumentSettings.of(core.settings).sources
     if not sources:
         yield warned("Documents", "None are set.", "Add [[documents]] with a path to jibiki.toml.")
     for source in sources:
@@ -36,16 +40,6 @@ def check_folders(core: Core) -> Iterator[Finding]:
             yield passed(subject, f"{len(listing.files):,} found, audience {source.label}.")
 
 
-def check_tools(core: Core) -> Iterator[Finding]:
-    try:
-        tools = core.own_tools
-    except JibikiError as error:
-        core.own_tools = []  # So that the channels can still be checked.
-        yield failed("Tools", str(error), "Correct the file, or take it out of tools.")
-    else:
-        yield from (passed(f"Tool {tool.name}", f"It loads, audience {tool.audience}.") for tool in tools)
-
-
 def check_ocr(core: Core) -> Iterator[Finding]:
     if languages := ocr_languages():
         yield passed("OCR", f"Tesseract reads {languages}.")
@@ -54,13 +48,42 @@ def check_ocr(core: Core) -> Iterator[Finding]:
         yield warned("OCR", "Without Tesseract and its English and Japanese data, scans are skipped.", fix)
 
 
-def check_web(core: Core) -> Iterator[Finding]:
-    if not core.web:
-        yield unused("Web search", "TAVILY_API_KEY is not set.")
+def check_chroma(core: Core) -> Iterator[Finding]:
+    if not (url := variable("JIBIKI_CHROMA_URL")):
+        if core.database.is_shared:
+            text = "The vectors are in this machine's folder, which replicas cannot share."
+            yield warned("Chroma", text, "Before you start a second replica, set JIBIKI_CHROMA_URL.")
+        return
+    if not server_answers(url):
+        fix = "Start it (chroma run), write its address as http://HOST:PORT, and list HOST in NO_PROXY behind a proxy."
+        yield failed("Chroma", "No Chroma server answers at JIBIKI_CHROMA_URL.", fix)
+    else:
+        yield passed("Chroma", "The server answers.")
+
+
+def check_remote_embeddings(core: Core) -> Iterator[Finding]:
+    models = core.settings.models
+    if not (endpoint := models.embeddings):
+        return
+    from knowledge.models.remote import RemoteEmbedder
+
+    subject = f"Embedding model {endpoint.model}"
+    if finding := unset_key(subject, endpoint):
+        yield finding
         return
     try:
-        core.web.results("weather", max_results=1)
-    except WebUnavailable as error:
-        yield failed("Web search", f"{error}.", f"Check TAVILY_API_KEY and the plan's credits. {NETWORK_FIX}")
+        RemoteEmbedder(endpoint.model, endpoint.url, endpoint.key, models.timeout_seconds).embed(["ready"])
+    except JibikiError as error:
+        yield failed(subject, str(error), fix_for("Check the model's name, {key} and {address}.", endpoint))
     else:
-        yield passed("Web search", "Tavily answers.")
+        yield passed(subject, "It answers.")
+
+
+def _channels(core: Core) -> list[ChannelUse]:
+    return audience_channels((source.name, source.label) for source in DocumentSettings.of(core.settings).sources)
+
+
+CHECKS = Checks(
+    {"Chroma": check_chroma, "Embedding model": check_remote_embeddings, "Documents": check_folders, "OCR": check_ocr},
+    channels=_channels,
+)

@@ -1,10 +1,12 @@
 import os
 import re
 from pathlib import Path
+from typing import Self
 
-from pydantic import field_validator
+from pydantic import field_validator, model_validator
 
 from bot.app.section import Location, Section, Url, channel
+from bot.app.settings import Settings
 from knowledge.audience import COMPANY, PUBLIC
 from knowledge.sources.source import Source, compiled
 
@@ -43,3 +45,18 @@ class Documents(Section):
     def source(self, home: Path) -> Source:
         name = Path(os.path.relpath(self.path, home)).as_posix()
         return Source(name, self.path, self.audience, self.url, self.include, self.exclude)
+
+
+class DocumentSettings(Settings):
+    documents: tuple[Documents, ...] = ()
+
+    @model_validator(mode="after")
+    def _no_folder_twice(self) -> Self:
+        folders = [entry.path.resolve() for entry in self.documents]
+        if twice := next((folder for folder in folders if folders.count(folder) > 1), None):
+            raise ValueError(f"documents: {twice} is listed twice")
+        return self
+
+    @property
+    def sources(self) -> list[Source]:
+        return [entry.source(self._home) for entry in self.documents]

@@ -3,32 +3,38 @@
 from pathlib import Path
 
 from bot.app.core import Core
+from bot.app.tools import operator_audience
+from bot.cli.json_lines import read_json_lines
 from bot.cli.terminal import err, print_json, progress_bar
-from bot.features.answers.batch import read_json_lines
-from bot.features.documents.terminal import sync_before_answering
-from bot.features.evaluation import terminal as report
+from bot.features.answers.exports import AnswerSettings, answerer_of
+from bot.features.documents.exports import index_of, sync_before_answering
+from bot.features.evaluation import terminal
 from bot.features.evaluation.cases import read_cases
 from bot.features.evaluation.past import past_questions
 from graphs.evaluation.figures import changes, figures, suggest_strictness, worst_first
 from graphs.evaluation.marking import LabelledAnswer, score_judge, with_text_marked
 from graphs.evaluation.results import Result, result_of
+from graphs.llm.gateway import Gateway
 from knowledge.errors import JibikiError
 from knowledge.evidence import Query
+from knowledge.store.database import Database
 
 
 def run_questions(core: Core, file: Path) -> list[Result]:
     cases = read_cases(file)
-    if not core.index.sources:
+    if not index_of(core).sources:
         raise JibikiError("No documents are set. Pass --docs DIR, or add [[documents]] to jibiki.toml.")
-    sync_before_answering(core.index)
-    indexed = core.index.paths()
+    sync_before_answering(index_of(core))
+    indexed = index_of(core).paths()
     expected = [case.expected(indexed) for case in cases]
     if unknown := sorted({path for entry in expected for path in entry.documents} - indexed):
         err.print(f"These expected documents are not in the index, so they count as misses: {', '.join(unknown)}")
     # Loading the models is no part of the first question's time.
-    core.index.search(Query(text="warm up"), core.operator)
+    index_of(core).search(Query(text="warm up"), operator_audience(core))
     return [
-        with_text_marked(result_of(core.answerer.answer(case.asked_by(core.operator)), entry), core.gateway)
+        with_text_marked(
+            result_of(answerer_of(core).answer(case.asked_by(operator_audience(core))), entry), core.gateway
+        )
         for case, entry in progress_bar(list(zip(cases, expected, strict=True)), "Asking")
     ]
 
@@ -45,7 +51,7 @@ def evaluate(core: Core, file: Path, save: Path | None, as_json: bool) -> None:
         err.print(f"Not marked, for want of a document, an answer or answerable = no: {unmarked}")
     if failed := sum(result.model_failed for result in results):
         err.print(f"The chat model failed on {failed} of {len(results)} questions; local models stood in.")
-    strictness, is_local = core.settings.answers.strictness, not core.gateway.has_model
+    strictness, is_local = AnswerSettings.of(core.settings).answers.strictness, not core.gateway.has_model
     suggestion = suggest_strictness(results, strictness) if is_local else None
     if as_json:
         misses = [miss.model_dump() for miss in worst_first(results)]
@@ -53,10 +59,10 @@ def evaluate(core: Core, file: Path, save: Path | None, as_json: bool) -> None:
             figures(results).model_dump() | {"suggestion": suggestion and suggestion.model_dump(), "misses": misses}
         )
         return
-    report.print_figures(figures(results))
-    report.print_misses(worst_first(results))
+    terminal.print_figures(figures(results))
+    terminal.print_misses(worst_first(results))
     if is_local:
-        report.print_suggestion(suggestion, strictness)
+        terminal.print_suggestion(suggestion, strictness)
 
 
 def compare(before: Path, after: Path, as_json: bool) -> None:
@@ -66,24 +72,24 @@ def compare(before: Path, after: Path, as_json: bool) -> None:
     if as_json:
         print_json({mark: change.model_dump() for mark, change in changed.items()})
     else:
-        report.print_changes(changed)
-        report.print_costs(*map(figures, runs))
+        terminal.print_changes(changed)
+        terminal.print_costs(*map(figures, runs))
 
 
-def judge(core: Core, file: Path, as_json: bool) -> None:
-    if not core.gateway.has_model:
+def judge(gateway: Gateway, file: Path, as_json: bool) -> None:
+    if not gateway.has_model:
         raise JibikiError("The judge is a chat model. Set OPENAI_API_KEY or OPENAI_BASE_URL.")
     if not (cases := list(read_json_lines(file, LabelledAnswer))):
         raise JibikiError(f"{file} has no answers to judge.")
-    scored = score_judge(progress_bar(cases, "Judging"), core.gateway)
+    scored = score_judge(progress_bar(cases, "Judging"), gateway)
     if as_json:
         print_json(scored.model_dump())
     else:
-        report.print_judge(scored)
+        terminal.print_judge(scored)
 
 
-def draw(core: Core) -> None:
-    if not (drawn := past_questions(core.database)):
+def draw(database: Database) -> None:
+    if not (drawn := past_questions(database)):
         raise JibikiError("No question in a public channel has had feedback or been handed over yet.")
     for case in drawn:
         print_json(case.model_dump(exclude_defaults=True))

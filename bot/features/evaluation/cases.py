@@ -6,7 +6,8 @@ from pathlib import Path, PurePosixPath
 
 from pydantic import AliasChoices, Field, field_validator
 
-from bot.features.answers.batch import BatchQuestion, Said, read_json_lines
+from bot.cli.json_lines import read_json_lines
+from bot.features.answers.exports import BatchQuestion, Said
 from graphs.evaluation.results import Expected
 from knowledge.errors import JibikiError
 from knowledge.language.text import fold

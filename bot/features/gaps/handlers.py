@@ -6,18 +6,20 @@ from datetime import datetime, time, timedelta
 from sqlalchemy import select
 
 from bot.app.context import Bot
-from bot.features.answers.questions import Asked, find_questions
-from bot.features.answers.tables import feedback, questions
-from bot.runtime.clock import Recurrence, first_seen
-from bot.runtime.handlers import Feature
+from bot.features.answers.exports import StoredQuestion, feedback, find_questions, questions
+from bot.runtime.handlers import Handlers
 from bot.runtime.jobs import Job, enqueue
+from bot.runtime.recurrence import Recurrence, first_seen
 from bot.slack.blocks import Message, context, header, notice, sections
+from bot.slack.directory import Directory
 from bot.slack.markup import bold, escape, link
 from bot.slack.payloads import Command
 from bot.wording import say
 from graphs.answer.tables import runs
 from graphs.topics import group_by_meaning
 from knowledge.language.text import Language, shorten
+from knowledge.models.encoders import Embedder
+from knowledge.store.database import Database
 from knowledge.store.schema import now
 
 _COMMAND_DAYS = 30
@@ -26,21 +28,19 @@ _MOST_GROUPS = 15
 _EXAMPLES = 3
 
 
-def gaps_report(bot: Bot, days: int, language: Language) -> Message:
+def gaps_report(database: Database, directory: Directory, embedder: Embedder, days: int, language: Language) -> Message:
     unanswered = questions.c.id.in_(select(runs.c.id).where(runs.c.outcome == "handed_over"))
     disliked = questions.c.id.in_(select(feedback.c.question_id).where(~feedback.c.helpful))
     recent = questions.c.at > now() - timedelta(days=days)
-    missed = find_questions(bot.database, unanswered | disliked, recent, ~questions.c.is_deleted)[-_MOST_QUESTIONS:]
+    missed = find_questions(database, unanswered | disliked, recent, ~questions.c.is_deleted)[-_MOST_QUESTIONS:]
     if not missed:
         return notice(say(language, "gaps.none", days=days))
-    groups = [
-        [missed[at] for at in group] for group in group_by_meaning([asked.text for asked in missed], bot.core.embedder)
-    ]
-    quotable = [group for group in groups if any(_is_quotable(bot, asked) for asked in group)]
+    groups = [[missed[at] for at in group] for group in group_by_meaning([asked.text for asked in missed], embedder)]
+    quotable = [group for group in groups if any(_is_quotable(directory, asked) for asked in group)]
     title = say(language, "gaps.title", days=days)
     blocks = [header(title)]
     for group in quotable[:_MOST_GROUPS]:
-        blocks += sections(_group(bot, group, language))
+        blocks += sections(_group(directory, group, language))
     notes = []
     if hidden := len(missed) - sum(map(len, quotable)):
         notes.append(say(language, "gaps.private", count=hidden))
@@ -49,8 +49,8 @@ def gaps_report(bot: Bot, days: int, language: Language) -> Message:
     return Message(title, [*blocks, *context("\n".join(notes))])
 
 
-def _group(bot: Bot, group: list[Asked], language: Language) -> str:
-    public = [asked for asked in group if _is_quotable(bot, asked)]
+def _group(directory: Directory, group: list[StoredQuestion], language: Language) -> str:
+    public = [asked for asked in group if _is_quotable(directory, asked)]
     heading = bold(say(language, "gaps.times", count=len(group)))
     if len(public) < len(group):
         heading += " " + say(language, "gaps.of_which_private", count=len(group) - len(public))
@@ -58,15 +58,15 @@ def _group(bot: Bot, group: list[Asked], language: Language) -> str:
     view = say(language, "gaps.view")
     examples = (
         f"• {escape(shorten(' '.join(asked.text.split()), 160))} "
-        + link(bot.directory.permalink(asked.channel, asked.ts, asked.thread), view)
+        + link(directory.permalink(asked.channel, asked.ts, asked.thread), view)
         for asked in wordings
     )
     return "\n".join([heading, *examples])
 
 
-def _is_quotable(bot: Bot, asked: Asked) -> bool:
+def _is_quotable(directory: Directory, asked: StoredQuestion) -> bool:
     """Public when it was asked, and still."""
-    return not asked.is_private and bot.directory.is_public(asked.channel)
+    return not asked.is_private and directory.is_public(asked.channel)
 
 
 class ShowGaps(Job):
@@ -74,9 +74,13 @@ class ShowGaps(Job):
 
     def run(self, bot: Bot) -> None:
         user = self.command.user
-        language = bot.language_of(user)
+        language = bot.directory.language_of(user)
         is_staff = bot.directory.person(user).is_staff
-        message = gaps_report(bot, _COMMAND_DAYS, language) if is_staff else notice(say(language, "home.staff_only"))
+        message = (
+            gaps_report(bot.database, bot.directory, bot.core.embedder, _COMMAND_DAYS, language)
+            if is_staff
+            else notice(say(language, "common.staff_only"))
+        )
         bot.delivery.respond(self.command.response_url, message)
 
 
@@ -85,7 +89,7 @@ class PostGaps(Job):
     key: str
 
     def run(self, bot: Bot) -> None:
-        bot.tell_admins(self.key, gaps_report(bot, 7, bot.settings.language))
+        bot.admins.tell(self.key, gaps_report(bot.database, bot.directory, bot.core.embedder, 7, bot.settings.language))
 
 
 def _due(bot: Bot, moment: datetime) -> Iterator[tuple[str, Job]]:
@@ -94,7 +98,8 @@ def _due(bot: Bot, moment: datetime) -> Iterator[tuple[str, Job]]:
         yield f"gaps:{day}", PostGaps(key=f"gaps:{day}")
 
 
-FEATURE = Feature(
+HANDLERS = Handlers(
     commands={"/jibiki gaps": lambda bot, command: enqueue(f"command:{command.id}", ShowGaps(command=command))},
+    help="gaps.command_help",
     due=_due,
 )

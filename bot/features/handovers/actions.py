@@ -4,17 +4,19 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from bot.app.context import Bot
-from bot.features.answers.answer_blocks import answer_text
-from bot.features.handovers.card import post_card, refresh_card, team_key
+from bot.features.answers.exports import answer_text
+from bot.features.handovers.card import cards_of, team_key
 from bot.features.handovers.case import Case
-from bot.features.handovers.experts import may_answer
-from bot.features.handovers.settling import Refusal, close, send_answer
+from bot.features.handovers.experts import teams_of
+from bot.features.handovers.settling import Refusal, settling_of
 from bot.features.handovers.store import change_if_open
 from bot.features.handovers.tables import handovers
-from bot.runtime.handlers import FormErrors
 from bot.runtime.jobs import Job, enqueue
 from bot.slack.api import SlackRefused
 from bot.slack.blocks import Message, field, modal, notice, sections, text_box
+from bot.slack.delivery import Delivery
+from bot.slack.directory import Directory
+from bot.slack.listeners import FormErrors
 from bot.slack.markup import channel_link, escape, mention, quoted
 from bot.slack.payloads import Click, Submission
 from bot.wording import say
@@ -27,20 +29,20 @@ class CardClick(Job):
     click: Click
 
     def run(self, bot: Bot) -> None:
-        case = Case.load(bot, _handover_id(self.click))
+        case = Case.load(bot.database, _handover_id(self.click))
         # Against the channel of the card that was clicked: a resumed pass has already moved the handover.
-        if case and may_answer(bot, self.click.user, self._channel(case)):
+        if case and teams_of(bot).may_answer(self.click.user, self._channel(case)):
             refusal = self.act(bot, case)
         else:
             refusal = "not_expert" if case else "gone"
         if refusal:
-            _refuse(bot, self.click, refusal)
+            _refuse(bot.delivery, bot.directory, self.click, refusal)
 
     def act(self, bot: Bot, case: Case) -> Refusal | None:
         raise NotImplementedError
 
     def give_up(self, bot: Bot, error: Exception) -> None:
-        _refuse(bot, self.click, "failed")
+        _refuse(bot.delivery, bot.directory, self.click, "failed")
 
     def _channel(self, case: Case) -> str:
         resumed = case.handover.last_change == self.click.id
@@ -52,13 +54,13 @@ class ClaimCard(CardClick):
         unclaimed = handovers.c.expert.is_(None)
         if not change_if_open(bot.database, case.asked.id, self.click.id, unclaimed, expert=self.click.user):
             return "too_late"
-        refresh_card(bot, case.asked.id)
+        cards_of(bot).refresh(case.asked.id)
         return None
 
 
 class CloseCard(CardClick):
     def act(self, bot: Bot, case: Case) -> Refusal | None:
-        return close(bot, case, self.click.id, self.click.user)
+        return settling_of(bot).close(case, self.click.id, self.click.user)
 
 
 class SendDraft(CardClick):
@@ -66,13 +68,15 @@ class SendDraft(CardClick):
         draft = case.draft_for(bot.directory.room(case.handover.channel))
         if draft is None:
             return "gone"
-        return send_answer(bot, case, self.click.id, self.click.user, answer_text(draft), from_draft=True, draft=draft)
+        return settling_of(bot).send_answer(
+            case, self.click.id, self.click.user, answer_text(draft), from_draft=True, draft=draft
+        )
 
 
 class PassCard(CardClick):
     def act(self, bot: Bot, case: Case) -> Refusal | None:
         click = self.click
-        team = next((team for team in bot.settings.experts if click.value.endswith(f" {team_key(team)}")), None)
+        team = next((team for team in teams_of(bot).all if click.value.endswith(f" {team_key(team)}")), None)
         channel = team and bot.directory.channel_id(team.channel)
         if (
             not team
@@ -96,7 +100,7 @@ class PassCard(CardClick):
         if not handover or not click.channel or not click.ts:
             return "too_late"
         try:
-            post_card(bot, replace(case, handover=handover))
+            cards_of(bot).post(replace(case, handover=handover))
         except SlackRefused:
             before = {name: getattr(case.handover, name) for name in moved} | {
                 "channel": click.channel,
@@ -117,27 +121,29 @@ class SendWritten(Job):
     def run(self, bot: Bot) -> None:
         form = self.submission
         handover_id, _, kind = form.state.partition(" ")
-        case, text = Case.load(bot, handover_id), form.values["answer"]
+        case, text = Case.load(bot.database, handover_id), form.values["answer"]
         refusal = (
-            "gone" if case is None else send_answer(bot, case, form.id, form.user, text, from_draft=kind == "draft")
+            "gone"
+            if case is None
+            else settling_of(bot).send_answer(case, form.id, form.user, text, from_draft=kind == "draft")
         )
         if refusal:
-            self._give_back(bot, refusal)
+            self._give_back(bot.delivery, bot.directory, refusal)
 
     def give_up(self, bot: Bot, error: Exception) -> None:
-        self._give_back(bot, "failed")
+        self._give_back(bot.delivery, bot.directory, "failed")
 
-    def _give_back(self, bot: Bot, refusal: Refusal) -> None:
-        form, language = self.submission, bot.language_of(self.submission.user)
+    def _give_back(self, delivery: Delivery, directory: Directory, refusal: Refusal) -> None:
+        form, language = self.submission, directory.language_of(self.submission.user)
         why = f"{say(language, f'handovers.{refusal}')} {say(language, 'handovers.unsent')}"
         message = notice(f"{why}\n{form.values['answer']}")
-        bot.delivery.post(f"unsent:{form.id}", bot.delivery.direct_channel(form.user), message)
+        delivery.post(f"unsent:{form.id}", delivery.direct_channel(form.user), message)
 
 
 def on_answer_written(bot: Bot, submission: Submission) -> FormErrors | None:
-    handover_id, language = submission.state.partition(" ")[0], bot.language_of(submission.user)
-    case = Case.load(bot, handover_id)
-    if case and not may_answer(bot, submission.user, case.handover.channel):
+    handover_id, language = submission.state.partition(" ")[0], bot.directory.language_of(submission.user)
+    case = Case.load(bot.database, handover_id)
+    if case and not teams_of(bot).may_answer(submission.user, case.handover.channel):
         return {"answer": say(language, "handovers.not_expert")}
     if not submission.values["answer"]:
         return {"answer": say(language, "handovers.form_empty")}
@@ -146,11 +152,11 @@ def on_answer_written(bot: Bot, submission: Submission) -> FormErrors | None:
 
 
 def _open_answer_form(bot: Bot, click: Click, *, with_draft: bool) -> None:
-    case = Case.load(bot, click.value)
-    if case is None or not may_answer(bot, click.user, case.handover.channel):
-        _refuse(bot, click, "not_expert" if case else "gone")
+    case = Case.load(bot.database, click.value)
+    if case is None or not teams_of(bot).may_answer(click.user, case.handover.channel):
+        _refuse(bot.delivery, bot.directory, click, "not_expert" if case else "gone")
         return
-    language = bot.language_of(click.user)
+    language = bot.directory.language_of(click.user)
     draft = case.draft_for(bot.directory.room(case.handover.channel)) if with_draft else None
     box = text_box(answer_text(draft) if draft else "", multiline=True)
     view = modal(
@@ -167,8 +173,8 @@ def _open_answer_form(bot: Bot, click: Click, *, with_draft: bool) -> None:
     bot.delivery.open_modal(click.trigger_id, view)
 
 
-def _refuse(bot: Bot, click: Click, refusal: Refusal) -> None:
-    bot.whisper(click, notice(say(bot.language_of(click.user), f"handovers.{refusal}")))
+def _refuse(delivery: Delivery, directory: Directory, click: Click, refusal: Refusal) -> None:
+    delivery.whisper(click, notice(say(directory.language_of(click.user), f"handovers.{refusal}")))
 
 
 def _handover_id(click: Click) -> str:

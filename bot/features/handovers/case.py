@@ -3,24 +3,24 @@
 from dataclasses import dataclass
 from typing import Self
 
-from bot.app.context import Bot
-from bot.features.answers.questions import Asked, load_question
+from bot.features.answers.exports import StoredQuestion, load_question
 from bot.features.handovers.store import Handover, load_handover
-from bot.slack.directory import Room
+from bot.slack.directory import Directory, Room
 from graphs.answer.outcome import Answered, HandedOver
 from graphs.answer.run import Run, load_run
+from knowledge.store.database import Database
 
 
 @dataclass(frozen=True)
 class Case:
     handover: Handover
-    asked: Asked
+    asked: StoredQuestion
     run: Run
 
     @classmethod
-    def load(cls, bot: Bot, handover_id: str) -> Self | None:
-        handover = load_handover(bot.database, handover_id)
-        asked, run = load_question(bot.database, handover_id), load_run(bot.database, handover_id)
+    def load(cls, database: Database, handover_id: str) -> Self | None:
+        handover = load_handover(database, handover_id)
+        asked, run = load_question(database, handover_id), load_run(database, handover_id)
         return cls(handover, asked, run) if handover and asked and run else None
 
     def draft_for(self, room: Room) -> Answered | None:
@@ -30,5 +30,5 @@ class Case:
         saw_private_thread = self.asked.is_private and self.run.question.history
         return None if saw_private_thread else self.run.outcome.draft
 
-    def origin(self, bot: Bot) -> Room:
-        return bot.directory.room(self.asked.channel, shared=self.asked.is_shared)
+    def origin(self, directory: Directory) -> Room:
+        return directory.room(self.asked.channel, shared=self.asked.is_shared)

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from bot.app.context import Bot
-from bot.features.handovers.experts import pings
+from bot.features.answers.exports import AnswerSettings
+from bot.features.handovers.experts import teams_of
 from bot.features.handovers.store import find_handovers, load_handover
 from bot.features.handovers.tables import handovers
 from bot.runtime.jobs import Job
@@ -17,7 +18,7 @@ _WAITING = handovers.c.state == "open", handovers.c.card.is_not(None)
 
 
 def due(bot: Bot, moment: datetime) -> Iterator[tuple[str, Job]]:
-    patience = timedelta(hours=bot.settings.answers.remind_after_hours)
+    patience = timedelta(hours=AnswerSettings.of(bot.settings).answers.remind_after_hours)
     for handover in find_handovers(bot.database, *_WAITING, handovers.c.opened_at <= moment - patience):
         for waits in (1, 2):
             if handover.opened_at <= moment - waits * patience:
@@ -39,13 +40,15 @@ class Chase(Job):
         handover, language = load_handover(bot.database, self.handover_id), bot.settings.language
         if handover is None or handover.state != "open" or handover.card is None:
             return
-        hours = self.waits * bot.settings.answers.remind_after_hours
+        hours = self.waits * AnswerSettings.of(bot.settings).answers.remind_after_hours
         notification = say(language, "handovers.notification")
         if self.waits == 1:
-            people = mention(handover.expert) if handover.expert else pings(bot, handover.channel, handover.topic)
+            people = (
+                mention(handover.expert) if handover.expert else teams_of(bot).pings(handover.channel, handover.topic)
+            )
             text = say(language, "handovers.reminder", people=people, hours=hours).strip()
             bot.delivery.post(self.key, handover.channel, Message(notification, sections(text)), handover.card)
         else:
             card = link(bot.directory.permalink(handover.channel, handover.card), say(language, "handovers.open_card"))
             text = say(language, "handovers.escalation", channel=channel_link(handover.channel), hours=hours, link=card)
-            bot.tell_admins(self.key, Message(notification, sections(text)))
+            bot.admins.tell(self.key, Message(notification, sections(text)))

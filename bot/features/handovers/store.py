@@ -4,17 +4,18 @@ from typing import Literal
 from sqlalchemy import ColumnElement, delete, select, update
 
 from bot.features.handovers.tables import handover_replies, handovers
+from knowledge.learned.tables import learned_answers
 from knowledge.store.database import Database, insert_new
 from knowledge.value import Value
 
 
 class Handover(Value):
     id: str
-    """The question's."""
+    """The same as its question's id."""
     question: str
     """As the experts see it."""
     channel: str
-    """The experts'."""
+    """The channel that its card is in."""
     topic: str | None
     opened_at: datetime
     card: str | None = None
@@ -57,6 +58,12 @@ def change_if_open(
         sql.execute(statement.values(last_change=click, **changes))
     handover = load_handover(database, handover_id)
     return handover if handover and handover.last_change == click else None
+
+
+def was_saved(database: Database, handover_id: str) -> bool:
+    """Whether an expert has kept its answer for later questions."""
+    with database.transaction() as sql:
+        return sql.scalar(select(learned_answers.c.id).where(learned_answers.c.id == handover_id)) is not None
 
 
 def erase_expert(database: Database, user: str) -> None:

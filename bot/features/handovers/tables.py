@@ -1,6 +1,6 @@
 from sqlalchemy import Boolean, Column, ForeignKey, Integer, Table, Text
 
-from bot.features.answers.tables import questions
+from bot.features.answers.exports import questions
 from knowledge.store.schema import Instant, metadata
 
 handovers = Table(

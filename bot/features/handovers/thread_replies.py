@@ -7,17 +7,18 @@ from sqlalchemy import delete, select
 from bot.app.context import Bot
 from bot.features.handovers.actions import CardClick, runs
 from bot.features.handovers.case import Case
-from bot.features.handovers.experts import may_answer
-from bot.features.handovers.settling import Refusal, send_addition, send_answer
-from bot.features.handovers.store import find_handovers, load_handover
+from bot.features.handovers.experts import teams_of
+from bot.features.handovers.settling import Refusal, settling_of
+from bot.features.handovers.store import find_handovers, load_handover, was_saved
 from bot.features.handovers.tables import handover_replies, handovers
 from bot.runtime.jobs import Job, enqueue
 from bot.slack.api import SlackBusy
 from bot.slack.blocks import Message, actions, button, context, notice
+from bot.slack.directory import Directory
 from bot.slack.names import as_typed, calls_bot
 from bot.slack.payloads import Posted
 from bot.wording import say
-from knowledge.store.database import upsert
+from knowledge.store.database import Database, upsert
 from knowledge.value import Value
 
 
@@ -58,12 +59,15 @@ class OfferToSend(Job):
     has_files: bool = False
 
     def run(self, bot: Bot) -> None:
-        handover, reply = load_handover(bot.database, self.handover_id), _reply(bot, self.handover_id, self.ts)
+        handover, reply = (
+            load_handover(bot.database, self.handover_id),
+            _reply(bot.database, bot.directory, self.handover_id, self.ts),
+        )
         if not handover or not reply or handover.has_said(reply.text) or not (reply.text or self.has_files):
             return
         if not bot.directory.room(handover.channel).is_known:
             raise SlackBusy("the channel's members")  # Try again, rather than take an expert for a bystander.
-        if not may_answer(bot, reply.author, handover.channel):
+        if not teams_of(bot).may_answer(reply.author, handover.channel):
             return
         language = bot.settings.language
         # While the card is open, one button sends the reply as last edited. Afterwards each edit is news.
@@ -78,10 +82,10 @@ class OfferToSend(Job):
 
 class SendThreadReply(CardClick):
     def act(self, bot: Bot, case: Case) -> Refusal | None:
-        reply = _reply(bot, *self.click.value.split())
+        reply = _reply(bot.database, bot.directory, *self.click.value.split())
         if not reply or not reply.text:
             return "gone"
-        refusal = send_answer(bot, case, self.click.id, reply.author, reply.text)
+        refusal = settling_of(bot).send_answer(case, self.click.id, reply.author, reply.text)
         if refusal == "too_late":
             OfferToSend(handover_id=case.handover.id, ts=reply.ts).run(bot)
         return refusal
@@ -89,20 +93,24 @@ class SendThreadReply(CardClick):
 
 class SendAddition(CardClick):
     def act(self, bot: Bot, case: Case) -> Refusal | None:
-        reply = _reply(bot, *self.click.value.split())
+        reply = _reply(bot.database, bot.directory, *self.click.value.split())
         if not reply or not reply.text:
             return "gone"
-        refusal = send_addition(bot, case, f"added:{case.handover.id}:{reply.version}", reply.author, reply.text)
-        if not refusal and bot.core.learned.get(case.handover.id):
-            bot.whisper(self.click, notice(say(bot.language_of(self.click.user), "handovers.saved_unchanged")))
+        refusal = settling_of(bot).send_addition(
+            case, f"added:{case.handover.id}:{reply.version}", reply.author, reply.text
+        )
+        if not refusal and was_saved(bot.database, case.handover.id):
+            bot.delivery.whisper(
+                self.click, notice(say(bot.directory.language_of(self.click.user), "handovers.saved_unchanged"))
+            )
         return refusal
 
 
-def _reply(bot: Bot, handover_id: str, ts: str) -> Reply | None:
+def _reply(database: Database, directory: Directory, handover_id: str, ts: str) -> Reply | None:
     this = handover_replies.c.handover_id == handover_id, handover_replies.c.ts == ts
-    with bot.database.transaction() as sql:
+    with database.transaction() as sql:
         row = sql.execute(select(handover_replies).where(*this)).first()
-    return Reply(ts=ts, author=row.author, text=as_typed(bot.directory, row.text)) if row else None
+    return Reply(ts=ts, author=row.author, text=as_typed(directory, row.text)) if row else None
 
 
 def _version(ts: str, text: str) -> str:

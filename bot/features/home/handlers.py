@@ -2,36 +2,29 @@
 
 from typing import Any
 
-from sqlalchemy import select
-
 from bot.app.context import Bot
-from bot.features.answers.questions import load_question
-from bot.features.answers.tables import questions
-from bot.features.handovers.store import find_handovers
-from bot.features.handovers.tables import handovers
-from bot.features.learning import messages as learning
-from bot.features.learning.teaching import may_review
-from bot.runtime.handlers import Feature
+from bot.runtime.handlers import Handlers, all_handlers
 from bot.runtime.jobs import Job, enqueue
 from bot.slack.blocks import Block, Message, header, notice, sections
 from bot.slack.delivery import call_patiently
-from bot.slack.markup import escape, link, mention
+from bot.slack.markup import escape
 from bot.slack.payloads import Command
-from bot.wording import day, say
+from bot.wording import say
+from graphs.llm.gateway import Gateway
 from knowledge.language.text import Language, shorten
-
-_MOST_LISTED = 20
+from knowledge.web import Web
 
 
 def help_blocks(language: Language) -> list[Block]:
-    return [*sections(say(language, "home.help")), *sections(say(language, "home.commands"))]
+    commands = "\n".join(f"• {say(language, each.help)}" for each in all_handlers() if each.help)
+    return [*sections(say(language, "home.help")), *sections(commands)]
 
 
 class ShowHelp(Job):
     command: Command
 
     def run(self, bot: Bot) -> None:
-        language, word = bot.language_of(self.command.user), self.command.text
+        language, word = bot.directory.language_of(self.command.user), self.command.text
         blocks = help_blocks(language)
         if word.lower() not in ("", "help"):
             blocks = [*sections(say(language, "home.unknown", word=escape(shorten(word, 60)))), blocks[-1]]
@@ -42,12 +35,12 @@ class ShowStatus(Job):
     command: Command
 
     def run(self, bot: Bot) -> None:
-        language = bot.language_of(self.command.user)
+        language = bot.directory.language_of(self.command.user)
         if bot.directory.person(self.command.user).is_staff:
-            lines = [line for feature in bot.features if feature.status for line in feature.status(bot, language)]
-            text = "\n".join(f"• {line}" for line in [*_model_status(bot, language), *lines])
+            lines = [line for each in all_handlers() if each.status for line in each.status(bot, language)]
+            text = "\n".join(f"• {line}" for line in [*_model_status(bot.core.gateway, bot.core.web, language), *lines])
         else:
-            text = say(language, "home.staff_only")
+            text = say(language, "common.staff_only")
         bot.delivery.respond(self.command.response_url, notice(text))
 
 
@@ -56,35 +49,14 @@ class ShowHome(Job):
     user: str
 
     def run(self, bot: Bot) -> None:
-        language = bot.language_of(self.user)
-        blocks = [header(say(language, "home.how")), *help_blocks(language), header(say(language, "home.open"))]
-        blocks += sections("\n".join(_open_questions(bot, self.user, language)) or say(language, "home.none_open"))
-        owned = [saved for saved in bot.core.learned.owned_by(self.user) if may_review(bot, self.user, saved)]
-        if owned:
-            blocks.append(header(say(language, "home.saved")))
-        for saved in owned[:_MOST_LISTED]:
-            blocks += learning.saved_answer(bot, saved, language, longest=200)
-            blocks.append(learning.choices(saved, language, ["confirm", "edit", "retire"]))
+        language = bot.directory.language_of(self.user)
+        blocks = [header(say(language, "home.how")), *help_blocks(language)]
+        blocks += [block for each in all_handlers() if each.home for block in each.home(bot, self.user, language)]
         call_patiently(bot.client.views_publish, user_id=self.user, view={"type": "home", "blocks": blocks})
 
 
-def _open_questions(bot: Bot, user: str, language: Language) -> list[str]:
-    mine = handovers.c.id.in_(select(questions.c.id).where(questions.c.asker == user))
-    lines = []
-    for handover in find_handovers(bot.database, mine, handovers.c.state == "open")[-_MOST_LISTED:]:
-        if asked := load_question(bot.database, handover.id):
-            question = link(
-                bot.directory.permalink(asked.channel, asked.ts, asked.thread), shorten(handover.question, 120)
-            )
-            since = day(language, asked.at.astimezone(bot.settings.timezone).date())
-            state = "home.claimed" if handover.expert else "home.waiting"
-            lines.append(f"• {question} · {say(language, state, date=since, expert=mention(handover.expert or ''))}")
-    return lines
-
-
-def _model_status(bot: Bot, language: Language) -> list[str]:
-    gateway = bot.core.gateway
-    web = say(language, "home.web_on" if bot.core.web else "home.web_off")
+def _model_status(gateway: Gateway, web_search: Web | None, language: Language) -> list[str]:
+    web = say(language, "home.web_on" if web_search else "home.web_off")
     if not gateway.has_model:
         return [say(language, "home.local_only"), web]
     return [
@@ -99,10 +71,11 @@ def _on_home_opened(bot: Bot, event: dict[str, Any]) -> None:
         enqueue(f"home:{event['user']}:{event['event_ts']}", ShowHome(user=event["user"]))
 
 
-FEATURE = Feature(
+HANDLERS = Handlers(
     commands={
         "/jibiki": lambda bot, command: enqueue(f"command:{command.id}", ShowHelp(command=command)),
         "/jibiki status": lambda bot, command: enqueue(f"command:{command.id}", ShowStatus(command=command)),
     },
+    help="home.command_help",
     events={"app_home_opened": _on_home_opened},
 )

@@ -1,0 +1,5 @@
+"""Experts save answers, and review them when they are due."""
+
+from bot.app.features import Feature
+
+FEATURE = Feature(needs=("answers", "handovers"), position=40)

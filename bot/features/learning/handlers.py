@@ -1,11 +1,10 @@
-"""Experts save answers, and review them when they are due."""
-
 from bot.features.learning import reviews, teaching
-from bot.runtime.handlers import Feature
+from bot.features.learning.home import owned_answers
+from bot.runtime.handlers import Handlers
 from knowledge.learned.answers import disown
 from knowledge.store.schema import now
 
-FEATURE = Feature(
+HANDLERS = Handlers(
     clicks={
         "teach_handover": teaching.from_handover,
         "teach_thread": teaching.from_thread,
@@ -16,5 +15,6 @@ FEATURE = Feature(
     forms={"teach": teaching.on_submitted},
     due=reviews.due,
     status=reviews.status,
+    home=owned_answers,
     erase=lambda database, user: disown(database, user, now().date()),
 )

@@ -1,8 +1,8 @@
 from collections.abc import Iterable
 
-from bot.app.context import Bot
 from bot.slack.api import SlackError
 from bot.slack.blocks import Block, actions, button, context, field, menu, modal, sections, text_box
+from bot.slack.directory import Directory
 from bot.slack.markup import bold, escape, quoted, with_links
 from bot.wording import day, say
 from knowledge.audience import COMPANY, PUBLIC
@@ -10,11 +10,11 @@ from knowledge.language.text import Language, shorten
 from knowledge.learned.answers import LearnedAnswer
 
 
-def teaching_form(bot: Bot, proposed: LearnedAnswer, language: Language) -> Block:
+def teaching_form(directory: Directory, proposed: LearnedAnswer, language: Language) -> Block:
     def phrase(name: str) -> str:
         return say(language, f"learning.{name}")
 
-    audiences = {label: audience_name(bot, label, language) for label in (proposed.label, COMPANY, PUBLIC)}
+    audiences = {label: audience_name(directory, label, language) for label in (proposed.label, COMPANY, PUBLIC)}
     calendar = {"type": "datepicker", "initial_date": proposed.review_on.isoformat()}
     blocks = [
         field(
@@ -28,8 +28,8 @@ def teaching_form(bot: Bot, proposed: LearnedAnswer, language: Language) -> Bloc
     return modal("teach", phrase("form_title"), blocks, submit=phrase("save"), close=phrase("cancel"), state=state)
 
 
-def saved_answer(bot: Bot, answer: LearnedAnswer, language: Language, longest: int = 3000) -> list[Block]:
-    audience = escape(audience_name(bot, answer.label, language))
+def saved_answer(directory: Directory, answer: LearnedAnswer, language: Language, longest: int = 3000) -> list[Block]:
+    audience = escape(audience_name(directory, answer.label, language))
     return [
         *sections(
             f"{bold(escape(shorten(answer.question, 300)))}\n{quoted(with_links(shorten(answer.answer, longest)))}"
@@ -42,13 +42,13 @@ def choices(answer: LearnedAnswer, language: Language, names: Iterable[str]) -> 
     return actions(*(button(say(language, f"learning.{name}"), f"{name}_learned", answer.id) for name in names))
 
 
-def audience_name(bot: Bot, label: str, language: Language) -> str:
+def audience_name(directory: Directory, label: str, language: Language) -> str:
     if label in (COMPANY, PUBLIC):
         return say(language, f"learning.{label}")
     if label.startswith("D"):
         return say(language, "learning.one_dm")
     try:
-        name = label if label.startswith("#") else f"#{bot.directory.channel_info(label)['name']}"
+        name = label if label.startswith("#") else f"#{directory.channel_info(label)['name']}"
     except SlackError:
         name = label
     return say(language, "learning.members", channel=name)

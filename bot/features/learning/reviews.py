@@ -4,10 +4,13 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from bot.app.context import Bot
+from bot.features.handovers.exports import teams_of
 from bot.features.learning import messages
-from bot.features.learning.teaching import REVIEW_AFTER, may_review, refuse
+from bot.features.learning.services import learned_of
+from bot.features.learning.teaching import REVIEW_AFTER, ClickReply, may_review
 from bot.runtime.jobs import Job, enqueue
 from bot.slack.blocks import Message, notice, sections
+from bot.slack.directory import Directory
 from bot.slack.payloads import Click
 from bot.wording import day, say
 from knowledge.audience import STAFF
@@ -21,15 +24,15 @@ _ALL_CHOICES = ("confirm", "edit", "retire")
 
 def due(bot: Bot, moment: datetime) -> Iterator[tuple[str, Job]]:
     today = (moment.astimezone(bot.settings.timezone) - timedelta(hours=_MORNING_HOUR)).date()
-    for saved in bot.core.learned.due_by(today):
+    for saved in learned_of(bot.core).due_by(today):
         to_admins = saved.review_on <= today - _OWNERS_WEEK
         key = f"review:{saved.id}:{saved.review_on}"
         yield f"{key}:{to_admins}", RequestReview(key=key, answer_id=saved.id, to_admins=to_admins)
 
 
 def status(bot: Bot, language: Language) -> Iterator[str]:
-    overdue = bot.core.learned.due_by(bot.settings.today() - timedelta(days=1))
-    yield say(language, "learning.status", count=len(bot.core.learned.all()), overdue=len(overdue))
+    overdue = learned_of(bot.core).due_by(bot.settings.today() - timedelta(days=1))
+    yield say(language, "learning.status", count=len(learned_of(bot.core).all()), overdue=len(overdue))
 
 
 def on_confirm(bot: Bot, click: Click) -> None:
@@ -47,21 +50,23 @@ class RequestReview(Job):
     to_admins: bool
 
     def run(self, bot: Bot) -> None:
-        saved = bot.core.learned.get(self.answer_id)
+        saved = learned_of(bot.core).get(self.answer_id)
         if saved is None:
             return
-        if not self.to_admins and saved.owner and may_review(bot, saved.owner, saved):
-            language = bot.language_of(saved.owner)
+        if not self.to_admins and saved.owner and may_review(bot.directory, teams_of(bot), saved.owner, saved):
+            language = bot.directory.language_of(saved.owner)
             text = say(language, "learning.due", date=day(language, saved.review_on))
-            bot.delivery.post(self.key, bot.delivery.direct_channel(saved.owner), _request(bot, saved, text, language))
+            bot.delivery.post(
+                self.key, bot.delivery.direct_channel(saved.owner), _request(bot.directory, saved, text, language)
+            )
             return
         language = bot.settings.language
         text = say(language, "learning.overdue")
         if STAFF.may_read(saved.label):
-            bot.tell_admins(f"{self.key}:admins", _request(bot, saved, text, language))
+            bot.admins.tell(f"{self.key}:admins", _request(bot.directory, saved, text, language))
         else:
             blocks = sections(f"{text} {say(language, 'learning.restricted')}")
-            bot.tell_admins(
+            bot.admins.tell(
                 f"{self.key}:admins", Message(text, [*blocks, messages.choices(saved, language, ["retire"])])
             )
 
@@ -71,23 +76,23 @@ class Review(Job):
     keep: bool
 
     def run(self, bot: Bot) -> None:
-        user, learned = self.click.user, bot.core.learned
-        saved, language, today = learned.get(self.click.value), bot.language_of(user), bot.settings.today()
+        user, learned = self.click.user, learned_of(bot.core)
+        saved, language, today = learned.get(self.click.value), bot.directory.language_of(user), bot.settings.today()
         if saved is None:
-            refuse(bot, self.click, "gone")
-        elif not self.keep and (bot.is_admin(user) or may_review(bot, user, saved)):
+            ClickReply(bot.delivery, bot.directory, self.click).refuse("gone")
+        elif not self.keep and (bot.admins.include(user) or may_review(bot.directory, teams_of(bot), user, saved)):
             learned.retire(saved.id)
-            bot.whisper(self.click, notice(say(language, "learning.retired")))
-        elif may_review(bot, user, saved):
+            bot.delivery.whisper(self.click, notice(say(language, "learning.retired")))
+        elif may_review(bot.directory, teams_of(bot), user, saved):
             vouched = {"owner": user, "owner_name": bot.directory.person(user).name, "confirmed_on": today}
             learned.save(saved.model_copy(update=vouched | {"review_on": today + REVIEW_AFTER}))
-            bot.whisper(
+            bot.delivery.whisper(
                 self.click, notice(say(language, "learning.confirmed", date=day(language, today + REVIEW_AFTER)))
             )
         else:
-            refuse(bot, self.click, "not_expert")
+            ClickReply(bot.delivery, bot.directory, self.click).refuse("not_expert")
 
 
-def _request(bot: Bot, saved: LearnedAnswer, text: str, language: Language) -> Message:
-    shown = messages.saved_answer(bot, saved, language)
+def _request(directory: Directory, saved: LearnedAnswer, text: str, language: Language) -> Message:
+    shown = messages.saved_answer(directory, saved, language)
     return Message(text, [*sections(text), *shown, messages.choices(saved, language, _ALL_CHOICES)])

@@ -4,7 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from bot.app.core import Core
-from bot.features.answers.batch import read_json_lines
+from bot.cli.demo import Demo
+from bot.cli.json_lines import read_json_lines
+from bot.cli.terminal import out
 from bot.features.risk.phrasing import Phrasing
 from bot.features.risk.services import risk_desk
 from bot.features.risk.terminal import GivenArticle, print_digest
@@ -17,6 +19,10 @@ PROFILE = "Kumo Robotics makes warehouse robots in Yokohama, and sells them in J
 
 
 def show(core: Core) -> None:
+    out.rule("Each morning it reads the news for risks to your vendors", align="left")
     desk = replace(risk_desk(core, read_watch_list(VENDORS)), profile=PROFILE)
     preview = desk.preview(now(), [entry.article for entry in read_json_lines(ARTICLES, GivenArticle)])
     print_digest(preview.digest, Phrasing(core.settings.language, core.settings.timezone))
+
+
+DEMO = Demo(show)

@@ -1,60 +1,26 @@
-"""What currency reports and risk digests need."""
+"""The watch list and the news sources."""
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
-from sqlalchemy import select
-
 from bot.app.core import Core
+from bot.cli.doctor.checks import Checks, planned_posts
 from bot.cli.doctor.finding import NETWORK_FIX, Finding, failed, passed, unused, warned
-from bot.features.risk.services import check_ready, risk_desk, watch_list
-from bot.features.risk.settings import Risk
-from bot.features.schedules.settings import Schedule
-from bot.features.schedules.tables import subscriptions
+from bot.features.risk.services import check_ready, risk_desk
+from bot.features.risk.settings import Risk, RiskSettings
+from bot.features.risk.watch_list import watch_list
 from knowledge.errors import JibikiError
 from knowledge.news.collect import NewsSource
 from knowledge.news.download import SourceFailed
 from knowledge.news.searching import Search
-from knowledge.rates.frankfurter import Frankfurter, RatesUnavailable
-from knowledge.rates.history import EURO, LONGEST_CLOSURE
 from knowledge.store.schema import now
 from knowledge.watchlist.file import WatchList
 
 
-def schedules(core: Core) -> list[Schedule]:
-    """Those of the settings, and those made in Slack. Unlike the bot's own list, this starts none of them."""
-    with core.database.transaction() as sql:
-        rows = sql.execute(select(subscriptions).where(~subscriptions.c.paused)).all()
-    made = (
-        Schedule.model_construct(report=row.report, channel=row.channel, at=row.at, currencies=row.currencies.split())
-        for row in rows
-    )
-    return [*core.settings.schedule, *made]
-
-
-def check_rates(core: Core) -> Iterator[Finding]:
-    settings, today = core.settings, core.settings.today()
-    posts = [entry for entry in schedules(core) if entry.report == "fx"]
-    codes = {*settings.fx.currencies, *(code for entry in posts for code in entry.currencies)} - {EURO}
-    provider = settings.fx.provider
-    # Only a schedule depends on it: a machine with no internet can still answer questions.
-    trouble = failed if posts else warned
-    try:
-        rates = Frankfurter(settings.endpoints.frankfurter, provider).fetch(codes, today - LONGEST_CLOSURE, today)
-    except RatesUnavailable as error:
-        yield trouble("Rates", str(error), f"Check [fx] provider and [endpoints] frankfurter. {NETWORK_FIX}")
-        return
-    if missing := sorted(code for code in codes if not rates[code]):
-        fix = "Leave them out, or set [fx] provider to one that publishes them."
-        yield trouble("Rates", f"{provider} has no recent rate for {', '.join(missing)}.", fix)
-    else:
-        yield passed("Rates", f"{provider}, up to {max(day for days in rates.values() for day in days)}.")
-
-
 def check_risk(core: Core) -> Iterator[Finding]:
-    risk = core.settings.risk
-    is_scheduled = any(entry.report == "risk" for entry in schedules(core))
+    risk = RiskSettings.of(core.settings).risk
+    is_scheduled = bool(planned_posts(core, "risk"))
     if risk == Risk() and not is_scheduled:
         yield unused("Risk digest", "[risk] is not set.")
         return
@@ -91,3 +57,6 @@ def _check_news(source: NewsSource) -> Finding:
             return warned(subject, "It is limiting requests.", "Try again in a minute.")
         return failed(subject, f"Not read: {error}.", f"Check its address or key. {NETWORK_FIX}")
     return passed(subject, f"It answers, with {len(found):,} listed.")
+
+
+CHECKS = Checks({"Risk digest": check_risk})

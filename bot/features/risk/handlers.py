@@ -1,10 +1,7 @@
-"""The vendor-risk digest: on a schedule, and on /risk."""
-
 from bot.app.context import Bot
 from bot.features.risk.jobs import MuteRisk, ShowRisk
 from bot.features.risk.messages import MUTE, UNMUTE
-from bot.features.risk.report import post_digest
-from bot.runtime.handlers import Feature
+from bot.runtime.handlers import Handlers
 from bot.runtime.jobs import enqueue
 from bot.slack.payloads import Command
 from graphs.risk.history import History
@@ -16,12 +13,12 @@ def _on_command(bot: Bot, command: Command) -> None:
     enqueue(f"risk:{command.id}", ShowRisk(command=command), after_others_in=line)
 
 
-FEATURE = Feature(
+HANDLERS = Handlers(
     commands={"/risk": _on_command},
     clicks={
         MUTE: lambda _, click: enqueue(f"risk:{click.id}", MuteRisk(click=click, muted=True)),
         UNMUTE: lambda _, click: enqueue(f"risk:{click.id}", MuteRisk(click=click, muted=False)),
     },
-    reports={"risk": post_digest},
+    help="risk.command_help",
     expire=lambda database, before: History(database).forget_before(before),
 )

@@ -4,11 +4,16 @@ from datetime import timedelta
 from difflib import get_close_matches
 
 from bot.app.context import Bot
+from bot.app.settings import Settings
 from bot.features.risk import messages
 from bot.features.risk.phrasing import Phrasing
+from bot.features.risk.settings import RiskSettings
+from bot.features.risk.watch_list import watch_list
 from bot.runtime.jobs import Job
 from bot.slack.api import SlackRefused
 from bot.slack.blocks import Message, notice
+from bot.slack.delivery import Delivery
+from bot.slack.directory import Directory
 from bot.slack.payloads import Click, Command
 from graphs.risk.history import DAYS_REMEMBERED, History
 from knowledge.errors import JibikiError
@@ -28,24 +33,24 @@ class ShowRisk(Job):
 
     def run(self, bot: Bot) -> None:
         command = self.command
-        words = _words_for(bot, command.user)
+        words = _words_for(bot.directory, bot.settings, command.user)
         if not bot.directory.person(command.user).is_staff:
-            return self._respond(bot, notice(words.say("staff_only")))
+            return self._respond(bot.delivery, notice(words.say("staff_only")))
         message = self._message(bot, words)
         if len(message.pages()) > _MOST_PRIVATE_PAGES:
-            self._send_directly(bot, message)
+            self._send_directly(bot.delivery, message)
             message = notice(words.say("sent_directly"))
         try:
-            return self._respond(bot, message)
+            return self._respond(bot.delivery, message)
         except SlackRefused:  # The reply address lasts 30 minutes.
-            return self._send_directly(bot, message)
+            return self._send_directly(bot.delivery, message)
 
     def give_up(self, bot: Bot, error: Exception) -> None:
-        words = _words_for(bot, self.command.user)
-        self._respond(bot, notice(words.say("failed", cause=words.say("see_log"))))
+        words = _words_for(bot.directory, bot.settings, self.command.user)
+        self._respond(bot.delivery, notice(words.say("failed", cause=words.say("see_log"))))
 
     def _message(self, bot: Bot, words: Phrasing) -> Message:
-        from bot.features.risk.services import check_ready, risk_desk, watch_list
+        from bot.features.risk.services import check_ready, risk_desk
 
         try:
             watched = watch_list(bot.settings)
@@ -57,16 +62,16 @@ class ShowRisk(Job):
             return notice(words.say("failed", cause=error))
 
         def warn_of_the_wait() -> None:
-            if bot.settings.risk.search:
-                self._respond(bot, notice(words.say("reading")))
+            if RiskSettings.of(bot.settings).risk.search:
+                self._respond(bot.delivery, notice(words.say("reading")))
 
         return messages.whole_digest(desk.today(now(), warn_of_the_wait), words)
 
-    def _respond(self, bot: Bot, message: Message) -> None:
-        bot.delivery.respond(self.command.response_url, message)
+    def _respond(self, delivery: Delivery, message: Message) -> None:
+        delivery.respond(self.command.response_url, message)
 
-    def _send_directly(self, bot: Bot, message: Message) -> None:
-        bot.delivery.post(f"risk:{self.command.id}", bot.delivery.direct_channel(self.command.user), message)
+    def _send_directly(self, delivery: Delivery, message: Message) -> None:
+        delivery.post(f"risk:{self.command.id}", delivery.direct_channel(self.command.user), message)
 
 
 class MuteRisk(Job):
@@ -75,18 +80,18 @@ class MuteRisk(Job):
 
     def run(self, bot: Bot) -> None:
         click = self.click
-        words = _words_for(bot, click.user)
+        words = _words_for(bot.directory, bot.settings, click.user)
         if not bot.directory.person(click.user).is_staff:
             reply = notice(words.say("staff_only"))
         elif not History(bot.database).set_muted(click.value, muted=self.muted):
             reply = notice(words.say("forgotten"))
         else:
             reply = messages.muted(click.value, words) if self.muted else notice(words.say("unmuted"))
-        bot.whisper(click, reply)
+        bot.delivery.whisper(click, reply)
 
 
-def _words_for(bot: Bot, user: str) -> Phrasing:
-    return Phrasing(bot.language_of(user), bot.settings.timezone)
+def _words_for(directory: Directory, settings: Settings, user: str) -> Phrasing:
+    return Phrasing(directory.language_of(user), settings.timezone)
 
 
 def _history(history: History, vendors: tuple[Vendor, ...], asked: str, words: Phrasing) -> Message:

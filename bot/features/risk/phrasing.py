@@ -87,7 +87,7 @@ class Phrasing:
             fields = {"reason": verdict.reason, "knock_on": verdict.knock_on, "mitigation": verdict.mitigation}
             details = [(self.say(name), text) for name, text in fields.items() if text]
             if at_stake := total_of(money for one in impacts for money in one.spend):
-                details.append((say(self.language, "exposure.at_stake"), at_stake))
+                details.append((self.say("at_stake"), at_stake))
             is_repeat = verdict.quote in shown or (not verdict.level and verdict.quote == item.title)
             parts.append(Part(label, " · ".join(ties), details, None if is_repeat else verdict.quote))
             shown += f"\n{verdict.quote}"

@@ -2,12 +2,15 @@
 
 import hashlib
 
+from bot.app.admins import Admins
 from bot.app.context import Bot
+from bot.app.reports import Report, ScheduledPost
 from bot.features.risk.messages import post_and_thread
 from bot.features.risk.phrasing import Phrasing
-from bot.runtime.handlers import ScheduledPost
+from bot.features.risk.watch_list import watch_list
 from bot.slack.api import SlackBusy
 from bot.slack.blocks import notice
+from bot.slack.directory import Directory
 from knowledge.errors import JibikiError
 from knowledge.store.schema import now
 
@@ -15,11 +18,11 @@ _MOST_PROBLEMS_SHOWN = 20
 
 
 def post_digest(bot: Bot, post: ScheduledPost) -> None:
-    from bot.features.risk.services import check_ready, risk_desk, watch_list
+    from bot.features.risk.services import check_ready, risk_desk
 
     words = Phrasing(bot.settings.language, bot.settings.timezone)
     channel = post.channel
-    if not _is_for_staff_only(bot, post, words):
+    if not _is_for_staff_only(bot.directory, bot.admins, post, words):
         return
     try:
         watched = watch_list(bot.settings)
@@ -27,12 +30,12 @@ def post_digest(bot: Bot, post: ScheduledPost) -> None:
         check_ready(desk, words.language)
     except JibikiError as error:
         failure = notice(words.say("failed", cause=error))
-        bot.tell_admins(f"risk-failed:{post.key}", failure)
+        bot.admins.tell(f"risk-failed:{post.key}", failure)
         bot.delivery.post(post.key, channel, failure)
         return
     digest = desk.digest_for(channel, post.key, now())
     # Reading the news can take minutes, and a guest may have joined meanwhile.
-    if not _is_for_staff_only(bot, post, words):
+    if not _is_for_staff_only(bot.directory, bot.admins, post, words):
         return
     message, thread = post_and_thread(digest, words)
     ts = bot.delivery.post(post.key, channel, message)
@@ -41,17 +44,20 @@ def post_digest(bot: Bot, post: ScheduledPost) -> None:
     desk.history.mark_delivered(post.key)
     if watched.problems:
         problems = "\n".join([words.say("list_problems"), *watched.problems[:_MOST_PROBLEMS_SHOWN]])
-        bot.tell_admins(f"watch-list:{hashlib.sha256(problems.encode()).hexdigest()[:16]}", notice(problems))
+        bot.admins.tell(f"watch-list:{hashlib.sha256(problems.encode()).hexdigest()[:16]}", notice(problems))
 
 
-def _is_for_staff_only(bot: Bot, post: ScheduledPost, words: Phrasing) -> bool:
+def _is_for_staff_only(directory: Directory, admins: Admins, post: ScheduledPost, words: Phrasing) -> bool:
     """Tells the admins if not."""
     channel = post.channel
-    name = bot.directory.channel_info(channel).get("name")
-    room = bot.directory.room(channel)
+    name = directory.channel_info(channel).get("name")
+    room = directory.room(channel)
     if not room.is_known:
         raise SlackBusy("members unknown")
     if not room.is_staff_only:
         where = f"#{name}" if name else channel
-        bot.tell_admins(f"risk-outsiders:{post.key}", notice(words.say("has_outsiders", channel=where)))
+        admins.tell(f"risk-outsiders:{post.key}", notice(words.say("has_outsiders", channel=where)))
     return room.is_staff_only
+
+
+REPORT = Report("risk", "risk.report_title", post_digest)

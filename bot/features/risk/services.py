@@ -2,7 +2,7 @@
 
 from bot.app.core import Core
 from bot.app.environment import variable
-from bot.app.settings import Settings
+from bot.features.risk.settings import Risk, RiskEndpoints, RiskSettings
 from bot.wording import say
 from graphs.risk.desk import RiskDesk
 from knowledge.errors import JibikiError
@@ -11,23 +11,19 @@ from knowledge.news.collect import NewsSource
 from knowledge.news.feeds import Feed
 from knowledge.news.searching import Search, Service
 from knowledge.news.services import Gdelt, NewsApi, TavilyNews
-from knowledge.watchlist.file import WatchList, read_watch_list
-
-
-def watch_list(settings: Settings) -> WatchList:
-    """Read afresh each time, so that an edit needs no restart."""
-    return read_watch_list(settings.risk.watchlist) if settings.risk.watchlist else WatchList()
+from knowledge.watchlist.file import WatchList
+from knowledge.web import Web
 
 
 def risk_desk(core: Core, watched: WatchList) -> RiskDesk:
-    settings = core.settings
+    settings = RiskSettings.of(core.settings)
     return RiskDesk(
         database=core.database,
         gateway=core.gateway,
         embedder=core.embedder,
         vendors=watched.vendors,
         profile=settings.risk.company.strip(),
-        sources=_sources(core),
+        sources=_sources(settings.risk, RiskEndpoints.of(settings.endpoints), core.web),
         language=settings.language,
         timezone=settings.timezone,
     )
@@ -41,12 +37,11 @@ def check_ready(desk: RiskDesk, language: Language) -> None:
         raise JibikiError(say(language, "risk.nobody_watched"))
 
 
-def _sources(core: Core) -> list[NewsSource]:
-    risk, endpoints = core.settings.risk, core.settings.endpoints
+def _sources(risk: Risk, endpoints: RiskEndpoints, web: Web | None) -> list[NewsSource]:
     services: list[Service] = [
         Gdelt(endpoints.gdelt),
         NewsApi(endpoints.newsapi, variable("NEWSAPI_KEY")),
-        TavilyNews(core.web),
+        TavilyNews(web),
     ]
     searches = [Search(service) for service in services if service.name in risk.search]
     return [*searches, *map(Feed, dict.fromkeys(risk.feeds))]

@@ -1,6 +1,7 @@
 from typing import Literal
 
 from bot.app.section import Location, Section, Url
+from bot.app.settings import Endpoints, Settings
 
 
 class Risk(Section):
@@ -8,3 +9,12 @@ class Risk(Section):
     watchlist: Location | None = None
     feeds: tuple[Url, ...] = ()
     search: tuple[Literal["gdelt", "tavily", "newsapi"], ...] = ()
+
+
+class RiskEndpoints(Endpoints):
+    gdelt: Url = "https://api.gdeltproject.org"
+    newsapi: Url = "https://newsapi.org"
+
+
+class RiskSettings(Settings):
+    risk: Risk = Risk()

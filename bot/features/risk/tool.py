@@ -2,14 +2,19 @@
 
 import re
 from datetime import timedelta
+from functools import partial
 
 from bot.app.core import Core
+from bot.app.settings import Settings
+from bot.app.tools import FeatureTool
 from bot.features.risk.phrasing import Phrasing
-from bot.features.risk.services import watch_list
+from bot.features.risk.settings import RiskSettings
+from bot.features.risk.watch_list import watch_list
 from bot.wording import day, say
 from graphs.currency.recognise import is_about_rates
 from graphs.risk.digest import Item, latest_of
 from graphs.risk.history import DAYS_REMEMBERED, History
+from graphs.tools import Tool
 from knowledge.audience import Audience
 from knowledge.evidence import Evidence, Query
 from knowledge.language.text import Language, fold
@@ -31,20 +36,20 @@ _MOST_VENDORS = 3
 _MOST_EVENTS = 3
 
 
-def gather_vendors(core: Core, query: Query, audience: Audience) -> list[Evidence]:
+def gather_vendors(settings: Settings, history: History, query: Query, audience: Audience) -> list[Evidence]:
     text, by_model = fold(query.text), bool(query.asked_for)
     wants_news = by_model or _ASKS_FOR_NEWS.search(text)
     # The rates tool gives the spend along with what the rates do to it.
     wants_facts = by_model or (_ASKS_FOR_FACTS.search(text) and not is_about_rates(text))
     if not wants_news and not wants_facts:
         return []
-    names = Names(watch_list(core.settings).vendors)
+    names = Names(watch_list(settings).vendors)
     vendors = names.named_in(query.text)
     if not vendors and query.earlier and re.search(r"\b(?:them|they|their)\b|同社|そこ", text):
         vendors = names.named_in(query.earlier[-1])
     found = []
     for vendor in vendors[:_MOST_VENDORS]:
-        found += _news(core, vendor, query.language) if wants_news else []
+        found += _news(history, vendor, Phrasing(query.language, settings.timezone)) if wants_news else []
         found += [_facts(vendor, query.language)] if wants_facts else []
     return found
 
@@ -61,8 +66,8 @@ def _facts(vendor: Vendor, language: Language) -> Evidence:
     return Evidence(title=say(language, "vendors.watch_list"), text=" | ".join([vendor.name, *cells]))
 
 
-def _news(core: Core, vendor: Vendor, language: Language) -> list[Evidence]:
-    history, words = History(core.database), Phrasing(language, core.settings.timezone)
+def _news(history: History, vendor: Vendor, words: Phrasing) -> list[Evidence]:
+    language = words.language
     title = say(language, "vendors.news_title", vendor=vendor.name)
     items = sorted(latest_of(reversed(history.of_vendor(vendor.name))), key=lambda item: item.at, reverse=True)
     items.sort(key=lambda item: item.impacts[0].rank)
@@ -74,7 +79,7 @@ def _news(core: Core, vendor: Vendor, language: Language) -> list[Evidence]:
         return [Evidence(title=title, text=text, url=url) for text, url in zip(texts, urls, strict=False)]
     if not (runs := history.runs_after(now() - timedelta(days=DAYS_REMEMBERED))):
         return [Evidence(title=title, text=say(language, "vendors.never_checked", vendor=vendor.name))]
-    checked = day(language, runs[-1].at.astimezone(core.settings.timezone).date())
+    checked = day(language, runs[-1].at.astimezone(words.timezone).date())
     lines = [say(language, "vendors.no_news", vendor=vendor.name, date=checked)]
     if not runs[-1].coverage.is_complete:
         lines.append(words.coverage(runs[-1].coverage))
@@ -90,3 +95,13 @@ def _event(item: Item, vendor: Vendor, words: Phrasing) -> str:
     details = {"reason": verdict.reason, "knock_on": verdict.knock_on, "mitigation": verdict.mitigation}
     lines = [f"{words.say(name)}: {text}" for name, text in details.items() if text]
     return "\n".join([say(words.language, "vendors.event", level=level, **values), *lines])
+
+
+def _build(core: Core) -> Tool | None:
+    if not RiskSettings.of(core.settings).risk.watchlist:
+        return None
+    description = "A vendor, by name: what it supplies, our spend, and its risk news."
+    return Tool(TOOL.name, description, partial(gather_vendors, core.settings, History(core.database)), local=True)
+
+
+TOOL: FeatureTool = FeatureTool("vendors", "risk.tool", _build)

@@ -1,9 +1,7 @@
-"""Posts reports on a schedule. What a report holds is up to the feature that offers it."""
-
 from bot.features.schedules import managing, posting, views
-from bot.runtime.handlers import Feature
+from bot.runtime.handlers import Handlers
 
-FEATURE = Feature(
+HANDLERS = Handlers(
     commands={
         "/jibiki subscribe": managing.on_subscribe,
         "/jibiki subscriptions": managing.on_list,
@@ -11,5 +9,6 @@ FEATURE = Feature(
     },
     clicks=managing.CLICKS,
     forms={views.FORM: managing.on_submit},
+    help="schedules.command_help",
     due=posting.due,
 )

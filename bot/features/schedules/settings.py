@@ -1,12 +1,16 @@
 import re
 from datetime import time
-from typing import Annotated, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Self
 
-from pydantic import BeforeValidator, model_validator
+from pydantic import BeforeValidator, field_validator, model_validator
 
+from bot.app.currency_codes import Currencies
 from bot.app.section import Channel, Section
-from bot.features.currency.settings import Currencies
+from bot.app.settings import Settings
 from knowledge.language.text import fold
+
+if TYPE_CHECKING:
+    from bot.app.reports import Report
 
 WEEKDAYS = frozenset(range(5))
 EVERY_DAY = frozenset(range(7))
@@ -46,7 +50,7 @@ def _days(written: object) -> frozenset[int]:
 
 
 class Schedule(Section):
-    report: Literal["fx", "risk"]
+    report: str
     channel: Channel
     at: Annotated[time, BeforeValidator(_time_of_day)] = time(9)
     days: Annotated[frozenset[int], BeforeValidator(_days)] = WEEKDAYS
@@ -54,8 +58,26 @@ class Schedule(Section):
     currencies: Currencies = ()
     """Left out, the team's usual ones."""
 
+    @field_validator("report")
+    @classmethod
+    def _is_offered(cls, written: str) -> str:
+        if written not in _reports():
+            raise ValueError(f"Input should be {' or '.join(map(repr, _reports()))}")
+        return written
+
     @model_validator(mode="after")
-    def _currencies_go_with_fx(self) -> Self:
-        if self.currencies and self.report != "fx":
-            raise ValueError('currencies go only with report = "fx"')
+    def _currencies_suit_the_report(self) -> Self:
+        if self.currencies and not _reports()[self.report].currencies:
+            suited = " or ".join(f'"{name}"' for name, report in _reports().items() if report.currencies)
+            raise ValueError(f"currencies go only with report = {suited}")
         return self
+
+
+class ScheduleSettings(Settings):
+    schedule: tuple[Schedule, ...] = ()
+
+
+def _reports() -> dict[str, "Report"]:
+    from bot.app.reports import offered_reports  # It loads Slack's client, which most commands never need.
+
+    return offered_reports()

@@ -7,7 +7,9 @@ from datetime import datetime, time
 
 from sqlalchemy import delete, select, update
 
-from bot.features.schedules.settings import Schedule
+from bot.app.reports import offered_reports
+from bot.app.settings import Settings
+from bot.features.schedules.settings import Schedule, ScheduleSettings
 from bot.features.schedules.tables import subscriptions
 from knowledge.store.database import Database, insert_new
 from knowledge.value import Value
@@ -34,14 +36,19 @@ class Subscription(Value):
         return same and bool(self.days & other.days)
 
 
-def every_subscription(database: Database, configured: Sequence[Schedule], moment: datetime) -> list[Subscription]:
+def every_subscription(database: Database, settings: Settings, moment: datetime) -> list[Subscription]:
+    return [*_from_settings(database, ScheduleSettings.of(settings).schedule, moment), *made_in_slack(database)]
+
+
+def made_in_slack(database: Database) -> list[Subscription]:
+    """Without those of a report that is no longer offered."""
     with database.transaction() as sql:
         rows = sql.execute(select(subscriptions).order_by(subscriptions.c.since)).mappings().all()
-    stored = [
+    return [
         Subscription.model_validate({**row, "days": list(row["days"]), "currencies": row["currencies"].split()})
         for row in rows
+        if row["report"] in offered_reports()
     ]
-    return [*_from_settings(database, configured, moment), *stored]
 
 
 def add(database: Database, subscription: Subscription) -> None:

@@ -5,15 +5,16 @@ from contextlib import suppress
 
 from babel.dates import get_day_names
 
-from bot.app.context import Bot
+from bot.app.reports import offered_reports
 from bot.app.settings import Settings
 from bot.features.schedules.settings import EVERY_DAY, WEEKDAYS
 from bot.features.schedules.store import Subscription
 from bot.slack import blocks
 from bot.slack.api import SlackError
 from bot.slack.blocks import Block, Message
+from bot.slack.directory import Directory
 from bot.slack.markup import channel_link, escape
-from bot.wording import say, wording
+from bot.wording import say
 from knowledge.language.text import Language
 
 FORM = "subscribe"
@@ -21,21 +22,21 @@ PAUSE, RESUME, REMOVE = "schedule_pause", "schedule_resume", "schedule_remove"
 
 
 def report_name(report: str, language: Language) -> str:
-    return say(language, f"schedules.report_{report}") if f"report_{report}" in wording("schedules") else report
+    return say(language, offered_reports()[report].title)
 
 
-def channel_name(bot: Bot, channel: str) -> str:
+def channel_name(directory: Directory, channel: str) -> str:
     with suppress(SlackError):
         if not channel.startswith("#"):
-            return f"#{bot.directory.channel_info(channel).get('name', channel)}"
+            return f"#{directory.channel_info(channel).get('name', channel)}"
     return channel
 
 
 def describe(entry: Subscription, settings: Settings, language: Language) -> str:
     """Plain text."""
     report = report_name(entry.report, language)
-    if entry.report == "fx":
-        base, *quotes = entry.currencies or settings.fx.currencies
+    if choice := offered_reports()[entry.report].currencies:
+        base, *quotes = entry.currencies or choice.usual(settings)
         report += f" ({base} → {', '.join(quotes)})"
     when = {"days": _days(entry.days, language), "time": f"{entry.at:%H:%M}", "zone": settings.timezone.key}
     return say(language, "schedules.described", report=report, **when)
@@ -59,15 +60,12 @@ def form(settings: Settings, reports: Sequence[str], chosen: str, channel: str |
             hint=label("time_hint", zone=settings.timezone.key),
         ),
         blocks.field("days", label("days"), {"type": "checkboxes", "options": days, "initial_options": days[:5]}),
-        blocks.field(
-            "currencies",
-            label("currencies"),
-            blocks.text_box(),
-            hint=label("currencies_hint", usual=" ".join(settings.fx.currencies)),
-            optional=True,
-        ),
-        *blocks.context(escape(label("how_to_manage"))),
     ]
+    choices = (offered_reports()[kind].currencies for kind in reports)
+    if choice := next(filter(None, choices), None):
+        hint = label("currencies_hint", usual=" ".join(choice.usual(settings)))
+        fields.append(blocks.field("currencies", label("currencies"), blocks.text_box(), hint=hint, optional=True))
+    fields += blocks.context(escape(label("how_to_manage")))
     return blocks.modal(FORM, label("title"), fields, submit=label("submit"), close=label("close"), state=language)
 
 

@@ -4,6 +4,7 @@ import os
 import pytest
 
 from bot.features.answers.demo import HANDBOOK
+from bot.features.documents.services import index_of
 
 
 def test_demo_answers_asks_back_and_hands_over_with_no_keys(jibiki, tmp_path, closed_port):
@@ -40,7 +41,7 @@ def test_terminal_syncs_and_answers_while_another_process_owns_the_index(
     jibiki, jibiki_process, make_core, write_files
 ):
     write_files("docs", {"old.md": "# Parking\nThe car park is behind the station."})
-    owner = make_core(documents=[{"path": "docs"}]).index
+    owner = index_of(make_core(documents=[{"path": "docs"}]))
     write_files("docs", {"new.md": "# Bicycles\nBicycles are kept in the basement."})
     assert "1 added" in jibiki_process("sync").stdout
     assert "basement" in jibiki("ask", "Where are bicycles kept?").stdout

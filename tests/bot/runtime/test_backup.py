@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 from sqlalchemy import func, insert, select
 
-from bot.features.answers.questions import Asked, find_questions, record_question
+from bot.features.answers.questions import StoredQuestion, find_questions, record_question
 from bot.features.answers.tables import feedback, questions
+from bot.features.documents.services import index_of
 from bot.runtime.backup import back_up, restore
 from graphs.answer.run import load_run
 from knowledge.audience import STAFF
@@ -60,10 +61,10 @@ def test_restored_index_is_searched_by_keyword_and_takes_new_pages(backup, make_
     write_files("handbook", {"parking.md": "# Parking\nBicycles go in the basement."})
     core = make_core(synced=False, documents=[{"path": "handbook"}])
     restore(backup, core.database)
-    core.index.vectors.nearest = lambda *_: []
-    assert core.index.search(Query(text="taxi"), STAFF)[0].document == "travel.md"
-    assert core.index.sync().added == ["parking.md"]
-    assert core.index.search(Query(text="bicycles"), STAFF)[0].document == "parking.md"
+    index_of(core).vectors.nearest = lambda *_: []
+    assert index_of(core).search(Query(text="taxi"), STAFF)[0].document == "travel.md"
+    assert index_of(core).sync().added == ["parking.md"]
+    assert index_of(core).search(Query(text="bicycles"), STAFF)[0].document == "parking.md"
 
 
 def test_backup_is_of_one_moment_while_the_bot_writes(backup, database, tmp_path):
@@ -72,7 +73,7 @@ def test_backup_is_of_one_moment_while_the_bot_writes(backup, database, tmp_path
 
     def write():
         for number in iter(lambda: not done.is_set() and os.urandom(4).hex(), False):
-            asked = Asked.at_message(number, "1", "1", "UANN", "?")
+            asked = StoredQuestion.at_message(number, "1", "1", "UANN", "?")
             with database.transaction() as sql:
                 sql.execute(insert(questions), dict(asked))
                 sql.execute(insert(feedback), {"question_id": asked.id, "person": "UANN", "helpful": True})
@@ -98,7 +99,7 @@ def test_backup_is_of_one_moment_while_the_bot_writes(backup, database, tmp_path
 def test_nothing_is_overwritten(backup, database):
     with pytest.raises(JibikiError, match="is empty"):
         back_up(database, backup.with_name("new.db"))
-    record_question(database, Asked.at_message("C1", "1", "1", "UANN", "Mine"))
+    record_question(database, StoredQuestion.at_message("C1", "1", "1", "UANN", "Mine"))
     with pytest.raises(JibikiError, match="holds data already"):
         restore(backup, database)
     with pytest.raises(JibikiError, match="exists already"):

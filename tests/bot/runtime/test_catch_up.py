@@ -52,7 +52,7 @@ def test_erased_askers_and_old_messages_are_left_alone(slack, restart):
         for hours in (25, 23)
     )
     erased = slack.mention(LEAVE, "UBOB", heard=False)
-    erase(bot.database, bot.features, "UBOB")
+    erase(bot.database, "UBOB")
     asked_since = slack.mention(LEAVE, "UBOB", heard=False)
     restart()
     assert [len(slack.replies(message)) for message in (too_old, recent, erased, asked_since)] == [0, 1, 0, 1]

@@ -1,10 +1,10 @@
-from dataclasses import replace
 from datetime import UTC, date, datetime, time
 from zoneinfo import ZoneInfo
 
-from bot.runtime.clock import Recurrence, tick
-from bot.runtime.handlers import Feature
+from bot.runtime.clock import tick
+from bot.runtime.handlers import Handlers
 from bot.runtime.jobs import Job, enqueue
+from bot.runtime.recurrence import Recurrence
 from bot.slack.blocks import notice
 from tests.fakes.slack import shown
 
@@ -37,9 +37,11 @@ def test_job_that_keeps_failing_gets_to_say_so(slack, start_bot, settle):
     assert shown(*slack.posts()) == "ValueError"
 
 
-def test_slot_runs_once_across_ticks_and_restarts(slack, start_bot, settle):
+def test_slot_runs_once_across_ticks_and_restarts(slack, start_bot, settle, monkeypatch):
+    handlers = Handlers(due=lambda bot, moment: [("slot", Announce(text="due"))])
+    monkeypatch.setattr("bot.runtime.clock.all_handlers", lambda: [handlers])
     for _ in range(2):
-        bot = replace(start_bot(), features=[Feature(due=lambda bot, moment: [("slot", Announce(text="due"))])])
+        bot = start_bot()
         tick(bot)
         tick(bot)
         settle()

@@ -7,7 +7,7 @@ import jsonschema
 import pytest
 from slack_sdk import WebClient
 
-from bot.runtime.handlers import all_features
+from bot.runtime.handlers import all_handlers
 from bot.slack.listeners import DIRECTORY_EVENTS
 from bot.slack.manifest import manifest, needed_scopes
 from tests.fakes.slack_api import SCOPES
@@ -36,8 +36,8 @@ def methods_called():
 
 
 def events_handled():
-    events = {*DIRECTORY_EVENTS, *(name for feature in all_features() for name in feature.events)}
-    if any(feature.on_posted for feature in all_features()):
+    events = {*DIRECTORY_EVENTS, *(name for feature in all_handlers() for name in feature.events)}
+    if any(feature.on_posted for feature in all_handlers()):
         events |= {"app_mention", *(f"message.{kind}" for kind in CONVERSATIONS)}
     return events
 
@@ -62,7 +62,7 @@ def test_events_are_exactly_those_that_are_handled():
 
 
 def test_commands_are_exactly_those_that_are_handled_and_so_is_all_that_they_hint_at():
-    handled = {name for feature in all_features() for name in feature.commands}
+    handled = {name for feature in all_handlers() for name in feature.commands}
     hints = {entry["command"]: entry["usage_hint"] for entry in manifest()["features"]["slash_commands"]}
     assert hints.keys() == {name.split()[0] for name in handled}
     # Bare /jibiki shows the help.
@@ -71,4 +71,4 @@ def test_commands_are_exactly_those_that_are_handled_and_so_is_all_that_they_hin
 
 def test_every_shortcut_has_a_handler():
     shortcuts = {entry["callback_id"] for entry in manifest()["features"]["shortcuts"]}
-    assert shortcuts and shortcuts <= {name for feature in all_features() for name in feature.clicks}
+    assert shortcuts and shortcuts <= {name for feature in all_handlers() for name in feature.clicks}

@@ -4,6 +4,7 @@ import statistics
 
 import pytest
 
+from bot.features.answers.services import answerer_of
 from graphs.answer.outcome import Answered, Failed, HandedOver, NeedsDetail
 from graphs.answer.question import Question, Turn
 from knowledge.audience import STAFF
@@ -20,7 +21,7 @@ EVEREST = {
 
 
 def ask(core, text, *history, **options):
-    return core.answerer.answer(Question(text=text, audience=STAFF, history=history, **options))
+    return answerer_of(core).answer(Question(text=text, audience=STAFF, history=history, **options))
 
 
 def test_written_answer_carries_its_quote_and_link_and_takes_two_calls(openai, make_core):
@@ -232,7 +233,7 @@ def test_question_past_the_limit_is_refused_without_a_search(make_core):
 
 
 def test_resumed_run_does_not_pay_twice(openai, make_core):
-    answerer, question = make_core().answerer, Question(text=LEAVE, audience=STAFF)
+    answerer, question = answerer_of(make_core()), Question(text=LEAVE, audience=STAFF)
     assert answerer.answer(question, "run").outcome == answerer.answer(question, "run").outcome
     assert len(openai.calls) == 2
 

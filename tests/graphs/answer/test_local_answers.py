@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.features.answers.phrasing import lead_of
+from bot.features.answers.services import answerer_of
 from bot.features.evaluation.actions import run_questions
 from graphs.answer import local
 from graphs.answer.excerpt import answering_part
@@ -20,7 +21,7 @@ FILLER = "The company was founded long ago and has offices in several cities aro
 
 
 def ask(core, text, *history):
-    return core.answerer.answer(Question(text=text, audience=STAFF, history=history)).outcome
+    return answerer_of(core).answer(Question(text=text, audience=STAFF, history=history)).outcome
 
 
 def test_demo_questions_are_answered_and_refused_as_well_as_before(make_core):
@@ -100,6 +101,6 @@ def test_quote_is_always_an_unbroken_span_with_something_in_it(parts, random):
 )
 def test_weak_match_is_offered_as_the_closest_and_not_as_the_answer(make_core, monkeypatch, question, warned):
     monkeypatch.setattr(local, "_ENOUGH", -20)
-    run = make_core().answerer.answer(Question(text=question, audience=STAFF))
+    run = answerer_of(make_core()).answer(Question(text=question, audience=STAFF))
     assert run.outcome.kind == "answered"
     assert ("may not answer your question" in lead_of(run)) == warned

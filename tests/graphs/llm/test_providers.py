@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from bot.features.answers.services import answerer_of
 from graphs.answer.question import Question
 from knowledge.audience import STAFF
 from knowledge.models.remote import RemoteEmbedder
@@ -26,7 +27,7 @@ def test_each_vendor_writes_a_checked_answer_that_counts_against_the_budget(make
     with vendor(key) as server:
         os.environ.update(OPENAI_BASE_URL=server.base_url, OPENAI_API_KEY=key)
         core = make_core(models={"main": "chosen"})
-        run = core.answerer.answer(LEAVE)
+        run = answerer_of(core).answer(LEAVE)
     assert (run.model_trouble, run.outcome.is_quotation, run.usage.calls) == (None, False, 2)
     assert core.gateway.tokens_today() == run.usage.tokens > 500
 
@@ -34,7 +35,7 @@ def test_each_vendor_writes_a_checked_answer_that_counts_against_the_budget(make
 def test_fallback_takes_over_before_local_mode_and_never_gets_the_main_key(openai, make_core):
     openai.failure = error(500)
     with vendors.Ollama("") as spare:
-        answerer = make_core(models={"fallback": {"model": "spare", "base_url": spare.base_url}}).answerer
+        answerer = answerer_of(make_core(models={"fallback": {"model": "spare", "base_url": spare.base_url}}))
         written = [answerer.answer(LEAVE) for _ in range(3)]
         spare.failure = error(503)
         quoted = answerer.answer(LEAVE)
@@ -61,5 +62,5 @@ def test_documents_can_be_embedded_remotely_and_the_index_is_rebuilt_for_it(make
         core = make_core(
             models={"embeddings": {"model": "m", "base_url": server.base_url, "api_key_env": "EMBEDDING_KEY"}}
         )
-        assert "20 days" in core.answerer.answer(LEAVE).outcome.citations[0].quote
+        assert "20 days" in answerer_of(core).answer(LEAVE).outcome.citations[0].quote
     assert server.requests[-1].data["input"] == [LEAVE.text]

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bot.features.documents.services import index_of
 from knowledge.audience import OUTSIDERS, STAFF
 from knowledge.evidence import Query
 from knowledge.index import keywords
@@ -23,7 +24,7 @@ PAGES = {
 @pytest.fixture
 def index(make_core, write_files):
     write_files("docs", PAGES)
-    return make_core(documents=[{"path": "docs"}]).index
+    return index_of(make_core(documents=[{"path": "docs"}]))
 
 
 @pytest.mark.parametrize(
@@ -48,7 +49,7 @@ def test_search_returns_only_what_the_audience_may_read(make_core, write_files):
     for folder in ("open", "staff", "hr"):
         write_files(folder, {f"{folder}.md": "# Pay\nSalaries are paid monthly."})
     documents = [{"path": "open", "audience": "public"}, {"path": "staff"}, {"path": "hr", "audience": "#hr"}]
-    index = make_core(documents=documents).index
+    index = index_of(make_core(documents=documents))
 
     def found(audience):
         return {evidence.document for evidence in index.search(Query(text="salaries"), audience)}
@@ -76,7 +77,7 @@ def test_rare_word_outranks_a_common_one_and_alone_picks_the_candidates_in_a_lar
 ):
     pages = {f"{number}.md": "# Page\nExpenses, expenses and more expenses." for number in range(5)}
     write_files("docs", pages | {"taxi.md": "# Page\nA taxi is fine when it is late and you carry equipment."})
-    with make_core(documents=[{"path": "docs"}]).index.database.transaction() as sql:
+    with index_of(make_core(documents=[{"path": "docs"}])).database.transaction() as sql:
         wanted = keywords_of(sql, "taxi expenses")
         everything = search_keywords(sql, wanted, ["docs"], 10)
         monkeypatch.setattr(keywords, "_MOST_RANKED", 3)

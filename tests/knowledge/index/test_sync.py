@@ -12,6 +12,7 @@ import pytest
 from PIL import Image
 from sqlalchemy import select, text
 
+from bot.features.documents.services import index_of
 from knowledge.audience import STAFF
 from knowledge.errors import JibikiError
 from knowledge.evidence import Query
@@ -46,7 +47,7 @@ def make_index(make_core):
             cores.pop().__exit__()
         cores.append(make_core(synced=False, documents=list(sources or [{"path": "docs"}])))
         cores[0].embedder = embedder or QuickEmbedder()
-        return cores[0].index
+        return index_of(cores[0])
 
     return make
 

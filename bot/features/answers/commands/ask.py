@@ -15,23 +15,27 @@ def command(
     """Answer a question in the terminal."""
     from bot.app.core import Core
     from bot.app.settings import load_settings
+    from bot.app.tools import operator_audience
+    from bot.cli.json_lines import read_json_lines
     from bot.cli.terminal import err, print_json
-    from bot.features.answers.batch import BatchQuestion, read_json_lines
+    from bot.features.answers.batch import BatchQuestion
+    from bot.features.answers.services import answerer_of
+    from bot.features.answers.settings import AnswerSettings
     from bot.features.answers.terminal import as_json, as_text
-    from bot.features.documents.terminal import sync_before_answering
+    from bot.features.documents.exports import index_of, sync_before_answering
     from graphs.answer.outcome import Failed
 
     if (question is None) == (batch is None):
         raise JibikiError("Give either a question or --batch FILE.jsonl.")
     asked = list(read_json_lines(batch, BatchQuestion)) if batch else [BatchQuestion(question=question or "")]
     settings = load_settings()
-    links = settings.answers.help_links
+    links = AnswerSettings.of(settings).answers.help_links
     with Core(settings, only_folder=docs) as core:
-        if not core.index.sources:
+        if not index_of(core).sources:
             err.print("No documents are set. Pass --docs DIR, or add [[documents]] to jibiki.toml.")
-        sync_before_answering(core.index)
+        sync_before_answering(index_of(core))
         for entry in asked:
-            run = core.answerer.answer(entry.asked_by(core.operator))
+            run = answerer_of(core).answer(entry.asked_by(operator_audience(core)))
             if batch or json:
                 print_json(as_json(run, links) | ({} if entry.id is None else {"id": entry.id}))
             if not batch and isinstance(run.outcome, Failed):

@@ -7,15 +7,16 @@ def command(question: str) -> None:
     from bot.app.settings import load_settings
     from bot.cli.terminal import out, printable
     from bot.features.compare import phrasing
+    from bot.features.compare.settings import CompareSettings
     from graphs.compare.graph import compare
     from graphs.compare.outcome import Contrast, Opinion
     from knowledge.language.text import language_of
 
-    settings, language = load_settings(), language_of(question)
+    settings, language = CompareSettings.of(load_settings()), language_of(question)
     if refusal := phrasing.refusal(settings, question, language):
         raise JibikiError(refusal)
     with Core(settings) as core:
-        for result in compare(question, core.gateway, phrasing.models_to_compare(settings)):
+        for result in compare(question, core.gateway, settings.providers()):
             match result:
                 case Opinion():
                     out.print(result.name, style="bold")

@@ -23,7 +23,7 @@ def command(
     from bot.app.core import Core
     from bot.app.settings import load_settings
     from bot.cli.terminal import err, print_json
-    from bot.features.currency.exposure import report_exposure
+    from bot.features.currency.exposure import exposure_of_vendors
     from bot.features.currency.phrasing import explain
     from bot.features.currency.services import currency_services
     from bot.features.currency.spreadsheet import as_csv
@@ -42,7 +42,7 @@ def command(
     language = language_of_request(typed.text, settings.language)
     with Core(settings) as core:
         outcome = look_up(typed, language, currency_services(core))
-        exposure = report_exposure(core, outcome, STAFF, language) if isinstance(outcome, Report) else []
+        exposure = exposure_of_vendors(core).for_report(outcome, STAFF, language) if isinstance(outcome, Report) else []
     if isinstance(outcome, Refused):
         raise JibikiError(explain(outcome, language))
     if chart:

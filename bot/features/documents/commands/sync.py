@@ -6,13 +6,15 @@ def command() -> None:
     from bot.app.core import Core
     from bot.app.settings import load_settings
     from bot.cli.terminal import printable
+    from bot.features.documents.services import index_of
+    from bot.features.documents.settings import DocumentSettings
     from bot.features.documents.terminal import skipped, summary, sync_documents, unavailable
 
-    settings = load_settings()
+    settings = DocumentSettings.of(load_settings())
     if not settings.documents:
         raise JibikiError("No documents are set. Add [[documents]] with a path to jibiki.toml.")
     with Core(settings) as core:
-        report = sync_documents(core.index)
+        report = sync_documents(index_of(core))
     for verb, paths in (("added", report.added), ("changed", report.changed), ("removed", report.removed)):
         for path in paths:
             print(f"{verb:7}  {printable(path)}")

@@ -35,6 +35,6 @@ def command(
         if file:
             actions.evaluate(core, file, save, json)
         elif judge:
-            actions.judge(core, judge, json)
+            actions.judge(core.gateway, judge, json)
         else:
-            actions.draw(core)
+            actions.draw(core.database)

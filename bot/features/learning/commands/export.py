@@ -7,10 +7,11 @@ def command(folder: Path) -> None:
 
     from bot.app.core import Core
     from bot.app.settings import load_settings
+    from bot.features.learning.services import learned_of
 
     settings = load_settings()
     with Core(settings) as core:
-        answers = core.learned.all()
+        answers = learned_of(core).all()
     pages = defaultdict(list)
     for saved in answers:
         state = "Overdue since" if saved.review_on < settings.today() else "Review on"

@@ -17,16 +17,18 @@ def command(
     """Preview the vendor-risk digest. Nothing is marked as reported."""
     from bot.app.core import Core
     from bot.app.settings import load_settings
+    from bot.cli.json_lines import read_json_lines
     from bot.cli.terminal import err, print_json
-    from bot.features.answers.batch import read_json_lines
     from bot.features.risk.phrasing import Phrasing
-    from bot.features.risk.services import check_ready, risk_desk, watch_list
+    from bot.features.risk.services import check_ready, risk_desk
+    from bot.features.risk.settings import RiskSettings
     from bot.features.risk.terminal import GivenArticle, as_json, print_digest, write_csv
+    from bot.features.risk.watch_list import watch_list
     from graphs.risk.nodes import MOST_ARTICLES
     from knowledge.store.schema import now
     from knowledge.watchlist.file import read_watch_list
 
-    settings = load_settings()
+    settings = RiskSettings.of(load_settings())
     words = Phrasing(settings.language, settings.timezone)
     inputs = [path for path in (watchlist, settings.risk.watchlist, articles) if path]
     if csv and csv.exists() and any(path.exists() and csv.samefile(path) for path in inputs):

@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+from bot.features.learning.services import learned_of
 from knowledge.learned.answers import LearnedAnswer
 from tests.fakes.openai import drafted, judged, rewritten
 from tests.fakes.slack import buttons, shown
@@ -187,7 +188,7 @@ def test_no_marked_text_reaches_a_reader_outside_its_audience(
         today = bot.settings.today()
         vouched = {"owner": "UANN", "owner_name": "Ann", "confirmed_on": today, "review_on": today.replace(year=9000)}
         question = f"Who leads the {subject} project?"
-        bot.core.learned.save(
+        learned_of(bot.core).save(
             LearnedAnswer(id=subject, question=question, answer=fact(subject), label=labels[subject], **vouched)
         )
 

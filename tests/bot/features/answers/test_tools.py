@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from bot.app.settings import parse_settings
+from bot.features.answers.services import answerer_of
 from graphs.answer.question import Question
 from graphs.currency.exposure import exposure_of
 from graphs.currency.recognise import rate_request
@@ -60,7 +61,7 @@ def remember_fire(core):
 
 
 def ask(core, text, audience=STAFF):
-    return core.answerer.answer(Question(text=text, audience=audience))
+    return answerer_of(core).answer(Question(text=text, audience=audience))
 
 
 def looking_up(**queries):

@@ -3,7 +3,7 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from bot.features.currency import alerts, posting, services
+from bot.features.currency import alerts, services
 from bot.runtime import clock
 from bot.runtime.clock import tick
 from knowledge.rates import store
@@ -129,7 +129,7 @@ def test_schedule_posts_a_report_with_a_chart_or_one_line_when_nothing_is_new(st
 
 
 def test_outage_is_never_called_no_news(start, slack, fx, frankfurter, monkeypatch):
-    monkeypatch.setattr(posting, "TRIES_WHILE_OFFLINE", 2)
+    monkeypatch.setattr("bot.features.currency.report.TRIES_WHILE_OFFLINE", 2)
     slack.add_channel("CADMIN", ["UBOB"])
     pass_days = start(schedule=[DAILY], admin_channel="#admin")
     fx("usd jpy")

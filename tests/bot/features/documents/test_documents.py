@@ -2,7 +2,8 @@ import os
 
 import pytest
 
-from bot.features.documents.handlers import keep_in_sync
+from bot.features.documents.services import index_of
+from bot.features.documents.syncing import keep_in_sync
 from bot.features.documents.terminal import sync_before_serving
 from bot.runtime import clock
 from knowledge.audience import STAFF
@@ -24,7 +25,7 @@ def finish_copying(*folders):
 def test_a_change_becomes_searchable_while_the_bot_runs(start_bot, write_files, monkeypatch):
     monkeypatch.setattr(clock, "TICK_SECONDS", 0.2)
     write_files("docs", {"a.md": "Bicycles are kept in the yard."})
-    index = start_bot(documents=SOURCES[:1]).core.index
+    index = index_of(start_bot(documents=SOURCES[:1]).core)
     write_files("docs", {"a.md": "Bicycles are kept in the basement."})
     eventually(lambda: any("basement" in found.text for found in index.search(Query(text="bicycles"), STAFF)))
 
@@ -34,7 +35,7 @@ def test_a_first_start_reads_the_documents_and_a_restart_only_drops_what_is_gone
         return sorted(hit.text for hit in index.search(Query(text="bicycles"), STAFF))
 
     docs = write_files("docs", {"a.md": "Bicycles are red.", "b.md": "Bicycles are lent."})
-    index = make_core(synced=False, documents=SOURCES[:1]).index
+    index = index_of(make_core(synced=False, documents=SOURCES[:1]))
     sync_before_serving(index)
     assert found() == ["Bicycles are lent.", "Bicycles are red."]
     (docs / "a.md").unlink()
@@ -45,7 +46,7 @@ def test_a_first_start_reads_the_documents_and_a_restart_only_drops_what_is_gone
 
 def test_a_misspelt_folder_stops_the_start(make_core):
     with pytest.raises(JibikiError, match=r"there is no folder at .*dcos"):
-        sync_before_serving(make_core(synced=False, documents=[{"path": "dcos"}]).index)
+        sync_before_serving(index_of(make_core(synced=False, documents=[{"path": "dcos"}])))
 
 
 def test_admins_hear_of_each_skip_once_and_of_no_name_that_they_may_not_see(start_bot, slack, write_files):

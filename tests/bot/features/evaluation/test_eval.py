@@ -4,6 +4,7 @@ import openpyxl
 import pytest
 
 from bot.features.answers.demo import HANDBOOK
+from bot.features.answers.services import answerer_of
 from bot.features.answers.tables import feedback, questions
 from bot.features.evaluation import actions
 from bot.features.evaluation.cases import read_cases
@@ -46,7 +47,7 @@ def test_command_reports_figures_and_misses(jibiki, tmp_path):
 def test_two_saved_runs_are_compared_question_by_question(make_core, tmp_path, capsys):
     file, core = write_lines(tmp_path / "q.jsonl", CASES), make_core()
     actions.evaluate(core, file, tmp_path / "before.jsonl", True)
-    core.answerer.tools.clear()
+    answerer_of(core).tools.clear()
     actions.evaluate(core, file, tmp_path / "after.jsonl", True)
     capsys.readouterr()
     actions.compare(tmp_path / "before.jsonl", tmp_path / "after.jsonl", True)
@@ -85,7 +86,7 @@ def test_judge_is_scored_on_labelled_answers(openai, make_core, tmp_path, capsys
     openai.script["Judging"] = lambda content: judged(2 if "doubted" in content["claims"][0]["text"] else 9)
     labelled = [("doubted", False), ("missed", False), ("fine", True), ("also fine", True)]
     cases = [{"question": "?", "passages": ["…"], "answer": text, "supported": label} for text, label in labelled]
-    actions.judge(make_core(synced=False), write_lines(tmp_path / "a.jsonl", cases), True)
+    actions.judge(make_core(synced=False).gateway, write_lines(tmp_path / "a.jsonl", cases), True)
     report = printed(capsys)
     assert [report[name]["percent"] for name in ("caught", "passed", "precision")] == [50, 100, 100]
 
@@ -140,7 +141,7 @@ def test_questions_are_drawn_from_feedback_and_handovers_but_not_from_private_pl
         "handed": ("Who won the 1998 World Cup?", None),
     }
     for name, (text, helpful) in asked.items():
-        core.answerer.answer(Question(text=text, audience=STAFF), name)
+        answerer_of(core).answer(Question(text=text, audience=STAFF), name)
         place = {"channel": "C1", "ts": "1", "thread": "1", "asker": "U1", "at": now(), "is_private": name == "private"}
         flags = dict.fromkeys(("is_shared", "is_deleted", "others_joined"), False)
         with core.database.transaction() as sql:
@@ -150,7 +151,7 @@ def test_questions_are_drawn_from_feedback_and_handovers_but_not_from_private_pl
     settled = {"state": "answered", "answer": "France.", "from_draft": False, "passes": 0, "opened_at": now()}
     with core.database.transaction() as sql:
         sql.execute(handovers.insert().values(id="handed", question="", channel="C2", **settled))
-    actions.draw(core)
+    actions.draw(core.database)
     lines = capsys.readouterr().out
     (tmp_path / "drawn.jsonl").write_text(lines, encoding="utf-8")
     drawn = [(case.id, case.answerable, case.documents) for case in read_cases(tmp_path / "drawn.jsonl")]

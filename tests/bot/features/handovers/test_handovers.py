@@ -4,7 +4,6 @@ from datetime import timedelta
 import pytest
 
 from bot.runtime.clock import tick
-from graphs.tools import Tool
 from knowledge.store.schema import now
 from tests.fakes.openai import judged
 from tests.fakes.slack import buttons, eventually, shown
@@ -174,9 +173,7 @@ def test_remarks_in_a_thread_call_no_expert_and_never_mind_takes_the_question_ba
 def test_search_that_hangs_is_not_taken_for_nothing_found(slack, staffed, monkeypatch):
     over = threading.Event()
     monkeypatch.setattr("graphs.tools.LOCAL_TIMEOUT_SECONDS", 1)
-    monkeypatch.setattr(
-        "bot.app.tools.documents_tool", lambda _: Tool("documents", "", lambda *_: over.wait(60) and [], local=True)
-    )
+    monkeypatch.setattr("knowledge.index.search.DocumentIndex.search", lambda *_: over.wait(60) and [])
     staffed()
     reply = slack.reply_to(slack.mention(LEAVE))
     over.set()

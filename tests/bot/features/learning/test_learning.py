@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 
 from bot.app.settings import Settings
+from bot.features.learning.services import learned_of
 from bot.runtime.clock import tick
 from knowledge.store.schema import now
 from tests.fakes.slack import buttons, eventually, shown
@@ -110,7 +111,7 @@ def test_permission_to_teach_is_checked_on_the_click_and_again_on_submit(slack, 
     slack.shortcut(message, "teach_thread", "UEVE")
     slack.leave("UEVE", "CHELP")
     assert "Only the experts" in slack.submit("UEVE", question=DOG)["answer"]
-    assert (list(slack.modals), bot.core.learned.all()) == (["UEVE"], [])
+    assert (list(slack.modals), learned_of(bot.core).all()) == (["UEVE"], [])
 
 
 def test_members_of_a_public_experts_channel_cannot_teach(slack, start_bot):
@@ -127,7 +128,7 @@ def test_due_answer_goes_to_its_owner_and_is_unused_until_confirmed(slack, bot, 
     teach(slack, review_on=str(bot.settings.today() + timedelta(days=10)))
     settle()
     monkeypatch.setattr(Settings, "today", lambda _: later.date())
-    object.__setattr__(bot.core.learned, "today", later.date)
+    object.__setattr__(learned_of(bot.core), "today", later.date)
     for _ in range(2):
         tick(bot, later)
         settle()
@@ -149,4 +150,4 @@ def test_due_answer_goes_to_its_owner_and_is_unused_until_confirmed(slack, bot, 
     assert "Mondays" in shown(slack.reply_to(slack.mention(REWORDED)))
     slack.click(request, "retire_learned", "UEVE")
     settle()
-    assert bot.core.learned.all() == []
+    assert learned_of(bot.core).all() == []

@@ -1,14 +1,15 @@
+from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
 from pathlib import Path
 
 import pytest
 
+from bot.app.reports import offered_reports
 from bot.app.settings import parse_settings
 from bot.features.schedules import handlers, managing, posting
 from bot.features.schedules.posting import PostScheduled
 from bot.runtime import clock, serving
 from bot.runtime.clock import tick
-from bot.runtime.handlers import Feature
 from bot.slack.blocks import notice
 from knowledge.errors import JibikiError
 from tests.fakes.slack import buttons, eventually, shown
@@ -66,8 +67,9 @@ def office(start_bot, settle, slack, monkeypatch):
     office = Office(start_bot, settle, slack)
     slack.limits_posting = False
     slack.add_channel("CADMIN", ["UBOB"])
-    features = [handlers.FEATURE, Feature(reports={"fx": office.report, "risk": office.report})]
-    monkeypatch.setattr(serving, "all_features", lambda: features)
+    reports = {name: replace(report, post=office.report) for name, report in offered_reports().items()}
+    monkeypatch.setattr(posting, "offered_reports", lambda: reports)
+    monkeypatch.setattr(clock, "all_handlers", lambda: [handlers.HANDLERS])
     for module in (clock, managing, posting):
         monkeypatch.setattr(module, "now", lambda: office.moment.astimezone(UTC))
     return office
@@ -102,7 +104,7 @@ def test_two_replicas_that_both_take_a_slot_post_once(office):
     office.start("2026-03-02T08:55+09:00", WEEKDAYS)
     office.wait("2026-03-02T09:00+09:00")
     other = serving.make_bot(office.bot.core)
-    ((_, job),) = handlers.FEATURE.due(other, office.moment)
+    ((_, job),) = handlers.HANDLERS.due(other, office.moment)
     tick(other)
     job.run(other)
     assert office.reports() == ["2026-03-02"]
@@ -118,7 +120,7 @@ def test_schedule_added_or_put_back_at_noon_first_posts_tomorrow(office):
 
 def test_slot_that_was_cut_off_days_ago_gives_way_to_the_latest(office):
     office.start("2026-03-02T08:55+09:00", WEEKDAYS)
-    ((_, interrupted),) = handlers.FEATURE.due(office.bot, office.moment + timedelta(minutes=5))
+    ((_, interrupted),) = handlers.HANDLERS.due(office.bot, office.moment + timedelta(minutes=5))
     office.wait("2026-03-04T10:00+09:00")
     interrupted.run(office.bot)
     assert office.reports() == ["2026-03-04"]

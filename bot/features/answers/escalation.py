@@ -1,0 +1,52 @@
+"""How a question reaches a person. Another feature does that, by defining an `Escalation` in its `handlers.py`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from bot.app.context import Bot
+from bot.app.features import parts
+from bot.features.answers.questions import StoredQuestion
+from bot.slack.directory import Room
+from bot.wording import say
+from graphs.answer.run import Run
+
+
+@dataclass(frozen=True)
+class HandoverResult:
+    result: Literal["told", "consent", "no_experts", "unreachable", "already_settled"]
+    markup: str
+    """What the asker is told."""
+
+    @property
+    def awaits_consent(self) -> bool:
+        return self.result == "consent"
+
+
+class People(Protocol):
+    def hand_over(
+        self, asked: StoredQuestion, run: Run, origin: Room, *, consented: bool = False, ask_first: bool = False
+    ) -> HandoverResult:
+        """`ask_first` is for a message that may need no expert. A private question always waits for consent."""
+
+    def withdraw(self, asked: StoredQuestion, message_id: str) -> bool:
+        """The asker needs no answer any more. False if nobody had the question."""
+
+
+@dataclass(frozen=True)
+class Escalation:
+    people: Callable[[Bot], People]
+
+
+class _Nobody:
+    def hand_over(
+        self, asked: StoredQuestion, run: Run, origin: Room, *, consented: bool = False, ask_first: bool = False
+    ) -> HandoverResult:
+        return HandoverResult("no_experts", say(run.question.language, "answer.nobody_told"))
+
+    def withdraw(self, asked: StoredQuestion, message_id: str) -> bool:
+        return False
+
+
+def people_of(bot: Bot) -> People:
+    return next((escalation.people(bot) for escalation in parts("handlers", Escalation)), _Nobody())

@@ -1,0 +1,12 @@
+from bot.app.core import Core, service
+from bot.app.tools import all_tools
+from bot.features.answers.settings import AnswerSettings
+from bot.features.documents.exports import documents_tool, index_of
+from graphs.answer.answerer import Answerer
+
+
+@service
+def answerer_of(core: Core) -> Answerer:
+    tools = [documents_tool(core)] if core.only_folder else all_tools(core)
+    grading = AnswerSettings.of(core.settings).answers.grading
+    return Answerer(core.database, core.gateway, core.reranker, tools, core.web, grading, index_of(core).languages)

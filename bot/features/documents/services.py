@@ -1,0 +1,36 @@
+import hashlib
+
+from bot.app.core import Core, service
+from bot.app.environment import variable
+from bot.app.model_settings import Models
+from bot.features.documents.settings import DocumentSettings
+from knowledge.errors import JibikiError
+from knowledge.index.search import DocumentIndex
+from knowledge.index.vectors import open_vectors
+from knowledge.models.encoders import Embedder
+from knowledge.sources.source import Source
+
+
+@service
+def index_of(core: Core) -> DocumentIndex:
+    settings = DocumentSettings.of(core.settings)
+    if core.only_folder:
+        folder = core.only_folder.resolve()
+        if not folder.is_dir():
+            raise JibikiError(f"There is no folder at {core.only_folder}.")
+        sources, chroma_url = [Source("docs", folder)], None
+        database = core.open_database(settings.data_folder / "folders" / hashlib.sha256(bytes(folder)).hexdigest()[:16])
+    else:
+        sources, chroma_url, database = settings.sources, variable("JIBIKI_CHROMA_URL"), core.database
+    embedder = _remote_embedder(settings.models) or core.embedder
+    vectors = open_vectors(database, embedder.name, chroma_url, wait=core.serving)
+    core.on_exit.callback(vectors.close)
+    return DocumentIndex(database, sources, vectors, embedder, core.reranker)
+
+
+def _remote_embedder(models: Models) -> Embedder | None:
+    if not (endpoint := models.embeddings):
+        return None
+    from knowledge.models.remote import RemoteEmbedder
+
+    return RemoteEmbedder(endpoint.model, endpoint.url, endpoint.key, models.timeout_seconds)

@@ -1,0 +1,11 @@
+from sqlalchemy import Column, Table, Text
+
+from knowledge.store.schema import Instant, metadata
+
+# The slots that the clock has enqueued. DBOS's own history is pruned much sooner.
+slots = Table(
+    "slots",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("at", Instant, nullable=False, index=True),
+)
