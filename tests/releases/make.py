@@ -1,6 +1,7 @@
 """Keeps a small database that this release wrote, which every later one must open.
 
 At each release, run `./run python -m tests.releases.make` and commit the new file. Never make an old one again.
+Beside it, VERSION.names.json lists the release's buttons and forms, and one sample of each job.
 """
 
 import gzip
