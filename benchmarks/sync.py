@@ -14,6 +14,7 @@ from pathlib import Path
 
 from bot.app.core import Core
 from bot.app.settings import parse_settings
+from bot.app.unreadable import why_unread
 from bot.features.answers.demo import HANDBOOK
 from bot.features.documents.services import index_of
 from knowledge.readers.document import Unreadable
@@ -59,7 +60,7 @@ def check_samples(folder: Path) -> None:
                 outcome = f"lacks {missing}" if missing else "has every phrase"
                 right += not missing
             except Unreadable as error:
-                outcome = str(error)
+                outcome = why_unread("en", *error.causes)
                 right += sample.get("needs") == "password" and "password" in outcome
             print(f"{time.perf_counter() - started:5.2f} s  {sample['file']}: {outcome}")
     print(f"{right} of {len(samples)} files right\n")

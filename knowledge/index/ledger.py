@@ -5,17 +5,21 @@ from dataclasses import asdict, dataclass
 from datetime import date
 from typing import Any
 
+from pydantic import TypeAdapter, ValidationError
 from sqlalchemy import ColumnElement, Connection, Row, Table, delete, func, insert, select, update
 
 from knowledge.index.keywords import add_keywords, remove_keywords
 from knowledge.index.split import Chunk, in_context
 from knowledge.index.tables import chunks, documents, skipped_files, vector_changes
+from knowledge.readers.causes import Cause
 from knowledge.store.database import Database, upsert
 from knowledge.store.schema import now
 
 Key = tuple[str, str]
 """A source's name, and a path within it."""
+Causes = tuple[Cause, ...]
 
+_CAUSES_AS_JSON = TypeAdapter(Causes)
 _CHUNKS_PER_TRANSACTION = 500  # SQLite has one writer, and questions need their turn.
 
 
@@ -23,6 +27,11 @@ _CHUNKS_PER_TRANSACTION = 500  # SQLite has one writer, and questions need their
 class Version:
     stamp: str = ""
     digest: str = ""
+
+    @property
+    def content(self) -> str:
+        """The file's hash, without the index format before it or a skip's condition after it."""
+        return self.digest.partition(":")[2].partition(" ")[0]
 
 
 @dataclass(frozen=True)
@@ -44,7 +53,10 @@ class Ledger:
             self.indexed = {(source, path): Version(stamp, digest) for source, path, stamp, digest in rows}
             skips = sql.execute(select(skipped_files)).all()
         self.skipped = {(row.source, row.path): Version(row.stamp, row.digest) for row in skips}
-        self.causes: dict[Key, str] = {(row.source, row.path): row.cause for row in skips}
+        self.causes = {(row.source, row.path): stored_causes(row.cause) for row in skips}
+        self._skipped_in_words = {
+            key: self.skipped[key].content for key, causes in self.causes.items() if causes[0].code == "stored_sentence"
+        }
 
     def vectors_of(self, key: Key) -> dict[str, bytes]:
         """The file's stored vectors by passage, so that an edit embeds only what it changed."""
@@ -52,7 +64,7 @@ class Ledger:
         with self._database.transaction() as sql:
             return {in_context(row.title, row.section, row.text): row.vector for row in sql.execute(its_chunks)}
 
-    def write(self, key: Key, version: Version, entry: Entry, gaps: str | None, skip_version: Version) -> None:
+    def write(self, key: Key, version: Version, entry: Entry, gaps: Causes, skip_version: Version) -> None:
         """The old text goes with the first transaction. Only the last one marks the file as done."""
         row = {"source": key[0], "path": key[1], "title": entry.title, "language": entry.language, "dated": entry.dated}
         starts = range(0, len(entry.pieces) or 1, _CHUNKS_PER_TRANSACTION)
@@ -60,7 +72,7 @@ class Ledger:
             with self._database.transaction() as sql:
                 if start == 0:
                     _remove(sql, key)
-                    self._set_skip(sql, key, Version(), self.causes.get(key))
+                    self._set_skip(sql, key, Version(), self.causes.get(key, ()))
                     adding = insert(documents).returning(documents.c.id)
                     document_id = sql.execute(adding, row | asdict(Version())).scalar_one()
                 _add_chunks(sql, document_id, entry, slice(start, start + _CHUNKS_PER_TRANSACTION))
@@ -69,11 +81,11 @@ class Ledger:
                     self._set_skip(sql, key, skip_version, gaps)
         self.indexed[key] = version
 
-    def skip(self, key: Key, version: Version, cause: str) -> None:
-        if key in self.indexed or (self.skipped.get(key), self.causes.get(key)) != (version, cause):
+    def skip(self, key: Key, version: Version, causes: Causes) -> None:
+        if key in self.indexed or (self.skipped.get(key), self.causes.get(key)) != (version, causes):
             with self._database.transaction() as sql:
                 _remove(sql, key)
-                self._set_skip(sql, key, version, cause)
+                self._set_skip(sql, key, version, causes)
             self.indexed.pop(key, None)
 
     def restamp(self, key: Key, stamp: str) -> None:
@@ -94,20 +106,31 @@ class Ledger:
             with self._database.transaction() as sql:
                 for key in keys[start : start + 50]:
                     _remove(sql, key)
-                    self._set_skip(sql, key, Version(), None)
+                    self._set_skip(sql, key, Version(), ())
                     self.indexed.pop(key, None)
 
-    def _set_skip(self, sql: Connection, key: Key, version: Version, cause: str | None) -> None:
-        if cause:
-            row: dict[str, Any] = {"source": key[0], "path": key[1], "cause": cause, **asdict(version)}
-            if self.causes.get(key) == cause:
+    def _set_skip(self, sql: Connection, key: Key, version: Version, causes: Causes) -> None:
+        if causes:
+            stored = _CAUSES_AS_JSON.dump_json(causes, exclude_defaults=True).decode()
+            row: dict[str, Any] = {"source": key[0], "path": key[1], "cause": stored, **asdict(version)}
+            # A sentence cannot be compared with a code, but while the file is the same, its skip is no news.
+            if self.causes.get(key) == causes or self._skipped_in_words.pop(key, None) == version.content:
                 sql.execute(update(skipped_files).where(_is(skipped_files, key)).values(row))
             else:
                 upsert(sql, skipped_files, row | {"since": now(), "told": False})
-            self.skipped[key], self.causes[key] = version, cause
+            self.skipped[key], self.causes[key] = version, causes
         elif key in self.skipped:
             sql.execute(delete(skipped_files).where(_is(skipped_files, key)))
             del self.skipped[key], self.causes[key]
+            self._skipped_in_words.pop(key, None)
+
+
+def stored_causes(stored: str) -> Causes:
+    """Reads the column `skipped_files.cause`: JSON, or an English sentence from release 0.1.0."""
+    try:
+        return _CAUSES_AS_JSON.validate_json(stored)
+    except ValidationError:
+        return (Cause("stored_sentence", {"text": stored}),)
 
 
 def count_documents(database: Database, source: str) -> int:

@@ -9,10 +9,11 @@ from datetime import UTC, datetime
 
 from knowledge.index.ledger import Entry, Key, Ledger, Version
 from knowledge.index.split import in_context, split
-from knowledge.language.text import language_of, shorten
+from knowledge.language.text import language_of
 from knowledge.models.encoders import Embedder
 from knowledge.progress import Progress, silently
 from knowledge.readers import limits
+from knowledge.readers.causes import Cause
 from knowledge.readers.document import Document, ReaderFailed, Unopened, Unreadable
 from knowledge.readers.isolation import Reader
 from knowledge.readers.ocr import ocr_languages
@@ -30,6 +31,7 @@ WHOLE_FOLDER = ""
 """The path under which a missing or emptied folder is recorded."""
 
 _MOST_INTERRUPTIONS = 3
+_MOST_GAPS_KEPT = 100
 _PASSAGES_PER_CALL = 16  # A question waits for the cores behind one such batch.
 _NOT_OPENED = Version("not opened")
 
@@ -38,7 +40,7 @@ _NOT_OPENED = Version("not opened")
 class Skip:
     source: Source
     path: str
-    cause: str
+    causes: tuple[Cause, ...]
     is_partial: bool = False
     """The rest of the file is indexed."""
 
@@ -113,7 +115,7 @@ class _Sync:
         self._follow_moves(gone)
         ledger.forget(gone)
         for key, cause in refused.items():
-            ledger.skip(key, _NOT_OPENED, cause)
+            ledger.skip(key, _NOT_OPENED, (cause,))
         # On a slow share, looking must not take more time than indexing.
         self._next_look = time.monotonic() + max(LOOK_AGAIN_SECONDS, 2 * (time.monotonic() - started) - 1)
         return [key for key, file in self._files.items() if not self._is_done(key, file) and seen.get(key) != file]
@@ -131,7 +133,7 @@ class _Sync:
         indexed = self.ledger.indexed.keys()
         changed = self._written & self._before & indexed
         skips = [
-            Skip(self._sources[k[0]], k[1], cause, k in indexed) for k, cause in sorted(self.ledger.causes.items())
+            Skip(self._sources[k[0]], k[1], causes, k in indexed) for k, causes in sorted(self.ledger.causes.items())
         ]
         return SyncReport(
             added=[path for _, path in sorted(indexed - self._before)],
@@ -151,10 +153,10 @@ class _Sync:
             self.index(sorted(fresh, key=lambda key: -self._files[key].changed_at))
             self._interruptions -= 1
 
-    def _trouble_with(self, listing: Listing) -> str | None:
+    def _trouble_with(self, listing: Listing) -> Cause | None:
         held = (path for name, path in self.ledger.indexed if name == listing.source.name)
         emptied = listing.is_empty and any(map(listing.may_hold, held))
-        return listing.trouble or ("it is suddenly empty" if emptied else None)
+        return listing.trouble or (Cause("folder_emptied") if emptied else None)
 
     def _follow_moves(self, gone: list[Key]) -> None:
         """A renamed folder is not indexed again. The digest is checked when each file's turn comes."""
@@ -186,7 +188,7 @@ class _Sync:
         except FileNotFoundError:
             return  # Deleted or unmounted just now; the next look tells which.
         except (OSError, Unreadable) as error:
-            self.ledger.skip(key, _NOT_OPENED, cause_of(error) if isinstance(error, OSError) else str(error))
+            self.ledger.skip(key, _NOT_OPENED, (cause_of(error),) if isinstance(error, OSError) else error.causes)
             return
         lasting, for_today = _skip_digests(digest)
         known = self.ledger.skipped.get(key) or self.ledger.indexed.get(key)
@@ -196,15 +198,16 @@ class _Sync:
         try:
             document = reader.read(path, self._keep_up)
         except Unopened as error:
-            self.ledger.skip(key, _NOT_OPENED, f"it cannot be opened ({error})")
+            self.ledger.skip(key, _NOT_OPENED, (Cause("unopened", error.causes[0].details),))
             return
         except Unreadable as error:
-            self.ledger.skip(key, Version(stamp, for_today if isinstance(error, ReaderFailed) else lasting), str(error))
+            version = Version(stamp, for_today if isinstance(error, ReaderFailed) else lasting)
+            self.ledger.skip(key, version, error.causes)
             return
         same_format = bool(known and known.digest.startswith(f"{INDEX_FORMAT}:"))
         entry = self._entry(document, self.ledger.vectors_of(key) if same_format else {}, status.st_mtime)
         if key in self._files:
-            gaps = shorten("; ".join(document.gaps), 2000)
+            gaps = document.gaps[:_MOST_GAPS_KEPT]
             self.ledger.write(key, Version(stamp, digest), entry, gaps, Version(stamp, lasting))
             self._written.add(key)
 

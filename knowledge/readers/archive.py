@@ -6,7 +6,7 @@ from zipfile import ZipFile, ZipInfo
 
 from knowledge.decoding import decode
 from knowledge.readers import limits
-from knowledge.readers.containers import NEEDS_PASSWORD, parsing
+from knowledge.readers.containers import parsing
 from knowledge.readers.document import Document, Unreadable
 from knowledge.readers.formats import include, is_clutter
 from knowledge.readers.outline import Outline
@@ -19,7 +19,7 @@ def read_archive(data: bytes, name: str) -> Document:
     archive = limits.open_zip(data)
     members = [member for member in archive.infolist() if not member.is_dir()]
     if members and all(member.flag_bits & _ENCRYPTED for member in members):
-        raise Unreadable(NEEDS_PASSWORD)
+        raise Unreadable("password")
     paths = dict(zip(_paths(members), members, strict=True))
     outline = Outline()
     for path, member in sorted(paths.items(), key=lambda item: item[0]):
@@ -40,7 +40,7 @@ def _paths(members: list[ZipInfo]) -> list[PurePosixPath]:
 
 def _unpack(archive: ZipFile, member: ZipInfo) -> bytes:
     if member.flag_bits & _ENCRYPTED:
-        raise Unreadable(NEEDS_PASSWORD)
+        raise Unreadable("password")
     limits.check_size(member.file_size)
-    with parsing("packed in a way that Jibiki can unpack"), archive.open(member) as packed:
+    with parsing("not_unpackable"), archive.open(member) as packed:
         return packed.read(member.file_size)

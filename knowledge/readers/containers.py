@@ -7,24 +7,24 @@ from datetime import date
 from zipfile import ZipFile
 
 from knowledge.decoding import decode
+from knowledge.readers.causes import Code
 from knowledge.readers.document import Unreadable
 
 ZIP = b"PK\x03\x04"
 OLD_OFFICE = b"\xd0\xcf\x11\xe0"
-NEEDS_PASSWORD = "it needs a password"
 
 
 def text_of(data: bytes, *, names_its_encoding: bool = False) -> str:
     text = decode(data, names_its_encoding=names_its_encoding)
     if text is None:
-        raise Unreadable("it is not text in an encoding that Jibiki knows; save it as UTF-8")
+        raise Unreadable("unknown_encoding")
     return text
 
 
 def refuse_if_encrypted(data: bytes) -> None:
     """Office wraps a file that has a password in its old container, as a stream of this name."""
     if data.startswith(OLD_OFFICE) and "EncryptedPackage".encode("utf-16-le") in data:
-        raise Unreadable(NEEDS_PASSWORD)
+        raise Unreadable("password")
 
 
 def written_date(written: object) -> date | None:
@@ -45,14 +45,14 @@ def office_date(package: ZipFile) -> date | None:
 
 
 @contextmanager
-def parsing(kind: str) -> Iterator[None]:
+def parsing(if_damaged: Code) -> Iterator[None]:
     try:
         yield
     except (Unreadable, ImportError):
         raise
     except MemoryError as error:
-        raise Unreadable("reading it takes too much memory") from error
+        raise Unreadable("out_of_memory") from error
     except RecursionError as error:
-        raise Unreadable("it is nested too deeply") from error
+        raise Unreadable("too_deep") from error
     except Exception as error:  # The edge of a parser: on damaged input they raise anything.
-        raise Unreadable(f"it is damaged, or is not {kind}") from error
+        raise Unreadable(if_damaged) from error

@@ -1,11 +1,22 @@
 from dataclasses import dataclass
 from datetime import date
+from typing import Self
 
-from knowledge.errors import JibikiError
+from knowledge.readers.causes import Cause, Code
 
 
-class Unreadable(JibikiError):
-    """The message is the cause, such as "it needs a password"."""
+class Unreadable(Exception):
+    """Nothing of a file could be read. The caller words the `causes` for the user."""
+
+    def __init__(self, code: Code, /, **details: str | int) -> None:
+        super().__init__(code)
+        self.causes: tuple[Cause, ...] = (Cause(code, details),)
+
+    @classmethod
+    def from_gaps(cls, gaps: tuple[Cause, ...]) -> Self:
+        error = cls(gaps[0].code)
+        error.causes = gaps
+        return error
 
 
 class Unopened(Unreadable):
@@ -33,8 +44,8 @@ class Document:
     sections: tuple[Section, ...]
     dated: date | None = None
     """The date that the file itself records."""
-    gaps: tuple[str, ...] = ()
-    """The parts that could not be read, each with its cause."""
+    gaps: tuple[Cause, ...] = ()
+    """The parts that could not be read."""
 
     @property
     def text(self) -> str:

@@ -8,23 +8,24 @@ from pathlib import Path, PurePath
 from pkgutil import resolve_name
 
 from knowledge.readers import limits
+from knowledge.readers.causes import Code
 from knowledge.readers.containers import parsing
 from knowledge.readers.document import Document, Unreadable
 from knowledge.readers.outline import Outline
 
 PICTURES = (".png", ".jpg", ".jpeg")
 """Mostly photos and logos, so they are read only when asked for."""
-_FORMATS = {
-    (".md", ".markdown", ".mdx"): ("markdown:read_markdown", "Markdown"),
-    (".txt", ".text", ".rst", ".adoc"): ("text:read_text", "text"),
-    (".html", ".htm", ".xhtml"): ("html:read_html", "a web page"),
-    (".pdf",): ("pdf:read_pdf", "a PDF"),
-    (".docx", ".docm"): ("word:read_word", "a DOCX file"),
-    (".pptx", ".pptm"): ("slides:read_slides", "a PPTX file"),
-    (".csv", ".tsv", ".xlsx", ".xlsm", ".xls"): ("sheets:read_spreadsheet", "a spreadsheet"),
-    (".eml",): ("mail:read_mail", "a mail message"),
-    (".zip",): ("archive:read_archive", "a ZIP file"),
-    (".tif", ".tiff", *PICTURES): ("ocr:read_picture", "a picture"),
+_FORMATS: dict[tuple[str, ...], tuple[str, Code]] = {
+    (".md", ".markdown", ".mdx"): ("markdown:read_markdown", "not_markdown"),
+    (".txt", ".text", ".rst", ".adoc"): ("text:read_text", "not_text"),
+    (".html", ".htm", ".xhtml"): ("html:read_html", "not_html"),
+    (".pdf",): ("pdf:read_pdf", "not_pdf"),
+    (".docx", ".docm"): ("word:read_word", "not_docx"),
+    (".pptx", ".pptm"): ("slides:read_slides", "not_pptx"),
+    (".csv", ".tsv", ".xlsx", ".xlsm", ".xls"): ("sheets:read_spreadsheet", "not_spreadsheet"),
+    (".eml",): ("mail:read_mail", "not_mail"),
+    (".zip",): ("archive:read_archive", "not_zip"),
+    (".tif", ".tiff", *PICTURES): ("ocr:read_picture", "not_picture"),
 }
 _SAVE_AS = {
     (".doc", ".rtf", ".odt", ".pages", ".gdoc"): "DOCX",
@@ -73,7 +74,7 @@ def read(path: Path) -> Document:
     _unpacking.set(_Unpacking())
     document = _read(path, lambda: limits.contents(path))
     if not document.sections:
-        raise Unreadable("; ".join(document.gaps[:3]) or "it holds no text")
+        raise Unreadable.from_gaps(document.gaps[:3]) if document.gaps else Unreadable("no_text")
     return document
 
 
@@ -85,7 +86,7 @@ def include(outline: Outline, path: PurePath, contents: Callable[[], bytes]) -> 
 
     def counted() -> bytes:
         if unpacking.depth > limits.MOST_NESTING:
-            raise Unreadable(f"it is inside more than {limits.MOST_NESTING} other files")
+            raise Unreadable("inside_too_many", most=limits.MOST_NESTING)
         data = contents()
         unpacking.size += len(data)
         return data
@@ -94,7 +95,7 @@ def include(outline: Outline, path: PurePath, contents: Callable[[], bytes]) -> 
     try:
         document = _read(path, counted)
     except Unreadable as error:
-        outline.gaps.append(f"{path}: {error}")
+        outline.gaps += (cause.inside(str(path)) for cause in error.causes)
     else:
         outline.include(document, str(path))
     finally:
@@ -104,13 +105,15 @@ def include(outline: Outline, path: PurePath, contents: Callable[[], bytes]) -> 
 
 def _read(path: PurePath, contents: Callable[[], bytes]) -> Document:
     suffix = path.suffix.lower()
-    for suffixes, (reader, kind) in _FORMATS.items():
+    for suffixes, (reader, if_damaged) in _FORMATS.items():
         if suffix in suffixes:
             limits.restart_clock()
             read_format: Callable[[bytes, str], Document] = resolve_name(f"{__package__}.{reader}")
-            with parsing(kind):
+            with parsing(if_damaged):
                 if not (data := contents()):
                     return Document(path.stem, ())
                 return read_format(data, _NOTION_ID.sub("", path.stem))
-    advice = next((f"; save it as {better}" for suffixes, better in _SAVE_AS.items() if suffix in suffixes), "")
-    raise Unreadable(f"Jibiki does not read {suffix or 'such'} files{advice}")
+    for suffixes, better in _SAVE_AS.items():
+        if suffix in suffixes:
+            raise Unreadable("save_as", suffix=suffix, format=better)
+    raise Unreadable("unknown_format", suffix=suffix) if suffix else Unreadable("no_suffix")

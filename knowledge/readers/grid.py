@@ -35,7 +35,7 @@ def grid_of(cells: Mapping[Place, str], merges: Iterable[Merge] = (), marked: It
     spans = [merge for merge in merges if (merge[0], merge[2]) in filled]
     height = max((r + 1 for r, _ in filled), default=0)
     width = max((c + 1 for _, c in filled), default=0)
-    limits.check_count(height * width, limits.MOST_CELLS, "cells in one table")
+    limits.check_count(height * width, limits.MOST_CELLS, "too_many_cells")
     merged = set()
     for top, bottom, left, right in spans:
         for r in range(top, min(bottom, height)):

@@ -44,13 +44,11 @@ class Reader:
         match reply.result():
             case Document() as document:
                 return document
-            case JibikiError() as error:
+            case Unreadable() | JibikiError() as error:
                 raise error
         out_of_time = child.wait() == _OUT_OF_TIME
         self._stop()
-        raise ReaderFailed(
-            f"reading it took more than {limits.MOST_SECONDS} s" if out_of_time else "it crashed its reader"
-        )
+        raise ReaderFailed("out_of_time", seconds=limits.MOST_SECONDS) if out_of_time else ReaderFailed("crashed")
 
     def _stop(self) -> None:
         if self._child:
@@ -94,7 +92,7 @@ def _serve(seconds: float) -> None:
         while True:
             replies.flush()
             path = pickle.load(sys.stdin.buffer)
-            reply: Document | JibikiError
+            reply: Document | Unreadable | JibikiError
             try:
                 reply = read(path)
             except Unreadable as error:

@@ -7,6 +7,7 @@ import zipfile
 from contextlib import suppress
 from pathlib import Path
 
+from knowledge.readers.causes import Code
 from knowledge.readers.document import Unopened, Unreadable
 
 MEGABYTE = 1_000_000
@@ -43,12 +44,12 @@ def restart_clock() -> None:
 
 def check_size(size: int) -> None:
     if size > MOST_BYTES:
-        raise Unreadable(f"it is larger than {MOST_BYTES // MEGABYTE:,} MB")
+        raise Unreadable("too_large", megabytes=MOST_BYTES // MEGABYTE)
 
 
-def check_count(count: int, most: int, things: str) -> None:
+def check_count(count: int, most: int, code: Code) -> None:
     if count > most:
-        raise Unreadable(f"it has more than {most:,} {things}")
+        raise Unreadable(code, most=most)
 
 
 def contents(path: Path) -> bytes:
@@ -56,17 +57,17 @@ def contents(path: Path) -> bytes:
         check_size(path.stat().st_size)
         return path.read_bytes()
     except OSError as error:
-        raise Unopened(error.strerror or str(error)) from error
+        raise Unopened("system_error", error=error.strerror or str(error)) from error
 
 
 def open_zip(data: bytes) -> zipfile.ZipFile:
     """Office files are ZIP archives too. The declared sizes can be trusted: `zipfile` reads no further."""
     archive = zipfile.ZipFile(io.BytesIO(data))
-    check_count(len(archive.infolist()), MOST_MEMBERS, "files inside")
+    check_count(len(archive.infolist()), MOST_MEMBERS, "too_many_members")
     check_expansion(sum(member.file_size for member in archive.infolist()))
     return archive
 
 
 def check_expansion(size: int) -> None:
     if size > MOST_EXPANDED_BYTES:
-        raise Unreadable(f"it expands to more than {MOST_EXPANDED_BYTES // MEGABYTE:,} MB")
+        raise Unreadable("expands_too_far", megabytes=MOST_EXPANDED_BYTES // MEGABYTE)

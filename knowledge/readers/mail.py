@@ -20,7 +20,7 @@ _LOOSELY_USED = re.compile(r"utf|ascii|jis|932|31j|8859-1$|unknown")
 def read_mail(data: bytes, name: str) -> Document:
     message = email.message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=email.policy.default)
     if message.get_content_subtype() in ("encrypted", "pkcs7-mime", "x-pkcs7-mime"):
-        raise Unreadable("it is encrypted")
+        raise Unreadable("encrypted")
     outline = Outline()
     outline.add(" | ".join(f"{field}: {message[field]}" for field in ("From", "To", "Date") if message[field]))
     _add_part(outline, message)

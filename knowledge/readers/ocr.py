@@ -16,7 +16,6 @@ from knowledge.readers.outline import Outline, unwrap
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-HOW_TO_INSTALL = "OCR needs Tesseract with its English and Japanese data"
 _SPACE_IN_JAPANESE = re.compile(f"(?<=[{JAPANESE}、。]) +| +(?=[{JAPANESE}、。])")
 
 
@@ -50,7 +49,7 @@ def recognise(picture: "Image") -> list[str]:
             env=os.environ | {"OMP_THREAD_LIMIT": "1"},  # Its threads only slow it down, and the bot with it.
         ).stdout.decode()
     except subprocess.SubprocessError as error:
-        raise ReaderFailed("OCR failed on it") from error
+        raise ReaderFailed("ocr_failed") from error
     blocks = (unwrap(block.splitlines()) for block in text.split("\n\n"))
     return [_SPACE_IN_JAPANESE.sub("", block) for block in blocks if block]
 
@@ -59,10 +58,10 @@ def read_picture(data: bytes, name: str) -> Document:
     from PIL import Image, ImageOps, ImageSequence
 
     if not ocr_languages():
-        raise Unreadable(f"it is a scan, with no text; {HOW_TO_INSTALL}")
+        raise Unreadable("scan")
     outline = Outline()
     with Image.open(io.BytesIO(data)) as picture:
-        limits.check_count(getattr(picture, "n_frames", 1), limits.MOST_PAGES, "pages")
+        limits.check_count(getattr(picture, "n_frames", 1), limits.MOST_PAGES, "too_many_pages")
         for number, frame in enumerate(ImageSequence.Iterator(picture), 1):
             limits.restart_clock()
             outline.page(number)

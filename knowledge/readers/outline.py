@@ -8,6 +8,7 @@ from datetime import date
 
 from knowledge.language.text import JAPANESE
 from knowledge.readers import limits
+from knowledge.readers.causes import Cause
 from knowledge.readers.document import Document, Section
 
 # Fonts draw a radical and its kanji with one glyph, and PDF writers often name the radical. NFKC leaves the
@@ -45,7 +46,7 @@ def unwrap(lines: Iterable[str]) -> str:
 
 class Outline:
     def __init__(self) -> None:
-        self.gaps: list[str] = []
+        self.gaps: list[Cause] = []
         self._sections: list[tuple[Section, list[str]]] = []
         self._headings: list[tuple[float, str]] = []
         self._page = ""
@@ -82,13 +83,14 @@ class Outline:
         for section in document.sections:
             self._count(section.text)
             self._sections.append((Section("", (document.title, *section.headings)), [section.text]))
-        self.gaps += (f"{name}: {gap}" for gap in document.gaps)
+        self.gaps += (gap.inside(name) for gap in document.gaps)
         self._lines = None
 
     def document(self, title: str, dated: date | None = None) -> Document:
         self._keep_bare_heading()
         sections = tuple(replace(section, text="\n".join(lines)) for section, lines in self._sections)
-        return Document(tidy(title).strip(), sections, dated, tuple(map(tidy, self.gaps)))
+        gaps = tuple(replace(gap, members=tuple(map(tidy, gap.members))) for gap in self.gaps)
+        return Document(tidy(title).strip(), sections, dated, gaps)
 
     def _keep_bare_heading(self) -> None:
         """A heading with nothing under it may be all that is said, as on a cover or a notice."""
@@ -97,4 +99,4 @@ class Outline:
 
     def _count(self, text: str) -> None:
         self._characters += len(text)
-        limits.check_count(self._characters, limits.MOST_CHARACTERS, "characters of text")
+        limits.check_count(self._characters, limits.MOST_CHARACTERS, "too_many_characters")

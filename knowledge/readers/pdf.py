@@ -16,10 +16,11 @@ from pdfminer.utils import decode_text
 from pdfplumber.utils.exceptions import PdfminerException
 
 from knowledge.readers import limits
-from knowledge.readers.containers import NEEDS_PASSWORD, written_date
+from knowledge.readers.causes import Cause, Code
+from knowledge.readers.containers import written_date
 from knowledge.readers.document import Document, Unreadable
 from knowledge.readers.grid import Table
-from knowledge.readers.ocr import HOW_TO_INSTALL, ocr_languages, recognise
+from knowledge.readers.ocr import ocr_languages, recognise
 from knowledge.readers.outline import Outline, unwrap
 from knowledge.readers.pdf_layout import Block, blocks_of, drawn
 
@@ -34,11 +35,11 @@ def read_pdf(data: bytes, name: str) -> Document:
         pdf = pdfplumber.open(io.BytesIO(data))
     except PdfminerException as error:
         if isinstance(error.args[0], PDFEncryptionError):
-            raise Unreadable(NEEDS_PASSWORD) from error
+            raise Unreadable("password") from error
         raise
-    limits.check_count(len(pdf.pages), limits.MOST_PAGES, "pages")
+    limits.check_count(len(pdf.pages), limits.MOST_PAGES, "too_many_pages")
     pages: list[list[Block]] = []
-    unread: dict[str, list[int]] = {}
+    unread: dict[Code, list[int]] = {}
     for page in pdf.pages:
         limits.restart_clock()
         blocks, trouble = _read_page(page)
@@ -47,15 +48,14 @@ def read_pdf(data: bytes, name: str) -> Document:
             unread.setdefault(trouble, []).append(page.page_number)
         page.close()
     if not pages:
-        raise Unreadable("it is damaged, or has no pages")
+        raise Unreadable("no_pages")
     outline = _outline(pages)
     for trouble, numbers in unread.items():
-        listed = ", ".join(map(str, numbers[:10])) + (" and more" if numbers[10:] else "")
-        outline.gaps.append(f"it is {trouble}" if len(numbers) == len(pages) else f"p. {listed}: {trouble}")
+        outline.gaps.append(Cause(trouble, pages=() if len(numbers) == len(pages) else tuple(numbers)))
     return outline.document(name, written_date(pdf.metadata.get("ModDate") or pdf.metadata.get("CreationDate")))
 
 
-def _read_page(page: Any) -> tuple[list[Block], str]:
+def _read_page(page: Any) -> tuple[list[Block], Code | None]:
     """Also why it could not be read, if so."""
     try:
         items = list(drawn(page.layout))
@@ -69,14 +69,14 @@ def _read_page(page: Any) -> tuple[list[Block], str]:
     scanned = (pictured > 0.7 and len(glyphs) < 100) or (not glyphs and (pictured > 0 or outlined))
     blocks = [] if garbled else [*blocks_of(page), *_form_fields(page)]
     if not garbled and not scanned:
-        return blocks, ""
+        return blocks, None
     if not ocr_languages():
-        return blocks, f"{'in fonts that name no letters' if garbled else 'a scan, with no text'}; {HOW_TO_INSTALL}"
+        return blocks, "unnamed_glyphs" if garbled else "scan"
     dots_per_inch = min(300, 72 * _LONGEST_SIDE / max(page.width, page.height))
     paragraphs = recognise(page.to_image(dots_per_inch, antialias=True).original)
     exact = "".join("".join(str(block.content) for block in blocks).split())
     blocks += (Block(text, 0) for text in paragraphs if "".join(text.split()) not in exact)
-    return blocks, "" if blocks else "a picture in which OCR found no text"
+    return blocks, None if blocks else "blank_picture"
 
 
 def _form_fields(page: Any) -> list[Block]:

@@ -14,7 +14,6 @@ from typing import Any
 from knowledge.readers import limits
 from knowledge.readers.cells import shown
 from knowledge.readers.containers import (
-    NEEDS_PASSWORD,
     OLD_OFFICE,
     ZIP,
     office_date,
@@ -54,7 +53,7 @@ def read_sheets(path: Path) -> list[Sheet]:
 def sheets_in(data: bytes) -> list[Sheet]:
     """The content decides the format, because exports often have the wrong suffix."""
     refuse_if_encrypted(data)
-    with parsing("a spreadsheet"):
+    with parsing("not_spreadsheet"):
         if data.startswith(ZIP):
             return list(_xlsx(data))
         if data.startswith(OLD_OFFICE):
@@ -65,7 +64,7 @@ def sheets_in(data: bytes) -> list[Sheet]:
 
             if grids := html_grids(text):
                 return [_sheet("", grid) for grid in grids]
-            raise Unreadable("it is a web page or XML with no table; save it as XLSX")
+            raise Unreadable("no_table")
         return [_csv(text)]
 
 
@@ -75,10 +74,10 @@ def _csv(text: str) -> Sheet:
         text, separator = text[declared.end() :], declared[1]
     else:
         separator = _separator(text)
-    limits.check_count(text.count(separator), limits.MOST_CELLS, "cells in one table")
+    limits.check_count(text.count(separator), limits.MOST_CELLS, "too_many_cells")
     *rows, last = _rows(f"{text}\n{_END}", separator)
     if last != [_END]:
-        raise Unreadable(f'row {len(rows) + 1} opens a quotation mark (") that is never closed')
+        raise Unreadable("open_quote", row=len(rows) + 1)
     cells = {(r, c): cell.strip() for r, row in enumerate(rows) for c, cell in enumerate(row)}
     return _sheet("", grid_of(cells))
 
@@ -138,7 +137,7 @@ def _xls(data: bytes) -> Iterator[Sheet]:
         book = xlrd.open_workbook(file_contents=data, formatting_info=True, logfile=io.StringIO())
     except xlrd.XLRDError as error:
         if "encrypted" in str(error):
-            raise Unreadable(NEEDS_PASSWORD) from error
+            raise Unreadable("password") from error
         raise
     for sheet in book.sheets():
         if not sheet.visibility:

@@ -23,7 +23,7 @@ def read_slides(data: bytes, name: str) -> Document:
     refuse_if_encrypted(data)
     dated = office_date(limits.open_zip(data))
     slides: Any = Presentation(io.BytesIO(data)).slides
-    limits.check_count(len(slides), limits.MOST_PAGES, "slides")
+    limits.check_count(len(slides), limits.MOST_PAGES, "too_many_slides")
     outline = Outline()
     for number, slide in enumerate(slides, 1):
         if slide.element.get("show") in ("0", "false"):

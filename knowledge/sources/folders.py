@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from knowledge.readers.causes import Cause
 from knowledge.readers.formats import DOCUMENTS, PICTURES, is_clutter
 from knowledge.sources.source import Source
 
@@ -28,11 +29,11 @@ class Listing:
     inner_sources: tuple[str, ...]
     """Folders in this one that are sources of their own, each ending in a slash."""
     files: dict[str, File] = field(default_factory=dict)
-    refused: dict[str, str] = field(default_factory=dict)
-    """Paths and causes."""
+    refused: dict[str, Cause] = field(default_factory=dict)
+    """By path."""
     others: Counter[str] = field(default_factory=Counter)
     """Files that are not documents, by suffix."""
-    trouble: str | None = None
+    trouble: Cause | None = None
     """Why the folder itself cannot be listed."""
     is_empty: bool = True
 
@@ -56,7 +57,7 @@ def list_folder(source: Source, sources: Sequence[Source]) -> Listing:
                 entries = [entry for entry in found if not is_clutter(entry.name)]
         except OSError as error:
             if not folder:
-                listing.trouble = "it is missing" if isinstance(error, FileNotFoundError) else cause_of(error)
+                listing.trouble = Cause("folder_missing") if isinstance(error, FileNotFoundError) else cause_of(error)
             elif not isinstance(error, FileNotFoundError):
                 listing.refused[_printable(folder)] = cause_of(error)
             continue
@@ -78,8 +79,8 @@ def list_folder(source: Source, sources: Sequence[Source]) -> Listing:
     return listing
 
 
-def cause_of(error: OSError) -> str:
-    return f"it cannot be opened ({error.strerror or error})"
+def cause_of(error: OSError) -> Cause:
+    return Cause("unopened", {"error": error.strerror or str(error)})
 
 
 def _note_file(listing: Listing, entry: os.DirEntry[str], path: str) -> None:
@@ -92,7 +93,7 @@ def _note_file(listing: Listing, entry: os.DirEntry[str], path: str) -> None:
     if not (suffix in DOCUMENTS or asked_for) or not entry.is_file():
         listing.others[_printable(suffix)] += 1
     elif _printable(path) != path:
-        listing.refused[_printable(path)] = "its name is not in UTF-8; rename it"
+        listing.refused[_printable(path)] = Cause("name_not_utf8")
     else:
         status = entry.stat()
         stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
@@ -108,7 +109,7 @@ def _note_link(listing: Listing, link: Path, path: str, root: Path, others: list
     if (link.is_dir() and not listing.source.excludes(f"{path}/")) or (
         link.suffix.lower() in DOCUMENTS and listing.source.takes(path)
     ):
-        listing.refused[_printable(path)] = "it is a link that leads out of the folder"
+        listing.refused[_printable(path)] = Cause("link_leads_out")
 
 
 def _is_junction(entry: os.DirEntry[str]) -> bool:

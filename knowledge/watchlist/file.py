@@ -6,14 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from knowledge.errors import JibikiError
 from knowledge.language.text import fold
-from knowledge.readers.document import Unreadable
 from knowledge.readers.sheets import Sheet, read_sheets
 from knowledge.watchlist.columns import find_header
 from knowledge.watchlist.names import LEGAL_FORM
 from knowledge.watchlist.phrases import key_of
 from knowledge.watchlist.places import places_in
+from knowledge.watchlist.problems import Place, Problem, Unusable
 from knowledge.watchlist.spend import currency_of, money_of
 from knowledge.watchlist.vendor import Criticality, Vendor
 
@@ -37,36 +36,34 @@ _CRITICALITIES: dict[Criticality, str] = {
 @dataclass(frozen=True)
 class WatchList:
     vendors: tuple[Vendor, ...] = ()
-    problems: tuple[str, ...] = ()
+    problems: tuple[Problem, ...] = ()
     """Cells that were left out, each with its cause. One such cell must not cost anyone the day's digest."""
 
 
 def read_watch_list(path: Path) -> WatchList:
-    try:
-        sheets = read_sheets(path)
-    except Unreadable as error:
-        raise JibikiError(f"Cannot read the watch list {path}: {error}.") from error
-    problems: list[str] = []
+    """Raises `Unreadable` or `Unusable`."""
+    sheets = read_sheets(path)
+    problems: list[Problem] = []
     vendors: dict[str, Vendor] = {}
     for sheet in sheets:
         for vendor in _vendors(sheet, " ".join(filter(None, (path.name, sheet.name))), problems):
             key = " ".join(fold(vendor.name).split())
             vendors[key] = _joined(vendors[key], vendor) if key in vendors else vendor
             if len(vendors) > MOST_VENDORS:
-                raise JibikiError(f"The watch list {path} has more than {MOST_VENDORS:,} vendors.")
+                raise Unusable("too_many_vendors", path=str(path), most=MOST_VENDORS)
     if not vendors and not any(find_header(sheet.rows) for sheet in sheets):
-        raise JibikiError(f'The watch list {path} has no column headed "name", "vendor", "supplier" or "取引先".')
-    return WatchList(
-        tuple(vendors.values()), tuple(problems if vendors else [f"{path.name} lists no vendor.", *problems])
-    )
+        raise Unusable("no_name_column", path=str(path))
+    if not vendors:
+        problems.insert(0, Problem("no_vendor", {"file": path.name}))
+    return WatchList(tuple(vendors.values()), tuple(problems))
 
 
 @dataclass(frozen=True)
 class _Row:
     cells: dict[str, list[tuple[str, str]]]
     """The heading and text of each filled cell, by what its column holds."""
-    place: str
-    problems: list[str]
+    place: Place
+    problems: list[Problem]
 
     def texts(self, kind: str) -> list[str]:
         return [text for _, text in self.cells.get(kind, ())]
@@ -79,12 +76,12 @@ class _Row:
         for heading, text in self.cells.get(kind, ())[:1]:
             try:
                 return parse(text.rstrip(".。"), heading)
-            except ValueError as error:
-                self.problems.append(f'{self.place}: the {kind} "{text}" {error}.')
+            except Unusable as error:
+                self.problems.append(Problem(error.problem.code, error.problem.details | {"cell": text}, self.place))
         return None
 
 
-def _vendors(sheet: Sheet, where: str, problems: list[str]) -> Iterator[Vendor]:
+def _vendors(sheet: Sheet, where: str, problems: list[Problem]) -> Iterator[Vendor]:
     if not (header := find_header(sheet.rows)):
         return
     top, columns = header
@@ -95,14 +92,14 @@ def _vendors(sheet: Sheet, where: str, problems: list[str]) -> Iterator[Vendor]:
             for kind, places in columns.items()
             if (found := [(headings[at], cells[at]) for at in places if not _BLANK.fullmatch(fold(cells[at]))])
         }
-        row = _Row(filled, f"{where}, row {number}", problems)
+        row = _Row(filled, Place(where, number), problems)
         name = " ".join("".join(row.texts("name")).split())
         is_total = "spend" in filled and _TOTAL.fullmatch(fold(name))
         is_no_vendor = filled.keys() <= {"name", "spend", "currency"} and (not key_of(name) or is_total)
         if is_no_vendor or cells == headings or name.startswith(("# ", "※")):
             continue
         if not key_of(name) or len(name) > LONGEST_NAME:
-            problems.append(f"{row.place}: the name is missing, or longer than {LONGEST_NAME} characters.")
+            problems.append(Problem("bad_name", {"most": LONGEST_NAME}, row.place))
         else:
             yield _vendor(name, row)
 
@@ -136,7 +133,7 @@ def _criticality(written: str) -> Criticality:
     for level, pattern in _CRITICALITIES.items():
         if re.fullmatch(pattern, word):
             return level
-    raise ValueError("could be high or low; write high, middle or low")
+    raise Unusable("bad_criticality")
 
 
 def _joined(first: Vendor, second: Vendor) -> Vendor:

@@ -7,6 +7,7 @@ from knowledge.language.amounts import read_money, unit_in
 from knowledge.language.currencies import possible_codes
 from knowledge.language.errors import NotUnderstood
 from knowledge.language.text import fold
+from knowledge.watchlist.problems import Unusable
 from knowledge.watchlist.vendor import Money
 
 _EXPONENT = re.compile(r"^\d(?:[.,]\d+)?[Ee]\+?\d\d?$")  # As Excel saves a wide number in a CSV file.
@@ -14,14 +15,13 @@ _PER_YEAR_OR_ABOUT = re.compile(r"(?:/ ?|\bper |\ba )(?:year|yr|年)|\bp\.a\.|^(
 
 
 def currency_of(written: str) -> str:
-    """Raises ValueError with the cause."""
     if currencies := possible_codes(fold(written).strip()):
         return currencies[0]
-    raise ValueError("is not a currency; write a code such as USD")
+    raise Unusable("bad_currency")
 
 
 def money_of(written: str, heading: str = "", currency: str | None = None) -> Money:
-    """The column's heading may give the unit, as in "Spend (USD k)". Raises ValueError with the cause.
+    """The column's heading may give the unit, as in "Spend (USD k)". Raises `Unusable`.
 
     A sign such as $ means the row's `currency` if that is written with the same sign.
     """
@@ -30,10 +30,8 @@ def money_of(written: str, heading: str = "", currency: str | None = None) -> Mo
         money = read_money(_PER_YEAR_OR_ABOUT.sub("", fold(written)))
     except NotUnderstood as error:
         if error.reason == "ambiguous_amount":
-            raise ValueError(
-                f"could mean {error.details['large']} or a fraction; write it without the point"
-            ) from error
-        raise ValueError("is not an amount; write it like 1,200,000 or $1.2M") from error
+            raise Unusable("ambiguous_spend", large=str(error.details["large"])) from error
+        raise Unusable("bad_spend") from error
     unit = unit_in(fold(heading))
     amount = money.value if money.has_scale else money.value * unit.scale
     possible = money.currencies or unit.currencies

@@ -6,13 +6,16 @@ from sqlalchemy import select
 
 from bot.app.core import Core
 from bot.app.environment import variable
+from bot.app.unreadable import why_unread
 from bot.cli.doctor.checks import ChannelUse, Checks, audience_channels
 from bot.cli.doctor.finding import Finding, failed, passed, warned
 from bot.cli.doctor.models import fix_for, unset_key
 from bot.features.documents.settings import DocumentSettings
 from knowledge.errors import JibikiError
 from knowledge.index.chroma import server_answers
+from knowledge.index.ledger import stored_causes
 from knowledge.index.tables import skipped_files
+from knowledge.language.text import shorten
 from knowledge.readers.ocr import ocr_languages
 from knowledge.sources.folders import list_folder
 
@@ -25,12 +28,14 @@ def check_folders(core: Core) -> Iterator[Finding]:
         subject, listing = f"Documents in {source.name}", list_folder(source, sources)
         with core.database.transaction() as sql:
             skipped = sql.execute(select(skipped_files).where(skipped_files.c.source == source.name)).all()
-        unread = {row.path: row.cause for row in skipped if row.path in listing.files} | listing.refused
+        unread = {row.path: stored_causes(row.cause) for row in skipped if row.path in listing.files}
+        unread |= {path: (cause,) for path, cause in listing.refused.items()}
         if listing.trouble:
             fix = "Correct the path, which is relative to jibiki.toml, or let this user read the folder."
-            yield failed(subject, f"{source.folder} cannot be read: {listing.trouble}.", fix)
+            yield failed(subject, f"{source.folder} cannot be read: {why_unread('en', listing.trouble)}.", fix)
         elif unread:
-            path, cause = min(unread.items())
+            path = min(unread)
+            cause = shorten(why_unread("en", *unread[path]), 2000)
             text = f"{len(unread):,} could not be read in full, such as {path}: {cause}."
             yield warned(subject, text, "Run jibiki sync, which lists each with its cause.")
         elif not listing.files:

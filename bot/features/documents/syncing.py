@@ -2,19 +2,19 @@
 
 import hashlib
 import logging
-import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from sqlalchemy import Row
 
 from bot.app.context import Bot
+from bot.app.unreadable import why_unread
 from bot.features.documents.services import index_of
 from bot.slack.blocks import notice
-from bot.wording import say, wording
+from bot.wording import say
 from knowledge.audience import STAFF
 from knowledge.errors import JibikiError
-from knowledge.index.ledger import mark_told, untold_skips
+from knowledge.index.ledger import mark_told, stored_causes, untold_skips
 from knowledge.index.sync import WHOLE_FOLDER
 from knowledge.language.text import Language, shorten
 from knowledge.sources.source import Source
@@ -54,20 +54,13 @@ def _lines(skips: Sequence[Row[Any]], sources: Sequence[Source], language: Langu
         if skip.path == WHOLE_FOLDER and skip.source in numbers:
             unnamed = say(language, "documents.restricted_folder", number=numbers[skip.source])
             folder = skip.source if skip.source in for_staff else unnamed
-            yield say(language, "documents.unavailable", folder=folder, cause=_in(language, skip.cause))
+            yield say(
+                language, "documents.unavailable", folder=folder, cause=why_unread(language, *stored_causes(skip.cause))
+            )
     if files := [skip for skip in skips if skip.path != WHOLE_FOLDER]:
         yield say(language, "documents.skipped", count=len(files))
         named = [skip for skip in files if skip.source in for_staff][:_MOST_NAMED]
         for skip in named:
-            yield f"• {skip.source}/{skip.path}: {shorten(_in(language, skip.cause), 300)}"
+            yield f"• {skip.source}/{skip.path}: {shorten(why_unread(language, *stored_causes(skip.cause)), 300)}"
         if len(named) < len(files):
             yield say(language, "documents.not_named", count=len(files) - len(named))
-
-
-def _in(language: Language, cause: str) -> str:
-    """A cause is stored in English, and may be several in one. Its English wording is the key to the Japanese."""
-    for name, forms in wording("documents").items():
-        if name.startswith("cause_"):
-            english = re.sub(r"\\\{(\w+)\\\}", r"(?P<\1>[^;)]+)", re.escape(forms["en"]))
-            cause = re.sub(english, re.sub(r"\{(\w+)\}", r"\\g<\1>", forms[language]), cause)
-    return cause

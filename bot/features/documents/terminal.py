@@ -2,11 +2,13 @@
 
 import os
 
+from bot.app.unreadable import why_unread
 from bot.cli.terminal import err, printable, progress_bar
 from knowledge.errors import JibikiError
 from knowledge.index.ledger import count_documents
 from knowledge.index.search import DocumentIndex
 from knowledge.index.sync import Skip, SyncReport, remove_what_is_gone
+from knowledge.language.text import shorten
 
 
 def sync_documents(index: DocumentIndex) -> SyncReport:
@@ -40,12 +42,13 @@ def summary(report: SyncReport) -> str:
 
 
 def skipped(skip: Skip, name: str) -> str:
-    return printable(f"{'in part' if skip.is_partial else 'skipped'}  {name}: {skip.cause}")
+    why = shorten(why_unread("en", *skip.causes), 2000)
+    return printable(f"{'in part' if skip.is_partial else 'skipped'}  {name}: {why}")
 
 
 def unavailable(folder: Skip) -> str:
     return (
-        f"Cannot sync {folder.source.folder}: {folder.cause}. What was indexed from it is kept; "
+        f"Cannot sync {folder.source.folder}: {why_unread('en', *folder.causes)}. What was indexed from it is kept; "
         "to drop that, remove the folder from jibiki.toml."
     )
 

@@ -6,6 +6,7 @@ from pathlib import Path, PurePosixPath
 
 from pydantic import AliasChoices, Field, field_validator
 
+from bot.app.unreadable import why_unread
 from bot.cli.json_lines import read_json_lines
 from bot.features.answers.exports import BatchQuestion, Said
 from graphs.evaluation.results import Expected
@@ -53,7 +54,7 @@ def read_cases(path: Path) -> list[Case]:
         try:
             cases = [case for sheet in read_sheets(path) for case in _from_sheet(sheet, path)]
         except Unreadable as error:
-            raise JibikiError(f"Cannot read {path}: {error}.") from error
+            raise JibikiError(f"Cannot read {path}: {why_unread('en', *error.causes)}.") from error
     if not cases:
         raise JibikiError(f'{path} has no questions. Each needs a field or column named "question".')
     return cases

@@ -9,7 +9,7 @@ from bot.cli.doctor.checks import Checks, planned_posts
 from bot.cli.doctor.finding import NETWORK_FIX, Finding, failed, passed, unused, warned
 from bot.features.risk.services import check_ready, risk_desk
 from bot.features.risk.settings import Risk, RiskSettings
-from bot.features.risk.watch_list import watch_list
+from bot.features.risk.watch_list import explain, open_watch_list
 from knowledge.errors import JibikiError
 from knowledge.news.collect import NewsSource
 from knowledge.news.download import SourceFailed
@@ -25,7 +25,7 @@ def check_risk(core: Core) -> Iterator[Finding]:
         yield unused("Risk digest", "[risk] is not set.")
         return
     try:
-        watched = watch_list(core.settings)
+        watched = open_watch_list(risk.watchlist, "en") if risk.watchlist else WatchList()
     except JibikiError as error:
         yield failed(
             "Watch list", str(error), "Correct the file, or [risk] watchlist, which is relative to jibiki.toml."
@@ -33,7 +33,7 @@ def check_risk(core: Core) -> Iterator[Finding]:
         desk = risk_desk(core, WatchList())
     else:
         if watched.problems:
-            text = f"{len(watched.problems):,} cells are left out. The first: {watched.problems[0]}"
+            text = f"{len(watched.problems):,} cells are left out. The first: {explain(watched.problems[0], 'en')}"
             yield warned("Watch list", text, "Correct those cells; jibiki risk lists them.")
         elif risk.watchlist:
             yield passed("Watch list", f"{len(watched.vendors):,} listed.")

@@ -7,7 +7,7 @@ from bot.app.context import Bot
 from bot.app.reports import Report, ScheduledPost
 from bot.features.risk.messages import post_and_thread
 from bot.features.risk.phrasing import Phrasing
-from bot.features.risk.watch_list import watch_list
+from bot.features.risk.watch_list import explain, watch_list
 from bot.slack.api import SlackBusy
 from bot.slack.blocks import notice
 from bot.slack.directory import Directory
@@ -43,7 +43,8 @@ def post_digest(bot: Bot, post: ScheduledPost) -> None:
         bot.delivery.post(f"{post.key}:low", channel, thread, ts)
     desk.history.mark_delivered(post.key)
     if watched.problems:
-        problems = "\n".join([words.say("list_problems"), *watched.problems[:_MOST_PROBLEMS_SHOWN]])
+        shown = (explain(problem, words.language) for problem in watched.problems[:_MOST_PROBLEMS_SHOWN])
+        problems = "\n".join([words.say("list_problems"), *shown])
         bot.admins.tell(f"watch-list:{hashlib.sha256(problems.encode()).hexdigest()[:16]}", notice(problems))
 
 

@@ -12,6 +12,7 @@ import pytest
 from PIL import Image
 from sqlalchemy import select, text
 
+from bot.app.unreadable import why_unread
 from bot.features.documents.services import index_of
 from knowledge.audience import STAFF
 from knowledge.errors import JibikiError
@@ -126,7 +127,7 @@ def test_bad_files_are_named_each_time_but_parsed_once_and_the_rest_are_indexed(
     )
     index = make_index()
     for report in (index.sync(), index.sync()):
-        assert [(skip.path, skip.cause[:13], skip.is_partial) for skip in report.skipped] == [
+        assert [(skip.path, why_unread("en", *skip.causes)[:13], skip.is_partial) for skip in report.skipped] == [
             *(("bad.xlsx", "it is damaged", False), ("locked.pdf", "it needs a pa", False)),
             *(("part.zip", "b.doc: Jibiki", True), ("scan.pdf", "it is a scan,", False)),
         ]
@@ -144,7 +145,7 @@ def test_a_file_that_a_share_drops_for_a_moment_is_read_at_the_next_sync(make_in
     index, read = make_index(), Reader.read
     with monkeypatch.context() as patched:
         patched.setattr(Reader, "read", lambda self, path, *more: read(self, path.with_stem("absent"), *more))
-        assert "cannot be opened" in index.sync().skipped[0].cause
+        assert "cannot be opened" in why_unread("en", *index.sync().skipped[0].causes)
     assert index.sync() == syncing.SyncReport(added=["a.md"])
 
 
@@ -183,7 +184,7 @@ def test_an_unmounted_or_emptied_folder_keeps_its_index(make_index, write_files,
     if "empty" in cause:
         write_files("docs", {"a/Thumbs.db": "x"})
     report = index.sync()
-    assert ([folder.cause for folder in report.unavailable], report.removed) == ([cause], [])
+    assert ([why_unread("en", *folder.causes) for folder in report.unavailable], report.removed) == ([cause], [])
     assert answers(index, "text") == {("a/b.md", "Text.")}
     shutil.rmtree(docs, ignore_errors=True)
     Path("away").rename(docs)
@@ -314,7 +315,8 @@ def test_a_reader_that_hangs_or_crashes_costs_that_file_only(write_files, monkey
         with pytest.raises(ReaderFailed, match="crashed"):
             reader.read(docs / "endless.txt", crash)
         monkeypatch.setattr(limits, "MOST_SECONDS", 1)
-        with pytest.raises(ReaderFailed, match="more than 1 s"):
+        with pytest.raises(ReaderFailed, match="out_of_time") as raised:
             reader.read(docs / "endless.txt")
+        assert why_unread("en", *raised.value.causes) == "reading it took more than 1 s"
         monkeypatch.setattr(limits, "MOST_SECONDS", 60)
         assert reader.read(docs / "good.txt").sections[0].text == "Fine."

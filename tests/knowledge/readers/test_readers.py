@@ -17,6 +17,7 @@ from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from reportlab.platypus import Paragraph, Table
 
+from bot.app.unreadable import why_unread
 from knowledge.index.split import split
 from knowledge.readers import grid, limits
 from knowledge.readers.document import Unreadable
@@ -213,9 +214,10 @@ def scan(text, font="Helvetica"):
 def test_without_ocr_a_scan_is_named_and_so_is_a_scanned_page(monkeypatch):
     monkeypatch.setenv("PATH", "")
     picture = Image.new("L", (50, 50))
-    with pytest.raises(Unreadable, match=r"it is a scan.*Tesseract"):
+    with pytest.raises(Unreadable) as raised:
         document("scan.pdf", pdf(picture))
-    assert document("mixed.pdf", pdf("Typed.", picture, "")).gaps[0].startswith("p. 2: a scan")
+    assert why_unread("en", *raised.value.causes).startswith("it is a scan, with no text; OCR needs Tesseract")
+    assert why_unread("en", *document("mixed.pdf", pdf("Typed.", picture, "")).gaps).startswith("p. 2: a scan")
 
 
 @pytest.mark.full
@@ -302,7 +304,8 @@ def test_mail_gives_its_subject_date_body_and_attachments():
     mail.add_attachment(pdf("Send receipts."), "application", "pdf", filename="rules.pdf")
     mail.add_attachment(pdf("Pay.", encrypt="secret"), "application", "pdf", filename="pay.pdf")
     read = document("a.eml", mail.as_bytes())
-    assert (read.title, read.dated, read.gaps) == ("経費の締切", date(2026, 4, 1), ("pay.pdf: it needs a password",))
+    assert (read.title, read.dated) == ("経費の締切", date(2026, 4, 1))
+    assert why_unread("en", *read.gaps) == "pay.pdf: it needs a password"
     assert read.text.endswith("①月末\n\n## rules › p. 1\n\nSend receipts.")
 
 
@@ -320,7 +323,7 @@ def test_notion_export_is_read_page_by_page():
     assert [(section.headings[-1], section.text) for section in read.sections] == [
         *(("Parking", "Behind the station."), ("Staff", "Name: Ann | Team: HR\nName: Bob | Team: IT"))
     ]
-    assert read.gaps == ("Part-1.zip: Wiki/broken.docx: it is damaged, or is not a DOCX file",)
+    assert why_unread("en", *read.gaps) == "Part-1.zip: Wiki/broken.docx: it is damaged, or is not a DOCX file"
 
 
 def test_zip_from_japanese_windows_keeps_its_file_names():
@@ -354,5 +357,6 @@ def nested(depth):
 def test_a_file_that_cannot_be_read_says_why(monkeypatch, name, content, limit, cause):
     if limit:
         monkeypatch.setattr(limits, limit, 10)
-    with pytest.raises(Unreadable, match=cause):
+    with pytest.raises(Unreadable) as raised:
         document(name, content)
+    assert cause in why_unread("en", *raised.value.causes)

@@ -6,6 +6,7 @@ import xlwt
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bot.app.unreadable import why_unread
 from knowledge.decoding import decode
 from knowledge.readers.cells import shown
 from knowledge.readers.document import Unreadable
@@ -135,5 +136,6 @@ def test_both_excel_formats_fill_merged_cells_and_leave_out_hidden_sheets(tmp_pa
     ],
 )
 def test_a_bad_spreadsheet_is_refused_with_its_cause(data, cause):
-    with pytest.raises(Unreadable, match=cause):
+    with pytest.raises(Unreadable) as raised:
         sheets_in(data)
+    assert cause in why_unread("en", *raised.value.causes)

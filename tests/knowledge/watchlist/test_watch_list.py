@@ -7,9 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bot.features.risk.watch_list import explain, open_watch_list
 from knowledge.errors import JibikiError
 from knowledge.watchlist.file import read_watch_list
 from knowledge.watchlist.places import spellings
+from knowledge.watchlist.problems import Unusable
 from knowledge.watchlist.spend import money_of
 from knowledge.watchlist.vendor import Money, Vendor
 
@@ -39,7 +41,7 @@ def read(tmp_path):
         text = io.StringIO()
         csv.writer(text, delimiter=separator).writerows(rows)
         (tmp_path / "vendors.csv").write_bytes(text.getvalue().encode(encoding))
-        return read_watch_list(tmp_path / "vendors.csv")
+        return open_watch_list(tmp_path / "vendors.csv", "en")
 
     return save_and_read
 
@@ -97,7 +99,8 @@ def test_sites_as_people_write_them(read, cell, searched_as):
 
 
 def test_a_list_with_no_vendor_says_so(read):
-    assert read([HEADER, ["---"]]).problems == ("vendors.csv lists no vendor.",)
+    (problem,) = read([HEADER, ["---"]]).problems
+    assert explain(problem, "en") == "vendors.csv lists no vendor."
 
 
 def test_one_column_under_a_title(read):
@@ -117,17 +120,18 @@ def test_every_sheet_of_a_workbook_that_has_vendors_is_read(tmp_path):
 def test_an_ambiguous_cell_is_named_and_its_vendor_is_still_watched(read):
     watched = read([["name", "criticality", "spend", "currency"], ["Acme", "1", "1.200", "gold"]])
     assert watched.vendors == (Vendor(name="Acme"),)
-    assert [problem.split('"')[:2] for problem in watched.problems] == [
+    assert [explain(problem, "en").split('"')[:2] for problem in watched.problems] == [
         [f"vendors.csv, row 2: the {kind} ", cell]
         for kind, cell in (("currency", "gold"), ("spend", "1.200"), ("criticality", "1"))
     ]
+    assert explain(watched.problems[1], "ja").startswith("vendors.csv の 2 行目：取引額「1.200」は 1200 とも")
 
 
 def test_a_list_with_no_name_column_or_no_file_is_refused(read, tmp_path):
     with pytest.raises(JibikiError, match='no column headed "name"'):
         read([["Acme", "Osaka"]])
     with pytest.raises(JibikiError, match=r"missing\.csv: No such file"):
-        read_watch_list(tmp_path / "missing.csv")
+        open_watch_list(tmp_path / "missing.csv", "en")
 
 
 @pytest.mark.parametrize(
@@ -152,7 +156,7 @@ def test_spend_as_people_write_it(written, heading, row_currency, amount, curren
 
 @pytest.mark.parametrize("written", ["1.200", "1-2M", "a lot", "-5", "1,2,3", "5 5", "1M 2M", "$5 €", "1億2000"])
 def test_unclear_spend_is_not_guessed(written):
-    with pytest.raises(ValueError, match="write it"):
+    with pytest.raises(Unusable, match="_spend"):
         money_of(written)
 
 

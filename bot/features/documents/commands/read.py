@@ -6,6 +6,7 @@ from knowledge.errors import JibikiError
 
 def command(file: Path) -> None:
     """Print the text that a file yields."""
+    from bot.app.unreadable import why_unread
     from knowledge.readers.document import Unreadable
     from knowledge.readers.isolation import Reader
 
@@ -15,7 +16,7 @@ def command(file: Path) -> None:
         with Reader() as reader:
             document = reader.read(file)
     except Unreadable as error:
-        raise JibikiError(f"Cannot read {file}: {error}.") from error
+        raise JibikiError(f"Cannot read {file}: {why_unread('en', *error.causes)}.") from error
     print(document.text, flush=True)
     for gap in document.gaps:
-        print(f"Not read: {gap}.", file=sys.stderr)
+        print(f"Not read: {why_unread('en', gap)}.", file=sys.stderr)

@@ -23,19 +23,18 @@ def command(
     from bot.features.risk.services import check_ready, risk_desk
     from bot.features.risk.settings import RiskSettings
     from bot.features.risk.terminal import GivenArticle, as_json, print_digest, write_csv
-    from bot.features.risk.watch_list import watch_list
+    from bot.features.risk.watch_list import explain, open_watch_list, watch_list
     from graphs.risk.nodes import MOST_ARTICLES
     from knowledge.store.schema import now
-    from knowledge.watchlist.file import read_watch_list
 
     settings = RiskSettings.of(load_settings())
     words = Phrasing(settings.language, settings.timezone)
     inputs = [path for path in (watchlist, settings.risk.watchlist, articles) if path]
     if csv and csv.exists() and any(path.exists() and csv.samefile(path) for path in inputs):
         raise JibikiError(f"--csv is where the digest is saved, and would overwrite {csv}. Name another file.")
-    watched = read_watch_list(watchlist) if watchlist else watch_list(settings)
+    watched = open_watch_list(watchlist, settings.language) if watchlist else watch_list(settings)
     for problem in watched.problems:
-        err.print(problem)
+        err.print(explain(problem, settings.language))
     given = list(read_json_lines(articles, GivenArticle)) if articles else None
     if given and len(given) > MOST_ARTICLES:
         raise JibikiError(f"{articles} has more than {MOST_ARTICLES:,} articles. Split it.")

@@ -1,7 +1,9 @@
 import os
 
 import pytest
+from sqlalchemy import update
 
+from bot.app.unreadable import why_unread
 from bot.features.documents.services import index_of
 from bot.features.documents.syncing import keep_in_sync
 from bot.features.documents.terminal import sync_before_serving
@@ -9,6 +11,8 @@ from bot.runtime import clock
 from knowledge.audience import STAFF
 from knowledge.errors import JibikiError
 from knowledge.evidence import Query
+from knowledge.index import sync as syncing
+from knowledge.index.tables import skipped_files
 from tests.fakes.slack import eventually, shown
 from tests.files import pdf, zipped
 
@@ -67,6 +71,33 @@ def test_admins_hear_of_each_skip_once_and_of_no_name_that_they_may_not_see(star
     assert "docs/&lt;!channel&gt;.pdf: it needs a password\n• 1 not named" in skips
     assert "number 2: it is missing" in unmounted
     assert not any(secret in skips + unmounted for secret in ("bob", "layoffs"))
+
+
+def test_skips_stored_as_sentences_are_shown_and_not_told_again(start_bot, slack, write_files, monkeypatch):
+    def causes():
+        return {skip.path: why_unread("en", *skip.causes) for skip in index_of(bot.core).sync().skipped}
+
+    slack.add_channel("CADMIN", ["UANN"])
+    docs = write_files("docs", {"a.zip": zipped({"a.md": "Text.", "[1].pdf": LOCKED}), "pay.pdf": LOCKED})
+    finish_copying(docs)
+    (docs / "out.md").symlink_to(write_files("elsewhere", {"a.md": "Text."}) / "a.md")
+    sentences = {
+        "a.zip": "[1].pdf: it needs a password",
+        "out.md": "it is a link that leads out of the folder",
+        "pay.pdf": "it needs a password",
+    }
+    bot = start_bot(documents=SOURCES[:1], admin_channel="#admin")
+    keep_in_sync(bot)
+    with bot.database.transaction() as sql:
+        for path, sentence in sentences.items():
+            sql.execute(update(skipped_files).where(skipped_files.c.path == path).values(cause=sentence))
+    assert causes() == sentences
+    write_files("docs", {"pay.pdf": "%PDF"})
+    os.utime(docs / "pay.pdf", (1e9, 1e9))
+    monkeypatch.setattr(syncing, "INDEX_FORMAT", syncing.INDEX_FORMAT + 1)  # Every file is read again.
+    keep_in_sync(bot)
+    _, news = map(shown, slack.posts("CADMIN"))
+    assert "this file" in news and "pay.pdf: it is damaged" in news
 
 
 def test_causes_are_told_in_japanese(start_bot, slack, write_files):

@@ -1,0 +1,68 @@
+"""Why a folder, a file or a part of one was not read."""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self
+
+# Each has its sentence in bot/app/wording/unreadable.toml. Codes and the names of their details are stored, so never
+# rename one.
+Code = Literal[
+    "password",
+    "encrypted",
+    "no_text",
+    "unknown_encoding",
+    "save_as",
+    "unknown_format",
+    "no_suffix",
+    "no_table",
+    "open_quote",
+    "no_pages",
+    "damaged",
+    "not_markdown",
+    "not_text",
+    "not_html",
+    "not_pdf",
+    "not_docx",
+    "not_pptx",
+    "not_spreadsheet",
+    "not_mail",
+    "not_zip",
+    "not_picture",
+    "not_unpackable",
+    "scan",
+    "unnamed_glyphs",
+    "blank_picture",
+    "ocr_failed",
+    "too_large",
+    "expands_too_far",
+    "too_many_pages",
+    "too_many_slides",
+    "too_many_members",
+    "too_many_cells",
+    "too_many_characters",
+    "inside_too_many",
+    "too_deep",
+    "out_of_memory",
+    "out_of_time",
+    "crashed",
+    "system_error",
+    "unopened",
+    "name_not_utf8",
+    "link_leads_out",
+    "folder_missing",
+    "folder_emptied",
+    "stored_sentence",
+]
+
+
+@dataclass(frozen=True)
+class Cause:
+    code: Code
+    details: dict[str, str | int] = field(default_factory=dict)
+    """The values that its sentence names."""
+    members: tuple[str, ...] = ()
+    """The attachment or archive member that it is about, from the outermost in."""
+    pages: tuple[int, ...] = ()
+    """The pages that it is about, unless that is all of them."""
+
+    def inside(self, member: str) -> Self:
+        return replace(self, members=(member, *self.members))
