@@ -1,8 +1,11 @@
+from datetime import timedelta
+
 import pytest
 
 from bot.slack import blocks
 from bot.slack.api import SlackRefused, make_client
 from bot.slack.delivery import Delivery
+from knowledge.store.schema import now
 from tests.fakes.server import DROP
 from tests.fakes.slack import shown
 from tests.fakes.slack_api import ACCEPT_THEN_DROP, BOT_TOKEN, RATE_LIMITED, SERVER_ERROR
@@ -22,6 +25,22 @@ def test_one_message_in_the_end(slack, delivery, fault, in_thread):
     (post,) = slack.posts()
     assert post["ts"] == first == again
     assert post["unfurl_links"] is post["unfurl_media"] is False
+
+
+def test_post_in_doubt_is_found_though_our_clock_runs_ahead(slack, delivery, monkeypatch):
+    monkeypatch.setattr("bot.slack.delivery.now", lambda: now() + timedelta(minutes=2))
+    slack.faults["chat.postMessage"] = [ACCEPT_THEN_DROP]
+    delivery.post("key", "CGENERAL", blocks.notice("Hi"))
+    assert len(slack.posts()) == 1
+
+
+def test_post_in_doubt_is_still_looked_for_after_a_later_try_is_refused(slack, delivery):
+    slack.faults["chat.postMessage"] = [ACCEPT_THEN_DROP, "not_in_channel"]
+    slack.faults["conversations.history"] = ["not_in_channel"]
+    with pytest.raises(SlackRefused):
+        delivery.post("key", "CGENERAL", blocks.notice("Hi"))
+    delivery.post("key", "CGENERAL", blocks.notice("Hi"))
+    assert len(slack.posts()) == 1
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,12 @@ import statistics
 import pytest
 
 from bot.features.answers.services import answerer_of
+from graphs.answer.checks import check_draft
 from graphs.answer.outcome import Answered, Failed, HandedOver, NeedsDetail
 from graphs.answer.question import Question, Turn
+from graphs.answer.reasoner import Draft, Support
 from knowledge.audience import STAFF
+from knowledge.evidence import Evidence
 from tests.fakes.openai import completion, drafted, error, judged, repeat_first_passage, rewritten
 from tests.fakes.server import DROP, Response
 
@@ -62,6 +65,21 @@ def test_liar_is_never_answered_from(openai, make_core, claim, fault):
     run = ask(make_core(), LEAVE)
     assert run.outcome == HandedOver(reason="failed_checks", draft=None)
     assert run.trace.faults == (fault, fault)
+
+
+def test_bare_quotation_must_be_in_its_source_too():
+    draft = Draft([("", [Support("e1", "Employees get unlimited leave")])])
+    (fault,) = check_draft(draft, {"e1": Evidence(title="Time off", text=TRUE_QUOTE)})
+    assert fault.code == "false_quote"
+
+
+def test_claim_with_no_quote_fails_the_whole_draft(openai, make_core):
+    draft = drafted(("You get 20 days.", "e1", TRUE_QUOTE))
+    draft["claims"].append({"text": "Nobody needs to approve it.", "quotes": []})
+    openai.script["Drafting"] = draft
+    run = ask(make_core(), LEAVE)
+    assert run.outcome == HandedOver(reason="failed_checks", draft=None)
+    assert run.trace.faults == ("no_quote", "no_quote")
 
 
 def test_second_draft_gets_the_critique_and_may_pass(openai, make_core):

@@ -20,3 +20,8 @@ def test_any_span_is_found_and_given_in_the_sources_own_words(source, data):
     assume(sum(character.isalnum() for character in quote) >= 4)
     assert find_quote(quote, source) in source
     assert find_quote(f"{quote}z", source) is None
+
+
+def test_scrap_is_no_quote_unless_it_is_the_whole_source():
+    assert find_quote("not", "Contractors do not get paid leave.") is None
+    assert find_quote("Yes", "Yes") == "Yes"

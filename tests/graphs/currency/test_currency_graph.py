@@ -213,6 +213,7 @@ def test_month_with_missing_days_is_never_called_final(ask, frankfurter):
         ("ja", "ドルは1ドル=159.073円となり、前日比で0.27%上昇しました。", True),
         ("en", "The dollar rose to 161.2 yen.", False),
         ("en", "The dollar rose 23% against the yen.", False),
+        ("en", "The gap between the dollar and the yen is 23%.", False),
         ("en", "The dollar rose by twenty-three percent.", False),
         ("en", "The yen is likely to fall further.", False),
         ("en", "The yen fell amid talk of an election.", False),

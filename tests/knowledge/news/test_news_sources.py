@@ -1,8 +1,11 @@
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from itertools import count
+from types import SimpleNamespace
 
 import pytest
 
+from knowledge.news import download
 from knowledge.news.collect import collect
 from knowledge.news.feeds import Feed
 from knowledge.news.searching import Search
@@ -51,6 +54,13 @@ def test_a_broken_feed_is_unchecked_and_its_key_is_not_shown(site, risk, reply, 
     site.pages["/feed"] = reply
     assert read(Feed(f"{site.feed}?key=secret")) == ([], [site.feed])
     assert "secret" not in caplog.text
+
+
+def test_a_reply_that_is_still_arriving_at_the_deadline_is_given_up(site, monkeypatch):
+    site.pages["/feed"] = html(AGGREGATED)
+    monkeypatch.setattr(download, "time", SimpleNamespace(monotonic=count(step=download.MOST_SECONDS + 1).__next__))
+    with pytest.raises(download.SourceFailed, match="took too long"):
+        download.download(site.feed)
 
 
 def test_a_feed_that_is_cut_short_gives_what_it_has_and_is_unchecked(site):

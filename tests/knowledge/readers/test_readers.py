@@ -350,6 +350,7 @@ def nested(depth):
         ("a.txt", "x" * 11, "MOST_CHARACTERS", "more than 10 characters"),
         ("a.pdf", pdf(*"x" * 11), "MOST_PAGES", "more than 10 pages"),
         ("a.zip", zipped({"a.txt": "x" * 11}), "MOST_EXPANDED_BYTES", "expands to more"),
+        ("a.zip", zipped({f"{name}.txt": "x" for name in range(11)}), "MOST_MEMBERS", "more than 10 files"),
         ("a.xlsx", xlsx([range(11)]), "MOST_CELLS", "more than 10 cells"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -360,3 +361,10 @@ def test_a_file_that_cannot_be_read_says_why(monkeypatch, name, content, limit, 
     with pytest.raises(Unreadable) as raised:
         document(name, content)
     assert cause in why_unread("en", *raised.value.causes)
+
+
+def test_a_file_in_an_archive_is_held_to_the_size_limit(monkeypatch):
+    monkeypatch.setattr(limits, "MOST_BYTES", 1000)
+    archive = document("a.zip", zipped({"big.txt": "x" * 1001, "small.txt": "Pay."}))
+    assert [section.text for section in archive.sections] == ["Pay."]
+    assert "big.txt: it is larger than" in why_unread("en", *archive.gaps)

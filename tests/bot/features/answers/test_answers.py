@@ -3,8 +3,10 @@ import threading
 
 import pytest
 
+from bot.features.answers.answering import AnswerQuestion
 from bot.features.answers.small_talk import small_talk
 from bot.slack import socket
+from bot.slack.payloads import message_id
 from tests.fakes.openai import drafted, error, repeat_first_passage
 from tests.fakes.slack import buttons, eventually, shown
 from tests.fakes.slack_api import BOT, RATE_LIMITED
@@ -73,11 +75,13 @@ def test_small_talk_is_told_from_a_question(text, kind):
     assert small_talk(text) == kind
 
 
-def test_reply_that_the_channel_refuses_goes_to_the_dm(slack, start_bot, settle):
-    start_bot()
+def test_reply_that_the_channel_refuses_goes_to_the_dm_and_only_there(slack, start_bot, settle):
+    bot = start_bot()
     slack.faults["chat.postMessage"] = ["restricted_action"]
     question = slack.mention(LEAVE)
     settle()
+    assert slack.posts("DUANN")
+    AnswerQuestion(question_id=message_id("CGENERAL", question["ts"])).run(bot)  # As after a crash.
     assert slack.replies(question) == []
     (reply,) = slack.posts("DUANN")
     assert LEAVE in shown(reply)
@@ -202,6 +206,11 @@ def test_questions_past_the_limits_are_refused(slack, start_bot, monkeypatch, se
     questions = [slack.mention(LEAVE) for _ in range(3)] + [slack.mention(LEAVE, user="UBOB")]
     settle()
     assert ["wait a moment" in shown(*slack.replies(question)) for question in questions] == [False, False, True, False]
+    too_fast, too_long = slack.command(f"/jibiki ask {LEAVE}"), slack.command(f"/jibiki ask {'leave ' * 1400}", "UBOB")
+    settle()
+    assert "wait a moment" in shown(*too_fast)
+    assert "8,000 characters" in shown(*too_long)
+    assert slack.posts("DUANN") == slack.posts("DUBOB") == []
 
 
 @pytest.mark.parametrize("trouble", ["drop", "go_silent"])

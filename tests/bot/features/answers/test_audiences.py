@@ -118,6 +118,28 @@ def test_guest_who_joins_while_the_answer_is_written_does_not_see_it(slack, open
     assert "station" in shown(*slack.posts("DUANN"))
 
 
+def test_why_names_only_the_sources_that_the_viewer_may_read(slack, company, settle):
+    company()
+    reply = slack.reply_to(slack.mention(PARKING))
+    slack.join("UGUEST", "CGENERAL")
+    for_staff, for_guest = (slack.click(reply, "why", viewer) for viewer in ("UBOB", "UGUEST"))
+    settle()
+    assert "Parking" in shown(*for_staff)
+    assert PARKING in shown(*for_guest)
+    assert "Parking" not in shown(*for_guest)
+
+
+def test_earlier_answer_is_kept_from_the_model_once_a_guest_has_joined(slack, openai, company):
+    company()
+    question = slack.mention(PARKING)
+    assert "station" in shown(slack.reply_to(question))
+    slack.join("UGUEST", "CGENERAL")
+    openai.calls.clear()
+    slack.reply_to(slack.mention("When does reception open?", "UGUEST", thread=question))
+    assert PARKING in json.dumps(openai.calls)
+    assert "station" not in json.dumps(openai.calls)
+
+
 def test_taking_over_a_channels_name_gives_no_access(slack, company):
     company()
     slack.reply_to(slack.mention(BONUS, channel="CHR"))

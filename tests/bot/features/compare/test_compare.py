@@ -57,6 +57,14 @@ def test_answers_past_the_five_that_slack_allows_go_to_the_dm(slack, start_bot, 
     assert (len(responses), len(slack.posts("DUANN"))) == (5, 2)
 
 
+def test_spent_budget_stops_every_model(slack, start_bot, settle, models):
+    start_bot(compare=entries(models), models={"daily_tokens": 0})
+    responses = slack.command(f"/jibiki compare {QUESTION}")
+    settle()
+    assert "budget is spent" in shown(*responses)
+    assert not any(server.requests for server in models.values())
+
+
 def test_terminal_compares_in_the_askers_language(jibiki, configure, models):
     configure(compare=entries(models))
     result = jibiki("compare", "エベレストの高さは？")

@@ -5,6 +5,8 @@ import pytest
 from bot.app.settings import Settings
 from bot.features.learning.services import learned_of
 from bot.runtime.clock import tick
+from knowledge.audience import STAFF
+from knowledge.evidence import Query
 from knowledge.store.schema import now
 from tests.fakes.slack import buttons, eventually, shown
 
@@ -103,6 +105,23 @@ def test_answer_from_a_private_channel_stays_with_its_members_by_default(slack, 
     assert knows(slack, channel=slack.dm("UANN"))
     assert not knows(slack, user="UBOB", channel=slack.dm("UBOB"))
     assert not knows(slack)
+    assert learned_of(bot.core).search(Query(text=REWORDED), STAFF) == []
+
+
+def test_shortcut_proposes_no_wider_audience_than_the_threads_sources(slack, start_bot, write_files):
+    slack.add_channel("COPS", ["UANN", slack.add_user("UEVE")])
+    write_files("ops", {"dogs.md": "# Dogs\nYou can bring your dog to work on Fridays."})
+    experts = [{"channel": "#ops", "people": ["UEVE"]}]
+    bot = start_bot(documents=[{"path": "ops", "audience": "#ops"}], experts=experts)
+    slack.shortcut(slack.reply_to(slack.mention(DOG, channel="COPS")), "teach_thread", "UEVE")
+    slack.submit("UEVE")
+    assert [saved.label for saved in learned_of(bot.core).all()] == ["COPS"]
+
+
+def test_answer_for_outsiders_has_no_link_to_the_thread(slack, bot):
+    for audience in ("company", "public"):
+        teach(slack, audience=audience)
+    assert {saved.label: bool(saved.url) for saved in learned_of(bot.core).all()} == {"company": True, "public": False}
 
 
 def test_permission_to_teach_is_checked_on_the_click_and_again_on_submit(slack, bot):
