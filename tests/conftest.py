@@ -1,6 +1,8 @@
+import importlib
 import os
 import socket
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 import tomli_w
@@ -8,6 +10,7 @@ from dbos import DBOS
 from hypothesis import settings as hypothesis_settings
 
 from bot.app.core import Core
+from bot.app.features import migration_folders
 from bot.app.settings import load_settings, whole_endpoints
 from bot.app.tools import warm_up
 from bot.features.answers.demo import HANDBOOK
@@ -15,6 +18,7 @@ from bot.features.documents.services import index_of
 from bot.runtime.replicas import Replica
 from bot.runtime.serving import make_bot, serve
 from knowledge.models.encoders import DEFAULT_EMBEDDER, DEFAULT_RERANKER, LocalEmbedder, Reranker
+from knowledge.store import schema
 from knowledge.store.database import Database
 from tests.bot_process import BotProcess
 from tests.commands import run_in_own_process, run_in_this_process
@@ -118,10 +122,20 @@ def back_end(request, isolated):
     return name
 
 
+@pytest.fixture(scope="session")
+def metadata():
+    """With the tables of every package, whichever tests are run."""
+    root = Path(__file__).parents[1]
+    for package in ("bot", "graphs", "knowledge"):
+        for path in (root / package).rglob("tables.py"):
+            importlib.import_module(".".join(path.relative_to(root).with_suffix("").parts))
+    return schema.metadata
+
+
 @pytest.fixture
 def database(tmp_path, back_end, copy_empty_database):
     copy_empty_database(tmp_path / "data")
-    database = Database(tmp_path / "data", os.environ.get("JIBIKI_DATABASE_URL"))
+    database = Database(tmp_path / "data", os.environ.get("JIBIKI_DATABASE_URL"), migration_folders())
     yield database
     database.close()
 

@@ -11,6 +11,7 @@ from functools import cache
 import onnxruntime
 import pytest
 
+from bot.app.features import migration_folders
 from knowledge.index import sync
 from knowledge.models import encoders
 from knowledge.readers.isolation import Reader
@@ -85,7 +86,7 @@ def shared_certificates():
 def copy_empty_database(tmp_path_factory):
     """Spares a new data folder the migrations, which run once."""
     migrated = tmp_path_factory.mktemp("migrated")
-    Database(migrated).close()
+    Database(migrated, None, migration_folders()).close()
 
     def copy(folder):
         if not (folder / FILE_NAME).exists() and "JIBIKI_DATABASE_URL" not in os.environ:

@@ -11,6 +11,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from benchmarks.office import Office
+from bot.app.features import migration_folders
 from bot.features.schedules.store import Subscription, add
 from bot.runtime.backup import back_up
 from knowledge.store.database import Database
@@ -43,7 +44,7 @@ def main():
         bot.process.terminate()
         bot.process.wait()
 
-        with closing(Database(office.folder / ".jibiki")) as database:
+        with closing(Database(office.folder / ".jibiki", None, migration_folders())) as database:
             when = {"at": time(9), "days": range(5), "since": now()}
             add(database, Subscription(id="daily", report="fx", channel="CGENERAL", currencies=("USD", "JPY"), **when))
             print(back_up(database, office.folder / "backup.db"))

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from sqlalchemy import func, insert, select
 
+from bot.app.features import migration_folders
 from bot.features.answers.questions import StoredQuestion, find_questions, record_question
 from bot.features.answers.tables import feedback, questions
 from bot.features.documents.services import index_of
@@ -20,6 +21,8 @@ from knowledge.store.database import Database
 from knowledge.store.schema import metadata
 from tests.fakes.slack import shown
 
+pytestmark = pytest.mark.usefixtures("metadata")
+
 RELEASES = sorted((Path(__file__).parents[2] / "releases").glob("*.db.gz"))
 LEAVE = "How many days of paid leave do I get?"
 
@@ -31,6 +34,10 @@ def backup(tmp_path):
     return tmp_path / "backup.db"
 
 
+def opened(folder):
+    return closing(Database(folder, None, migration_folders()))
+
+
 def contents(database):
     with database.transaction() as sql:
         tables = (table for table in metadata.sorted_tables if table.name != "notes")
@@ -40,7 +47,7 @@ def contents(database):
 @pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
 def test_database_of_every_release_opens(release, tmp_path):
     (tmp_path / "jibiki.db").write_bytes(gzip.decompress(release.read_bytes()))
-    with closing(Database(tmp_path)) as database:
+    with opened(tmp_path) as database:
         runs = [load_run(database, asked.id) for asked in find_questions(database)]
         assert [run.outcome.kind for run in runs] == ["answered", "handed_over"]
         assert all(contents(database)[name] for name in ("chunks", "handovers", "learned_answers", "subscriptions"))
@@ -53,7 +60,7 @@ def test_every_row_survives_a_restore_and_a_backup(backup, database, tmp_path):
     restore(backup, database)
     back_up(database, tmp_path / "again" / "jibiki.db")
     assert (tmp_path / "again" / "jibiki.db").stat().st_mode & 0o077 == 0
-    with closing(Database(tmp_path / "original")) as original, closing(Database(tmp_path / "again")) as again:
+    with opened(tmp_path / "original") as original, opened(tmp_path / "again") as again:
         assert contents(original) == contents(database) == contents(again)
 
 
@@ -92,7 +99,7 @@ def test_backup_is_of_one_moment_while_the_bot_writes(backup, database, tmp_path
     finally:
         done.set()
         writer.join()
-    with closing(Database(tmp_path / "copy")) as copy:
+    with opened(tmp_path / "copy") as copy:
         assert gap(copy) == before
 
 

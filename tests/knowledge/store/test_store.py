@@ -1,6 +1,4 @@
-import importlib
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -9,18 +7,14 @@ from sqlalchemy import func, select
 
 from knowledge.errors import JibikiError
 from knowledge.store import counters
-from knowledge.store.database import Database
-from knowledge.store.schema import metadata
+from knowledge.store.database import VERSION_TABLE, Database
 from knowledge.store.tables import notes
 
-ROOT = Path(__file__).parents[3]
 
-
-def test_migrations_make_the_tables_that_the_features_declare(database):
-    for package in ("bot", "graphs", "knowledge"):
-        for path in (ROOT / package).rglob("tables.py"):
-            importlib.import_module(".".join(path.relative_to(ROOT).with_suffix("").parts))
-    options = {"include_name": lambda name, kind, _: not (kind == "table" and name.startswith("keywords"))}
+def test_migrations_make_the_tables_that_the_features_declare(database, metadata):
+    options = {
+        "include_name": lambda name, kind, _: not (kind == "table" and name.startswith(("keywords", VERSION_TABLE)))
+    }
     with database.transaction() as sql:
         assert compare_metadata(MigrationContext.configure(sql, opts=options), metadata) == []
 
