@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Protocol
 
-from knowledge.language.terms import terms
+from knowledge.language.terms import fold_keeping_acronyms, terms
 from knowledge.language.text import fold, shorten
 
 _LONGEST_CONTEXT = 300
@@ -71,7 +71,7 @@ def asks_for_an_amount(question: str) -> bool:
 
 
 def _is_incomplete(question: str) -> bool:
-    folded = _DUMMY_IT.sub("", fold(question).strip())
+    folded = _DUMMY_IT.sub("", fold_keeping_acronyms(question).strip())
     words = len(terms(question))
     # In a long question, "it" mostly points at something in the question itself.
     return (words <= 8 and bool(_CONTINUES.search(folded))) or words <= (0 if _ASKS.search(folded) else 2)
