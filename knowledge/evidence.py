@@ -1,7 +1,10 @@
+import re
 from datetime import date
 
 from knowledge.audience import COMPANY
+from knowledge.edition import Edition
 from knowledge.language.text import Language
+from knowledge.links import Link, links_within
 from knowledge.value import Value
 
 
@@ -26,6 +29,9 @@ class Evidence(Value):
     document: str | None = None
     """The path within its source folder."""
     dated: date | None = None
+    edition: Edition = Edition()
+    links: tuple[Link, ...] = ()
+    """The document's own links in `text`."""
     confirmed_by: str | None = None
     """The person who vouches for a learned answer."""
     score: float | None = None
@@ -34,3 +40,9 @@ class Evidence(Value):
     @property
     def heading(self) -> str:
         return " › ".join(part for part in (self.title, self.section) if part)
+
+    def links_in(self, quote: str) -> tuple[Link, ...]:
+        """Counted from the start of the quote. None if the same words stand twice and lead to different places."""
+        starts = (found.start() for found in re.finditer(re.escape(quote), self.text)) if self.links else ()
+        choices = {links_within(self.links, start, start + len(quote)) for start in starts} - {()}
+        return choices.pop() if len(choices) == 1 else ()

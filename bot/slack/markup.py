@@ -10,6 +10,7 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 from knowledge.language.text import shorten
+from knowledge.links import Link, pieces
 
 _markdown = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 _ZERO_WIDTH_SPACE = "\u200b"
@@ -33,6 +34,11 @@ def link(url: str | None, label: str) -> str:
 def with_links(text: str) -> str:
     """Escapes an expert's words, and links each address in them under its own name."""
     return "".join(_address(part) if at % 2 else escape(part) for at, part in enumerate(_BARE_URL.split(text)))
+
+
+def with_own_links(text: str, links: Sequence[Link]) -> str:
+    """Escapes a document's words and links those that it links, each with the host that it leads to."""
+    return "".join(_own_link(words, own) if own else escape(words) for words, own in pieces(text, links))
 
 
 def mention(user: str) -> str:
@@ -76,6 +82,12 @@ def to_plain(markup: str) -> str:
 
     text = re.sub(r"<([^<>]+)>", spelled_out, markup)
     return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&").replace("\0", "").strip()
+
+
+def _own_link(words: str, own: Link) -> str:
+    linked = link(own.url, words)
+    shows_host = linked.startswith("<") and re.match(rf"(https?://)?{re.escape(own.host)}(/|$)", words)
+    return linked if shows_host or words == own.host else f"{linked} ({escape(own.host)})"
 
 
 def _address(url: str) -> str:

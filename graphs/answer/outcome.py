@@ -3,6 +3,7 @@
 from typing import Literal
 
 from knowledge.evidence import Evidence
+from knowledge.links import Link
 from knowledge.value import Value
 
 HandoverReason = Literal["nothing_found", "cannot_answer", "failed_checks", "low_score"]
@@ -14,6 +15,11 @@ class Citation(Value):
     evidence: Evidence
     quote: str
     """An unbroken span of the evidence."""
+
+    @property
+    def links(self) -> tuple[Link, ...]:
+        """The document's own links in the quote."""
+        return self.evidence.links_in(self.quote)
 
 
 class Claim(Value):

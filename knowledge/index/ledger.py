@@ -1,13 +1,14 @@
 """What the index holds of each file, and the writes that change it. Each leaves the index usable."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import date
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 from sqlalchemy import ColumnElement, Connection, Row, Table, delete, func, insert, select, update
 
+from knowledge.edition import Edition
 from knowledge.index.keywords import add_keywords, remove_keywords
 from knowledge.index.split import Chunk, in_context
 from knowledge.index.tables import chunks, documents, skipped_files, vector_changes
@@ -38,9 +39,10 @@ class Version:
 class Entry:
     title: str
     language: str
-    dated: date
+    dated: date | None
     pieces: Sequence[Chunk]
     vectors: Sequence[bytes]
+    edition: Edition = field(default_factory=Edition)
 
 
 class Ledger:
@@ -66,7 +68,8 @@ class Ledger:
 
     def write(self, key: Key, version: Version, entry: Entry, gaps: Causes, skip_version: Version) -> None:
         """The old text goes with the first transaction. Only the last one marks the file as done."""
-        row = {"source": key[0], "path": key[1], "title": entry.title, "language": entry.language, "dated": entry.dated}
+        row: dict[str, Any] = {"source": key[0], "path": key[1], "title": entry.title, "language": entry.language}
+        row |= {"dated": entry.dated, "edition": entry.edition}
         starts = range(0, len(entry.pieces) or 1, _CHUNKS_PER_TRANSACTION)
         for start in starts:
             with self._database.transaction() as sql:

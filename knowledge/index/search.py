@@ -16,6 +16,7 @@ from knowledge.index.sync import SyncReport, sync
 from knowledge.index.tables import chunks, documents
 from knowledge.index.vectors import VectorIndex
 from knowledge.language.questions import standalone, with_thread
+from knowledge.links import resolved
 from knowledge.models.encoders import DEFAULT_EMBEDDER, Embedder, Reranker
 from knowledge.progress import Progress, silently
 from knowledge.ranking.relevance import Candidate, Relevance
@@ -54,7 +55,14 @@ class DocumentIndex:
             rankings += [search_keywords(sql, wanted, readable, _FETCHED) for wanted in keywords]
             likeliest = _fuse(rankings)[:_RERANKED]
             rows = sql.execute(
-                select(chunks, documents.c.source, documents.c.path, documents.c.title, documents.c.dated)
+                select(
+                    chunks,
+                    documents.c.source,
+                    documents.c.path,
+                    documents.c.title,
+                    documents.c.dated,
+                    documents.c.edition,
+                )
                 .join_from(chunks, documents)
                 .where(chunks.c.id.in_(likeliest), documents.c.source.in_(readable))
             ).all()
@@ -88,6 +96,8 @@ def _evidence(row: Row[Any], source: Source) -> Evidence:
         url=source.link(row.path, row.anchor),
         document=row.path,
         dated=row.dated,
+        edition=row.edition,
+        links=resolved(row.links, source.link(row.path, "")),
     )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from knowledge.language.text import Span, blocks, reading_length, sentence_spans
+from knowledge.links import Link, links_within
 from knowledge.readers.document import Document
 
 _CHUNK = 750
@@ -15,11 +16,17 @@ class Chunk:
     section: str
     anchor: str
     text: str
+    links: tuple[Link, ...] = ()
 
 
 def split(document: Document) -> list[Chunk]:
     return [
-        Chunk(" › ".join(section.headings), section.anchor, section.text[start:end])
+        Chunk(
+            " › ".join(section.headings),
+            section.anchor,
+            section.text[start:end],
+            links_within(section.links, start, end),
+        )
         for section in document.sections
         for start, end in _pack(section.text)
     ]

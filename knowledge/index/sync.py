@@ -5,7 +5,6 @@ import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 
 from knowledge.index.ledger import Entry, Key, Ledger, Version
 from knowledge.index.split import in_context, split
@@ -15,6 +14,7 @@ from knowledge.progress import Progress, silently
 from knowledge.readers import limits
 from knowledge.readers.causes import Cause
 from knowledge.readers.document import Document, ReaderFailed, Unopened, Unreadable
+from knowledge.readers.formats import READER_VERSION
 from knowledge.readers.isolation import Reader
 from knowledge.readers.ocr import ocr_languages
 from knowledge.sources.folders import File, Listing, cause_of, list_folder
@@ -22,7 +22,7 @@ from knowledge.sources.source import Source
 from knowledge.store.database import Database
 from knowledge.store.schema import now
 
-# Raise this when reading, splitting or `terms` changes. Every file is then indexed again, and answers from its old
+# Raise this when splitting or `terms` changes. Every file is then indexed again, and answers from its old
 # text until its turn comes.
 INDEX_FORMAT = 3
 
@@ -181,10 +181,9 @@ class _Sync:
         path = self._sources[key[0]].folder / key[1]
         stamp = _stamp(file) if file.is_settled else ""
         try:
-            status = path.stat()
-            limits.check_size(status.st_size)
+            limits.check_size(path.stat().st_size)
             with path.open("rb") as opened:
-                digest = f"{INDEX_FORMAT}:{hashlib.file_digest(opened, 'sha256').hexdigest()}"
+                digest = f"{_format()}:{hashlib.file_digest(opened, 'sha256').hexdigest()}"
         except FileNotFoundError:
             return  # Deleted or unmounted just now; the next look tells which.
         except (OSError, Unreadable) as error:
@@ -204,14 +203,14 @@ class _Sync:
             version = Version(stamp, for_today if isinstance(error, ReaderFailed) else lasting)
             self.ledger.skip(key, version, error.causes)
             return
-        same_format = bool(known and known.digest.startswith(f"{INDEX_FORMAT}:"))
-        entry = self._entry(document, self.ledger.vectors_of(key) if same_format else {}, status.st_mtime)
+        same_format = bool(known and known.digest.startswith((f"{INDEX_FORMAT}:", f"{INDEX_FORMAT}.")))
+        entry = self._entry(document, self.ledger.vectors_of(key) if same_format else {})
         if key in self._files:
             gaps = document.gaps[:_MOST_GAPS_KEPT]
             self.ledger.write(key, Version(stamp, digest), entry, gaps, Version(stamp, lasting))
             self._written.add(key)
 
-    def _entry(self, document: Document, vectors: dict[str, bytes], modified: float) -> Entry:
+    def _entry(self, document: Document, vectors: dict[str, bytes]) -> Entry:
         pieces = split(document)
         passages = [in_context(document.title, piece.section, piece.text) for piece in pieces]
         missing = [passage for passage in dict.fromkeys(passages) if passage not in vectors]
@@ -219,13 +218,17 @@ class _Sync:
             self._keep_up()
             batch = missing[start : start + _PASSAGES_PER_CALL]
             vectors.update(zip(batch, (vector.tobytes() for vector in self._embedder.embed(batch)), strict=True))
-        dated = document.dated or datetime.fromtimestamp(modified, UTC).date()
         language = language_of(document.text[:100_000])
-        return Entry(document.title, language, dated, pieces, [vectors[passage] for passage in passages])
+        in_order = [vectors[passage] for passage in passages]
+        return Entry(document.title, language, document.dated, pieces, in_order, document.edition)
+
+
+def _format() -> str:
+    return f"{INDEX_FORMAT}.{READER_VERSION}"
 
 
 def _stamp(file: File) -> str:
-    return f"{INDEX_FORMAT}:{file.stamp}"
+    return f"{_format()}:{file.stamp}"
 
 
 def _skip_digests(digest: str) -> tuple[str, str]:

@@ -1,6 +1,8 @@
 from sqlalchemy import Boolean, Column, Date, ForeignKey, Integer, LargeBinary, Table, Text, UniqueConstraint
 
-from knowledge.store.schema import Instant, metadata
+from knowledge.edition import Edition
+from knowledge.links import Link
+from knowledge.store.schema import AsJson, Instant, metadata
 
 documents = Table(
     "documents",
@@ -13,6 +15,7 @@ documents = Table(
     Column("title", Text, nullable=False),
     Column("language", Text, nullable=False),
     Column("dated", Date),
+    Column("edition", AsJson(Edition, Edition())),
     UniqueConstraint("source", "path"),
 )
 
@@ -38,6 +41,7 @@ chunks = Table(
     Column("section", Text, nullable=False),
     Column("anchor", Text, nullable=False),
     Column("text", Text, nullable=False),
+    Column("links", AsJson(tuple[Link, ...], ())),
     Column("vector", LargeBinary, nullable=False),
     sqlite_autoincrement=True,
 )

@@ -1,7 +1,9 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from typing import Self
 
+from knowledge.edition import Edition
+from knowledge.links import Link
 from knowledge.readers.causes import Cause, Code
 
 
@@ -36,6 +38,7 @@ class Section:
     """From the outermost down, without the document's title."""
     anchor: str = ""
     """The URL fragment that leads here."""
+    links: tuple[Link, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -43,9 +46,10 @@ class Document:
     title: str
     sections: tuple[Section, ...]
     dated: date | None = None
-    """The date that the file itself records."""
+    """The date that the page states, or else the one in its properties. Never its time on disk."""
     gaps: tuple[Cause, ...] = ()
     """The parts that could not be read."""
+    edition: Edition = field(default_factory=Edition)
 
     @property
     def text(self) -> str:

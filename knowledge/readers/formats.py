@@ -13,6 +13,10 @@ from knowledge.readers.containers import parsing
 from knowledge.readers.document import Document, Unreadable
 from knowledge.readers.outline import Outline
 
+# Raise this when any file would be read differently. Every file is then read again, and only the passages that changed
+# are embedded again.
+READER_VERSION = 1
+
 PICTURES = (".png", ".jpg", ".jpeg")
 """Mostly photos and logos, so they are read only when asked for."""
 _FORMATS: dict[tuple[str, ...], tuple[str, Code]] = {
@@ -71,8 +75,18 @@ def is_clutter(name: str) -> bool:
 
 def read(path: Path) -> Document:
     """In this process. `isolation.Reader` does the same without trusting the parsers to return."""
+    return _read_whole(path, lambda: limits.contents(path))
+
+
+def read_bytes(data: bytes, name: str) -> Document:
+    """The same for a file that is not on disk. `name` has its suffix."""
+    limits.check_size(len(data))
+    return _read_whole(PurePath(name), lambda: data)
+
+
+def _read_whole(path: PurePath, contents: Callable[[], bytes]) -> Document:
     _unpacking.set(_Unpacking())
-    document = _read(path, lambda: limits.contents(path))
+    document = _read(path, contents)
     if not document.sections:
         raise Unreadable.from_gaps(document.gaps[:3]) if document.gaps else Unreadable("no_text")
     return document

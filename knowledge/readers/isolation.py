@@ -14,7 +14,9 @@ from typing import Self
 from knowledge.errors import JibikiError
 from knowledge.readers import limits
 from knowledge.readers.document import Document, ReaderFailed, Unreadable
-from knowledge.readers.formats import read
+from knowledge.readers.formats import read, read_bytes
+
+_File = Path | tuple[bytes, str]
 
 _OUT_OF_TIME = 1  # How `faulthandler` exits.
 _PASSED_ON = ("PATH", "PYTHON", "TESSDATA", "LANG", "LC_", "LD_", "DYLD_", "HOME", "TMP", "TEMP", "SYSTEMROOT")
@@ -36,8 +38,16 @@ class Reader:
 
     def read(self, path: Path, meanwhile: Callable[[], None] = lambda: None) -> Document:
         """Calls `meanwhile` every second while it waits."""
+        return self._read(path.absolute(), meanwhile)
+
+    def read_bytes(self, data: bytes, name: str, meanwhile: Callable[[], None] = lambda: None) -> Document:
+        """For an attachment or a download. `name` has its suffix. Raises `Unreadable` with the reason codes."""
+        limits.check_size(len(data))
+        return self._read((data, name), meanwhile)
+
+    def _read(self, file: _File, meanwhile: Callable[[], None]) -> Document:
         child = self._child = self._child or _start()
-        reply = self._listener.submit(_ask, child, path.absolute())
+        reply = self._listener.submit(_ask, child, file)
         while not wait([reply], timeout=1).done:
             self._listener.submit(bool)  # Raises once the program is exiting, which must not wait for a long file.
             meanwhile()
@@ -72,11 +82,11 @@ def _start() -> subprocess.Popen[bytes]:
     return child
 
 
-def _ask(child: subprocess.Popen[bytes], path: Path) -> object:
+def _ask(child: subprocess.Popen[bytes], file: _File) -> object:
     """None if the child died."""
     assert child.stdin and child.stdout
     with suppress(OSError, EOFError, ValueError, pickle.UnpicklingError):
-        pickle.dump(path, child.stdin)
+        pickle.dump(file, child.stdin)
         child.stdin.flush()
         return pickle.load(child.stdout)
     return None
@@ -91,10 +101,10 @@ def _serve(seconds: float) -> None:
     with suppress(EOFError):
         while True:
             replies.flush()
-            path = pickle.load(sys.stdin.buffer)
+            file = pickle.load(sys.stdin.buffer)
             reply: Document | Unreadable | JibikiError
             try:
-                reply = read(path)
+                reply = read(file) if isinstance(file, Path) else read_bytes(*file)
             except Unreadable as error:
                 reply = error
             except ImportError as error:

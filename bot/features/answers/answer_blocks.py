@@ -2,7 +2,7 @@
 
 from bot.features.answers import phrasing
 from bot.slack.blocks import Block, context, sections
-from bot.slack.markup import escape, from_markdown, link, quoted, with_links
+from bot.slack.markup import escape, from_markdown, link, quoted, with_links, with_own_links
 from graphs.answer.outcome import Answered, Citation
 from knowledge.language.text import Language, shorten
 
@@ -15,8 +15,7 @@ def answer_blocks(answer: Answered, language: Language) -> list[Block]:
     blocks = context(lead) if answer.is_quotation else sections(lead)
     if answer.is_quotation:
         for number, citation in numbered:
-            as_markup = with_links if citation.evidence.confirmed_by else escape
-            blocks += sections(quoted(as_markup(citation.quote)))
+            blocks += sections(quoted(_quote(citation)))
             blocks += context(_source(number, citation, answer, language))
         return blocks
     claims = []
@@ -26,7 +25,7 @@ def answer_blocks(answer: Answered, language: Language) -> list[Block]:
         claims.append(f"{text}\n{marks}" if text.endswith("```") else f"{text} {marks}")
     blocks += sections("\n".join(claims))
     for number, citation in numbered:
-        quote = escape(shorten(" ".join(citation.quote.split()), _SHORT_QUOTE))
+        quote = " ".join(with_own_links(shorten(citation.quote, _SHORT_QUOTE), citation.links).split())
         blocks += context(f"{_source(number, citation, answer, language)}\n“{quote}”")
     return blocks
 
@@ -34,6 +33,12 @@ def answer_blocks(answer: Answered, language: Language) -> list[Block]:
 def answer_text(answer: Answered) -> str:
     """Without its sources: for a notification, or for an expert to edit."""
     return "\n".join(claim.text or claim.citations[0].quote for claim in answer.claims)
+
+
+def _quote(citation: Citation) -> str:
+    if citation.evidence.confirmed_by:
+        return with_links(citation.quote)
+    return with_own_links(citation.quote, citation.links)
 
 
 def _source(number: int, citation: Citation, answer: Answered, language: Language) -> str:

@@ -6,9 +6,10 @@ from typing import Any
 from bot.cli.terminal import printable
 from bot.features.answers import phrasing
 from bot.wording import say
-from graphs.answer.outcome import Answered, HandedOver
+from graphs.answer.outcome import Answered, Citation, HandedOver
 from graphs.answer.run import Run
 from knowledge.language.text import Language
+from knowledge.links import spelled_out
 
 
 def as_text(run: Run, help_links: Mapping[str, str]) -> str:
@@ -32,6 +33,7 @@ def as_json(run: Run, help_links: Mapping[str, str]) -> dict[str, Any]:
         "citations": [
             citation.evidence.model_dump(include={"document", "url", "title", "section"}, exclude_none=True)
             | {"quote": citation.quote}
+            | ({"links": _links(citation)} if citation.links else {})
             for citation in citations
         ],
         "retrieved": run.retrieved,
@@ -40,6 +42,10 @@ def as_json(run: Run, help_links: Mapping[str, str]) -> dict[str, Any]:
         "seconds": round(run.seconds, 3),
         "run": run.id,
     }
+
+
+def _links(citation: Citation) -> list[dict[str, str]]:
+    return [{"text": citation.quote[link.start : link.end], "url": link.url} for link in citation.links]
 
 
 def _answer_lines(answer: Answered, language: Language) -> list[str]:
@@ -53,6 +59,6 @@ def _answer_lines(answer: Answered, language: Language) -> list[str]:
         evidence = citation.evidence
         detail = phrasing.source_detail(answer, evidence, language)
         about = (evidence.heading, evidence.url or evidence.document, detail)
-        lines += ["", *(f"> {line}" for line in citation.quote.splitlines())]
+        lines += ["", *(f"> {line}" for line in spelled_out(citation.quote, citation.links).splitlines())]
         lines.append(f"[{number}] {' · '.join(part for part in about if part)}")
     return lines

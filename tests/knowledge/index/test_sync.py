@@ -15,13 +15,15 @@ from sqlalchemy import select, text
 from bot.app.unreadable import why_unread
 from bot.features.documents.services import index_of
 from knowledge.audience import STAFF
+from knowledge.edition import Edition
 from knowledge.errors import JibikiError
 from knowledge.evidence import Query
 from knowledge.index import sync as syncing
 from knowledge.index.tables import chunks, documents
+from knowledge.links import Link
 from knowledge.models.encoders import unit_length
 from knowledge.readers import limits
-from knowledge.readers.document import ReaderFailed
+from knowledge.readers.document import Document, ReaderFailed, Section
 from knowledge.readers.isolation import Reader
 from tests.files import pdf, zipped
 
@@ -320,3 +322,26 @@ def test_a_reader_that_hangs_or_crashes_costs_that_file_only(write_files, monkey
         assert why_unread("en", *raised.value.causes) == "reading it took more than 1 s"
         monkeypatch.setattr(limits, "MOST_SECONDS", 60)
         assert reader.read(docs / "good.txt").sections[0].text == "Fine."
+
+
+def test_a_new_reader_reads_files_again_and_embeds_only_what_changed(make_index, write_files, monkeypatch, parsed):
+    age(write_files("docs", {"a.md": "Text."}))
+    index = make_index()
+    index.sync()
+    monkeypatch.setattr(syncing, "READER_VERSION", syncing.READER_VERSION + 1)
+    index.sync()
+    index.sync()
+    assert (parsed, len(index.embedder.texts)) == (["a.md", "a.md"], 1)
+
+
+def test_a_hit_carries_what_its_page_says_of_itself_and_its_links(make_index, write_files, monkeypatch):
+    edition = Edition("April 2026", "2.1", ("Parking 2022",))
+    links = (Link(8, 17, "../forms/permit"), Link(21, 25, "javascript:run()"))
+    page = Document("Parking", (Section("Fill in this form or that.", links=links),), edition=edition)
+    monkeypatch.setattr(Reader, "read", lambda *_: page)
+    write_files("docs", {"a.md": "Text."})
+    index = make_index({"path": "docs", "url": "https://wiki.example.com/hr/"})
+    index.sync()
+    (hit,) = index.search(Query(text="parking form"), STAFF)
+    assert (hit.edition, hit.dated) == (edition, None)
+    assert hit.links_in("this form or that.") == (Link(0, 9, "https://wiki.example.com/forms/permit"),)
