@@ -31,8 +31,13 @@ class Version:
 
     @property
     def content(self) -> str:
-        """The file's hash, without the index format before it or a skip's condition after it."""
-        return self.digest.partition(":")[2].partition(" ")[0]
+        """The file's hash, without the index format before it, or its filter and a skip's condition after it."""
+        return self.digest.partition(":")[2].partition(" ")[0].partition("+")[0]
+
+    @property
+    def member_filter(self) -> str:
+        """The digest of the exclusions that an archive was read with."""
+        return self.digest.partition(" ")[0].partition("+")[2]
 
 
 @dataclass(frozen=True)

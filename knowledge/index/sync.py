@@ -84,6 +84,7 @@ class _Sync:
         self._before = set(self.ledger.indexed)
         self._written: set[Key] = set()
         self._files: dict[Key, File] = {}
+        self._listings: dict[str, Listing] = {}
         self._others: Counter[str] = Counter()
         self._in_hand: list[Key] = []
         self._interruptions = 0
@@ -98,7 +99,7 @@ class _Sync:
         """Removes what is gone. Returns the files that need indexing and that the last look did not see so."""
         started = time.monotonic()
         sources = list(self._sources.values())
-        listings = {source.name: list_folder(source, sources) for source in sources}
+        listings = self._listings = {source.name: list_folder(source, sources) for source in sources}
         seen, ledger = self._files, self.ledger
         self._files = {(name, path): file for name, found in listings.items() for path, file in found.files.items()}
         self._others = sum((listing.others for listing in listings.values()), Counter())
@@ -113,7 +114,11 @@ class _Sync:
 
         gone = [key for key in ledger.indexed | ledger.skipped if key not in self._files and not stays(key)]
         self._follow_moves(gone)
-        ledger.forget(gone)
+        known = (ledger.indexed | ledger.skipped).items()
+        filtered_otherwise = [
+            key for key, version in known if version.content and version.member_filter != self._filter_digest(key)
+        ]
+        ledger.forget(gone + filtered_otherwise)
         for key, cause in refused.items():
             ledger.skip(key, _NOT_OPENED, (cause,))
         # On a slow share, looking must not take more time than indexing.
@@ -171,6 +176,10 @@ class _Sync:
             if is_new and (old := left.pop(looks(key, _stamp(file)), None)):
                 ledger.move(old, key[1])
 
+    def _filter_digest(self, key: Key) -> str:
+        members = self._listings[key[0]].member_filter(key[1]) if key[0] in self._listings else None
+        return members.digest if members else ""
+
     def _is_done(self, key: Key, file: File) -> bool:
         stamp = _stamp(file)
         if skipped := self.ledger.skipped.get(key):
@@ -180,10 +189,12 @@ class _Sync:
     def _index_file(self, reader: Reader, key: Key, file: File) -> None:
         path = self._sources[key[0]].folder / key[1]
         stamp = _stamp(file) if file.is_settled else ""
+        members = self._listings[key[0]].member_filter(key[1])
         try:
             limits.check_size(path.stat().st_size)
             with path.open("rb") as opened:
                 digest = f"{_format()}:{hashlib.file_digest(opened, 'sha256').hexdigest()}"
+            digest += f"+{members.digest}" if members else ""
         except FileNotFoundError:
             return  # Deleted or unmounted just now; the next look tells which.
         except (OSError, Unreadable) as error:
@@ -195,7 +206,7 @@ class _Sync:
             self.ledger.restamp(key, stamp)
             return
         try:
-            document = reader.read(path, self._keep_up)
+            document = reader.read(path, self._keep_up, members)
         except Unopened as error:
             self.ledger.skip(key, _NOT_OPENED, (Cause("unopened", error.causes[0].details),))
             return
@@ -205,7 +216,7 @@ class _Sync:
             return
         same_format = bool(known and known.digest.startswith((f"{INDEX_FORMAT}:", f"{INDEX_FORMAT}.")))
         entry = self._entry(document, self.ledger.vectors_of(key) if same_format else {})
-        if key in self._files:
+        if key in self._files and Version(stamp, digest).member_filter == self._filter_digest(key):
             gaps = document.gaps[:_MOST_GAPS_KEPT]
             self.ledger.write(key, Version(stamp, digest), entry, gaps, Version(stamp, lasting))
             self._written.add(key)

@@ -58,9 +58,16 @@ _CLUTTER = frozenset(
 )
 _NOTION_ID = re.compile(r" [0-9a-f]{32}(_all)?$")
 
+CONTAINERS = (".zip", ".eml")
+"""The suffixes of files that hold other files."""
+
+LeavesOut = Callable[[PurePath], bool]
+"""Whether a file inside another, given by its path in there, must not be read."""
+
 
 @dataclass
 class _Unpacking:
+    leaves_out: LeavesOut | None = None
     depth: int = 0
     size: int = 0
 
@@ -73,19 +80,19 @@ def is_clutter(name: str) -> bool:
     return (name.startswith((".", "~$")) and name != "..") or name.lower() in _CLUTTER
 
 
-def read(path: Path) -> Document:
+def read(path: Path, leaves_out: LeavesOut | None = None) -> Document:
     """In this process. `isolation.Reader` does the same without trusting the parsers to return."""
-    return _read_whole(path, lambda: limits.contents(path))
+    return _read_whole(path, lambda: limits.contents(path), leaves_out)
 
 
-def read_bytes(data: bytes, name: str) -> Document:
+def read_bytes(data: bytes, name: str, leaves_out: LeavesOut | None = None) -> Document:
     """The same for a file that is not on disk. `name` has its suffix."""
     limits.check_size(len(data))
-    return _read_whole(PurePath(name), lambda: data)
+    return _read_whole(PurePath(name), lambda: data, leaves_out)
 
 
-def _read_whole(path: PurePath, contents: Callable[[], bytes]) -> Document:
-    _unpacking.set(_Unpacking())
+def _read_whole(path: PurePath, contents: Callable[[], bytes], leaves_out: LeavesOut | None) -> Document:
+    _unpacking.set(_Unpacking(leaves_out))
     document = _read(path, contents)
     if not document.sections:
         raise Unreadable.from_gaps(document.gaps[:3]) if document.gaps else Unreadable("no_text")
@@ -97,6 +104,9 @@ def include(outline: Outline, path: PurePath, contents: Callable[[], bytes]) -> 
     if path.suffix.lower() not in DOCUMENTS:
         return
     unpacking = _unpacking.get()
+    without_ids = PurePath(*(_NOTION_ID.sub("", part) for part in (*path.parent.parts, path.stem)))
+    if unpacking.leaves_out and any(map(unpacking.leaves_out, (path, PurePath(f"{without_ids}{path.suffix}")))):
+        return
 
     def counted() -> bytes:
         if unpacking.depth > limits.MOST_NESTING:

@@ -14,7 +14,7 @@ from typing import Self
 from knowledge.errors import JibikiError
 from knowledge.readers import limits
 from knowledge.readers.document import Document, ReaderFailed, Unreadable
-from knowledge.readers.formats import read, read_bytes
+from knowledge.readers.formats import LeavesOut, read, read_bytes
 
 _File = Path | tuple[bytes, str]
 
@@ -36,18 +36,20 @@ class Reader:
         self._stop()
         self._listener.shutdown()
 
-    def read(self, path: Path, meanwhile: Callable[[], None] = lambda: None) -> Document:
-        """Calls `meanwhile` every second while it waits."""
-        return self._read(path.absolute(), meanwhile)
+    def read(
+        self, path: Path, meanwhile: Callable[[], None] = lambda: None, leaves_out: LeavesOut | None = None
+    ) -> Document:
+        """Calls `meanwhile` every second while it waits. `leaves_out` is pickled."""
+        return self._read(path.absolute(), meanwhile, leaves_out)
 
     def read_bytes(self, data: bytes, name: str, meanwhile: Callable[[], None] = lambda: None) -> Document:
         """For an attachment or a download. `name` has its suffix. Raises `Unreadable` with the reason codes."""
         limits.check_size(len(data))
         return self._read((data, name), meanwhile)
 
-    def _read(self, file: _File, meanwhile: Callable[[], None]) -> Document:
+    def _read(self, file: _File, meanwhile: Callable[[], None], leaves_out: LeavesOut | None = None) -> Document:
         child = self._child = self._child or _start()
-        reply = self._listener.submit(_ask, child, file)
+        reply = self._listener.submit(_ask, child, file, leaves_out)
         while not wait([reply], timeout=1).done:
             self._listener.submit(bool)  # Raises once the program is exiting, which must not wait for a long file.
             meanwhile()
@@ -82,11 +84,11 @@ def _start() -> subprocess.Popen[bytes]:
     return child
 
 
-def _ask(child: subprocess.Popen[bytes], file: _File) -> object:
+def _ask(child: subprocess.Popen[bytes], file: _File, leaves_out: LeavesOut | None) -> object:
     """None if the child died."""
     assert child.stdin and child.stdout
     with suppress(OSError, EOFError, ValueError, pickle.UnpicklingError):
-        pickle.dump(file, child.stdin)
+        pickle.dump((file, leaves_out), child.stdin)
         child.stdin.flush()
         return pickle.load(child.stdout)
     return None
@@ -101,10 +103,10 @@ def _serve(seconds: float) -> None:
     with suppress(EOFError):
         while True:
             replies.flush()
-            file = pickle.load(sys.stdin.buffer)
+            file, leaves_out = pickle.load(sys.stdin.buffer)
             reply: Document | Unreadable | JibikiError
             try:
-                reply = read(file) if isinstance(file, Path) else read_bytes(*file)
+                reply = read(file, leaves_out) if isinstance(file, Path) else read_bytes(*file)
             except Unreadable as error:
                 reply = error
             except ImportError as error:

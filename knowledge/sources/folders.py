@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from knowledge.readers.causes import Cause
-from knowledge.readers.formats import DOCUMENTS, PICTURES, is_clutter
-from knowledge.sources.source import Source
+from knowledge.readers.formats import CONTAINERS, DOCUMENTS, PICTURES, is_clutter
+from knowledge.sources.source import MemberFilter, Source
 
 # Some file systems count time in steps of two seconds, so a second edit may leave the same times.
 _SETTLING_SECONDS = 2
@@ -39,6 +39,11 @@ class Listing:
 
     def may_hold(self, path: str) -> bool:
         return self.source.takes(path) and not path.startswith(self.inner_sources)
+
+    def member_filter(self, path: str) -> MemberFilter | None:
+        if path.lower().endswith(CONTAINERS) and (self.source.exclude or self.inner_sources):
+            return MemberFilter(path, self.source.exclude, self.inner_sources)
+        return None
 
 
 def list_folder(source: Source, sources: Sequence[Source]) -> Listing:

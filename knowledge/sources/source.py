@@ -1,7 +1,8 @@
+import hashlib
 import unicodedata
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PurePath, PurePosixPath
 from urllib.parse import quote
 
 from pathspec import GitIgnoreSpec
@@ -33,6 +34,29 @@ class Source:
         if not self.url:
             return None
         return f"{self.url.rstrip('/')}/{quote(path)}" + (f"#{quote(anchor, safe='=')}" if anchor else "")
+
+
+@dataclass(frozen=True)
+class MemberFilter:
+    """Applies a source's exclusions to the files inside an archive or a mail."""
+
+    container: str
+    """Its path in the source."""
+    exclude: tuple[str, ...]
+    inner_sources: tuple[str, ...]
+
+    def __call__(self, member: PurePath) -> bool:
+        """An archive may have been made from any folder, so each place that the member could unpack to counts."""
+        container, parts = PurePosixPath(self.container), member.parts
+        places = [PurePosixPath(*parts[start:]) for start in range(len(parts))]
+        places += [container.parent / place for place in places]
+        places += [container.with_suffix("").joinpath(*parts), PurePosixPath(container.stem, *parts)]
+        inner = tuple(map(_comparable, self.inner_sources))
+        return any(_matches(self.exclude, str(place)) or _comparable(str(place)).startswith(inner) for place in places)
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(repr((self.exclude, sorted(self.inner_sources))).encode()).hexdigest()[:8]
 
 
 @cache

@@ -164,6 +164,21 @@ def test_clutter_links_and_excluded_files_are_not_indexed(make_index, write_file
     assert set(held(index)) == {"x/b.md", "x/Drafts/a.md"}
 
 
+def test_exclusions_and_inner_sources_hold_inside_archives_also_when_they_are_added_later(make_index, write_files):
+    names = ["Drafts/a.md", f"Export/drafts {'1f' * 16}/a.md", "docs/pay/2026/a.md", "a.old.md", "docs/hr/a.md"]
+    members = dict.fromkeys(names, "Secret.") | {"in.zip": zipped({"drafts/a.md": "Secret."}), "pay/a.md": "Open."}
+    age(write_files("docs", {"all.zip": zipped(members), "hr/b.md": "Pay.", "hr.zip": zipped({"c.md": "Secret."})}))
+    make_index().sync()
+    index = make_index(
+        {"path": "docs", "exclude": ["drafts/", "/pay/2026/", "*.old.*"]}, {"path": "docs/hr", "audience": "#hr"}
+    )
+    syncing.remove_what_is_gone(index.database, index.embedder, index.sources)
+    assert held(index) == {}
+    index.sync()
+    assert held(index) == {"all.zip": "Open.", "b.md": "Pay."}
+    assert index.sync().changed == []
+
+
 @pytest.mark.parametrize("unmounted", [False, True])
 def test_a_narrower_folder_inside_a_source_is_not_indexed_under_the_wider(make_index, write_files, unmounted):
     docs = write_files("docs", {"open.md": "Salaries are monthly.", "hr/pay.md": "Salaries: Ann 100."})
