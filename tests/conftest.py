@@ -2,6 +2,7 @@ import importlib
 import os
 import socket
 from contextlib import ExitStack
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
@@ -15,8 +16,10 @@ from bot.app.settings import load_settings, whole_endpoints
 from bot.app.tools import warm_up
 from bot.features.answers.demo import HANDBOOK
 from bot.features.documents.services import index_of
+from bot.runtime import catch_up
 from bot.runtime.replicas import Replica
 from bot.runtime.serving import make_bot, serve
+from bot.slack import opening, pacing
 from knowledge.models.encoders import DEFAULT_EMBEDDER, DEFAULT_RERANKER, LocalEmbedder, Reranker
 from knowledge.store import schema
 from knowledge.store.database import Database
@@ -219,7 +222,10 @@ def write_files(tmp_path):
 
 
 @pytest.fixture
-def slack():
+def slack(monkeypatch):
+    monkeypatch.setattr(pacing, "MINUTE_SECONDS", 0.1)  # The fake enforces no tiers unless a test asks it to.
+    monkeypatch.setattr(opening, "PLACEHOLDER_AFTER_SECONDS", 60)  # A busy machine must not change what is shown.
+    monkeypatch.setattr(catch_up, "BEFORE_FIRST_START", timedelta(0))  # It would cost every test a second.
     with FakeSlack() as fake:
         os.environ.update(SLACK_BOT_TOKEN=BOT_TOKEN, SLACK_APP_TOKEN=APP_TOKEN)
         yield fake

@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass
 
-from slack_sdk import WebClient
-
 from bot.app.admins import Admins
 from bot.app.core import Core
 from bot.app.settings import Settings
+from bot.slack.client import SlackClient
 from bot.slack.delivery import Delivery
 from bot.slack.directory import Directory
 from knowledge.store.database import Database
@@ -15,7 +14,7 @@ from knowledge.store.database import Database
 @dataclass(frozen=True, eq=False)
 class Bot:
     core: Core
-    client: WebClient
+    client: SlackClient
     delivery: Delivery
     directory: Directory
 

@@ -3,7 +3,7 @@
 import re
 import tomllib
 import unicodedata
-from datetime import date, datetime
+from datetime import date
 from functools import cache
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -17,6 +17,7 @@ from bot.app.model_settings import Models
 from bot.app.section import Channel, Location, People, Section, Url
 from knowledge.errors import JibikiError
 from knowledge.language.text import Language
+from knowledge.true_time import now
 
 Base = TypeVar("Base", bound="Extended")
 
@@ -50,7 +51,7 @@ class Settings(Extended):
     _home: Path = PrivateAttr(default_factory=Path.cwd)
 
     def today(self) -> date:
-        return datetime.now(self.timezone).date()
+        return now().astimezone(self.timezone).date()
 
     @property
     def data_folder(self) -> Path:

@@ -20,7 +20,7 @@ from knowledge.store.tables import notes
 _BATCH = 500
 # Any command may write these, so they do not make a database one that is in use.
 _BOOKKEEPING = {"notes", "counters"}
-# These notes speak of the jobs and of Chroma, which stay behind. Without the last, the bot looks back a full day.
+# These notes speak of the jobs and of Chroma, which stay behind. Without the last, the bot looks back as far as it can.
 _NOT_COPIED = (HAS_RUN, IDENTITY, LISTENED_UNTIL)
 
 

@@ -1,10 +1,10 @@
 """The one clock. Every replica ticks; each due slot becomes one durable job."""
 
 import logging
+import threading
 from collections.abc import Callable
-from datetime import UTC, datetime
+from datetime import datetime
 
-from apscheduler.schedulers.background import BackgroundScheduler
 from sqlalchemy import select
 
 from bot.app.context import Bot
@@ -35,21 +35,31 @@ def tick(bot: Bot, moment: datetime | None = None) -> None:
             log.exception("The clock failed to plan a feature's work")
 
 
-def start_clock(bot: Bot) -> BackgroundScheduler:
+class Clock:
+    """It counts seconds, and never aims at a time of day: a clock that was set back would put that out of reach."""
+
+    def __init__(self) -> None:
+        self._stopped = threading.Event()
+
+    def repeat(self, seconds: float, work: Callable[..., None], *arguments: object, at_once: bool = False) -> None:
+        def run() -> None:
+            pause = 0 if at_once else seconds
+            while not self._stopped.wait(pause):
+                pause = seconds
+                try:
+                    work(*arguments)
+                except Exception:  # The edge of a tick.
+                    log.exception("%s failed, and will run again.", work.__qualname__)
+
+        threading.Thread(target=run, name=work.__qualname__, daemon=True).start()
+
+    def stop(self) -> None:
+        self._stopped.set()
+
+
+def start_clock(bot: Bot) -> Clock:
     tick(bot)
-    scheduler = BackgroundScheduler(timezone=UTC)
+    clock = Clock()
     for work in (tick, *(each.repeating for each in all_handlers() if each.repeating)):
-        repeat(scheduler, TICK_SECONDS, work, bot)
-    logging.getLogger("apscheduler.scheduler").setLevel(logging.ERROR)  # It warns at each tick that a long sync skips.
-    scheduler.start()
-    return scheduler
-
-
-def repeat(scheduler: BackgroundScheduler, seconds: float, work: Callable[..., None], *arguments: object) -> None:
-    def run() -> None:
-        try:
-            work(*arguments)
-        except Exception:  # The edge of a tick.
-            log.exception("%s failed, and will run again.", work.__qualname__)
-
-    scheduler.add_job(run, "interval", seconds=seconds, misfire_grace_time=None, coalesce=True)
+        clock.repeat(TICK_SECONDS, work, bot)
+    return clock

@@ -22,7 +22,11 @@ from tenacity import RetryCallState, retry, retry_if_exception, wait_exponential
 from bot.app.context import Bot
 from bot.app.environment import variable
 from bot.runtime import metrics
-from bot.slack.api import SlackBusy, SlackRefused
+from bot.slack.api import LookupFailed, SlackBusy, SlackRefused, TokenRefused
+from bot.slack.blocks import notice
+from bot.slack.payloads import Click, Command
+from bot.slack.waiting import seated, standing_aside
+from bot.wording import say
 from knowledge.store.database import Database, connect, is_outage
 from knowledge.value import Value
 
@@ -31,12 +35,18 @@ log = logging.getLogger(__name__)
 Lane = Literal["conversation", "background"]
 
 _WORKERS: dict[Lane, int] = {"conversation": 16, "background": 4}
+# A job that waits for Slack lends its seat to another, so more are in hand than at work.
+_IN_HAND_PER_WORKER = 4
+_seats = {lane: threading.Semaphore(workers) for lane, workers in _WORKERS.items()}
+_TOKEN_PAUSE_SECONDS = 15
+_LOOKUPS_WHILE_SOMEONE_WAITS = 2
 HAS_RUN = "jobs_have_run"
 _kinds: dict[str, type["Job"]] = {}
 _running: list[Bot] = []
 _in_hand: set[str] = set()
-# Two minutes apart, while Slack is too far down even to be told that a job has failed.
-_LAST_RESORTS = 60
+_stopping = threading.Event()
+# Two minutes apart for a week, while Slack is too far down even to be told that a job has failed.
+_LAST_RESORTS = 7 * 24 * 30
 _KEYS_ONLY: dict[str, Any] = {"load_input": False, "load_output": False}
 
 
@@ -58,6 +68,15 @@ class Job(Value):
 
     def give_up(self, bot: Bot, error: Exception) -> None:
         """Called after the last attempt, or at once when Slack refuses."""
+        if isinstance(error, SlackBusy) and (awaited := self.awaited_by()):
+            message = notice(say(bot.directory.language_of(awaited.user), "common.try_again"))
+            if isinstance(awaited, Click):
+                bot.delivery.whisper(awaited, message)
+            else:
+                bot.delivery.respond(awaited.response_url, message)
+
+    def awaited_by(self) -> Click | Command | None:
+        return next((value for _, value in self if isinstance(value, Click | Command)), None)
 
 
 class Started(NamedTuple):
@@ -101,6 +120,7 @@ def forget_finished_jobs(database: Database, before: datetime) -> None:
 def start_jobs(bot: Bot, engine: Engine, executor: str) -> None:
     """Also resumes the jobs that this executor left unfinished."""
     _running[:] = [bot]
+    _stopping.clear()
     config: DBOSConfig = {
         "name": "jibiki",
         "system_database_url": engine.url.render_as_string(hide_password=False),
@@ -116,10 +136,12 @@ def start_jobs(bot: Bot, engine: Engine, executor: str) -> None:
     DBOS.launch()
     bot.database.set_note(HAS_RUN, "yes")
     for lane, workers in _WORKERS.items():
-        DBOS.register_queue(lane, worker_concurrency=workers, partition_concurrency=1, on_conflict="always_update")
+        in_hand = workers * _IN_HAND_PER_WORKER
+        DBOS.register_queue(lane, worker_concurrency=in_hand, partition_concurrency=1, on_conflict="always_update")
 
 
 def stop_jobs(patience_seconds: int) -> None:
+    _stopping.set()
     DBOS.destroy(workflow_completion_timeout_sec=patience_seconds if _in_hand else 0)  # Any wait takes a second.
 
 
@@ -178,7 +200,7 @@ def _wake(lane: Lane) -> None:
 
 
 def _attempt(job: Job) -> None:
-    with bound_contextvars(job=type(job).__name__, key=DBOS.workflow_id):
+    with bound_contextvars(job=type(job).__name__, key=DBOS.workflow_id), seated(_seats[job.lane]):
         error = _try(job)
     if error:
         # DBOS logs and stores what is raised, and the error's own message may hold someone's words.
@@ -190,11 +212,14 @@ def _try(job: Job) -> Exception | None:
     (bot,) = _running
     kind, started = type(job).__name__, time.monotonic()
     try:
-        _through_outages(lambda: job.run(bot))
+        _with_a_token(lambda: job.run(bot))
     except Exception as error:  # The edge of a job.
         log.exception("The job failed.")
         attempt = (DBOS.step_status and DBOS.step_status.current_attempt) or 0
-        is_last = attempt + 1 >= job.attempts or isinstance(error, SlackRefused)
+        is_awaited = isinstance(error, LookupFailed) and job.awaited_by()
+        is_last = attempt + 1 >= (_LOOKUPS_WHILE_SOMEONE_WAITS if is_awaited else job.attempts) or isinstance(
+            error, SlackRefused
+        )
         metrics.attempts.labels(kind, "gave_up" if is_last else "failed").inc()
         return _give_up(bot, job, error) if is_last else error
     metrics.attempts.labels(kind, "done").inc()
@@ -205,11 +230,28 @@ def _try(job: Job) -> Exception | None:
 
 def _give_up(bot: Bot, job: Job, cause: Exception) -> Exception | None:
     try:
-        _through_outages(lambda: job.give_up(bot, cause))
+        _with_a_token(lambda: job.give_up(bot, cause))
     except Exception as error:  # The edge of a job.
         log.exception("The job could not say that it failed.")
         return error if isinstance(error, SlackBusy) else None
     return None
+
+
+def _with_a_token(work: Callable[[], None]) -> None:
+    """A refused token is not the job's fault either. It waits, here or after a restart, for one that works."""
+    pause = 0.5
+    while True:
+        try:
+            return _through_outages(work)
+        except TokenRefused as error:
+            log.error("The job waits. %s", error)
+        with standing_aside():
+            if _stopping.wait(pause := min(2 * pause, _TOKEN_PAUSE_SECONDS)):
+                raise _Stopped
+
+
+class _Stopped(BaseException):
+    """Leaves the job as a kill would, to be resumed."""
 
 
 def _note_outage(attempt: RetryCallState) -> None:

@@ -18,8 +18,6 @@ from graphs.llm.gateway import Gateway
 from knowledge.errors import JibikiError
 from knowledge.store.schema import now
 
-_NOT_CONNECTED = "Slack is not connected."
-
 
 class Monitor:
     serving: Serving | None = None
@@ -28,7 +26,7 @@ class Monitor:
     def why_unhealthy(self) -> str | None:
         """A first sync can take hours, and a restart would not help it."""
         serving = self.serving
-        return _NOT_CONNECTED if serving and not serving.socket.is_alive() else None
+        return serving.connection.why_broken() if serving else None
 
     def why_not_ready(self) -> str | None:
         if not (serving := self.serving):
@@ -37,12 +35,12 @@ class Monitor:
             serving.bot.database.set_note("last_ready", now().isoformat())  # A full disk can still be read.
         except SQLAlchemyError as error:
             return describe(error)
-        return self.why_unhealthy()
+        return serving.connection.why_broken() or serving.connection.why_unusable()
 
     def collect(self) -> Iterator[Metric]:
         serving = self.serving
-        is_connected = bool(serving and serving.socket.is_alive())
-        yield GaugeMetricFamily("jibiki_slack_connected", "Whether Slack answers on the socket.", is_connected)
+        is_connected = bool(serving and serving.connection.is_listening())
+        yield GaugeMetricFamily("jibiki_slack_connected", "Whether Slack answers and takes the token.", is_connected)
         if serving:
             try:
                 stored = list(_of_all_replicas(serving.bot.core.gateway))

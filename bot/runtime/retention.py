@@ -11,6 +11,7 @@ from bot.runtime.erased import forget_erasures_before, note_erasure
 from bot.runtime.handlers import all_handlers
 from bot.runtime.jobs import Job, forget_finished_jobs
 from bot.runtime.tables import slots
+from bot.slack.api import call
 from bot.slack.tables import deliveries
 from graphs.llm.tables import model_calls
 from knowledge.store import counters
@@ -47,6 +48,7 @@ class Expire(Job):
     lane = "background"
 
     def run(self, bot: Bot) -> None:
+        call(bot.client.auth_test)  # Its reply has the true time. Nothing is deleted on the machine's word alone.
         expire(bot.database, bot.settings.retention_days)
         forget_finished_jobs(bot.database, now() - _JOBS_KEPT)
 

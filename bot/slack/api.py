@@ -1,112 +1,86 @@
-"""The Slack client, and the two ways in which a call to it fails."""
+"""Calls to Slack: once, with a second try, or page by page."""
 
-from base64 import b64encode
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
-from http.client import HTTPException
-from typing import Any
-from urllib.parse import unquote, urlsplit
-from urllib.request import getproxies, proxy_bypass
+from concurrent.futures import Future, wait
+from contextlib import contextmanager, suppress
+from typing import Any, TypeVar
 
-from slack_sdk import WebClient
-from slack_sdk.errors import SlackApiError
-from slack_sdk.socket_mode import SocketModeClient
 from slack_sdk.web import SlackResponse
-from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_after_attempt, stop_before_delay
+from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_after_attempt
 
-from knowledge.errors import JibikiError
+from bot.slack.client import TIMEOUT_SECONDS, SlackClient
+from bot.slack.errors import LookupFailed, SlackBusy, SlackError, SlackRefused, TokenRefused
+from bot.slack.waiting import in_background, seconds_left, standing_aside
 
-TIMEOUT_SECONDS = 15
-_PASSING = {"ratelimited", "internal_error", "fatal_error", "service_unavailable", "request_timeout"}
-_lookup_seconds: ContextVar[float] = ContextVar("lookup_seconds", default=65)  # Slack counts calls by the minute.
+__all__ = ["TIMEOUT_SECONDS", "LookupFailed", "SlackBusy", "SlackError", "SlackRefused", "TokenRefused"]
 
+Result = TypeVar("Result")
 
-class SlackError(JibikiError):
-    pass
-
-
-class SlackBusy(SlackError):
-    """Worth another try. Unless Slack named a wait, the call may have taken effect."""
-
-    def __init__(self, cause: str, retry_after: float | None = None) -> None:
-        super().__init__(f"Slack did not answer ({cause}).")
-        self.retry_after = retry_after
+_SHORT_WAIT_SECONDS = 1
 
 
-class SlackRefused(SlackError):
-    def __init__(self, code: str) -> None:
-        super().__init__(f"Slack refused: {code}.")
-        self.code = code
-
-
-def make_client(token: str, base_url: str) -> WebClient:
-    # The default retry handler posts a second time when a connection breaks after Slack took the first.
-    return WebClient(token, base_url=base_url.rstrip("/") + "/", timeout=TIMEOUT_SECONDS, retry_handlers=[])
-
-
-def route_socket(socket: SocketModeClient) -> None:
-    """Sends the socket the way of the Web API. The SDK ignores NO_PROXY here, and logs the proxy's password."""
-    api = urlsplit(socket.web_client.base_url)
-    proxies = {} if proxy_bypass(api.netloc) else getproxies()
-    written = proxies.get("https") or proxies.get("http")
-    socket.proxy = None
-    if written:
-        login, _, address = written.split("://", 1)[-1].rpartition("@")
-        socket.proxy = f"http://{address}"
-        if login:
-            socket.proxy_headers = {"Proxy-Authorization": f"Basic {b64encode(unquote(login).encode()).decode()}"}
+def make_client(token: str, base_url: str) -> SlackClient:
+    return SlackClient(token, base_url)
 
 
 def call(method: Callable[..., SlackResponse], **arguments: Any) -> Any:
-    try:
-        return method(**arguments)
-    except SlackApiError as error:
-        response = error.response
-        if not isinstance(response, SlackResponse) or response.status_code >= 500:
-            raise SlackBusy("server error") from error
-        if response.status_code == 429:
-            headers = {name.lower(): value for name, value in response.headers.items()}
-            raise SlackBusy("rate limit", float(headers.get("retry-after", 1))) from error
-        code = str(response.get("error"))
-        raise (SlackBusy(code) if code in _PASSING or " " in code else SlackRefused(code)) from error
-    except (OSError, HTTPException) as error:
-        raise SlackBusy(type(error).__name__) from error
+    """Raises SlackBusy when the time that `waiting.within` allows is over."""
+    return method(**arguments) if seconds_left() is None else result_of(in_background(lambda: method(**arguments)))
 
 
-@contextmanager
-def before_the_ack() -> Iterator[None]:
-    """Slack waits three seconds for a handler, so `look_up` must not wait long in one."""
-    token = _lookup_seconds.set(1.5)
-    try:
-        yield
-    finally:
-        _lookup_seconds.reset(token)
+def result_of(work: Future[Result]) -> Result:
+    left = seconds_left()
+    if not wait([work], _SHORT_WAIT_SECONDS if left is None else left).done:
+        if left is not None:
+            raise SlackBusy("too slow")
+        with standing_aside():
+            wait([work])
+    return work.result()
 
 
 def look_up(method: Callable[..., SlackResponse], **arguments: Any) -> Any:
     """For a read whose failure has a safe but poor fallback: it sits out a hiccup or a rate limit, not an outage."""
+    # After a rate limit, the client itself waits for as long as Slack asked.
     retrying = Retrying(
-        retry=retry_if_exception_type(SlackBusy),
-        wait=lambda attempt: named_wait(attempt) or 0.1,
-        stop=stop_after_attempt(2) | stop_before_delay(_lookup_seconds.get()),
-        reraise=True,
+        retry=retry_if_exception_type(SlackBusy), wait=lambda _: 0.1, stop=stop_after_attempt(2), reraise=True
     )
     return retrying(call, method, **arguments)
+
+
+def read_page(method: Callable[..., SlackResponse], **arguments: Any) -> Any:
+    """As `look_up`, but a later page of a list gets more tries, since its failure wastes all those before it."""
+    for _ in range(2 if arguments.get("cursor") else 0):
+        with suppress(SlackBusy):
+            return look_up(method, **arguments)
+    return look_up(method, **arguments)
+
+
+@contextmanager
+def no_guessing() -> Iterator[None]:
+    """Around look-ups that decide what a person may do."""
+    try:
+        yield
+    except SlackBusy as error:
+        raise LookupFailed(error.cause, error.retry_after) from error
 
 
 def named_wait(attempt: RetryCallState) -> float | None:
     return getattr(attempt.outcome and attempt.outcome.exception(), "retry_after", None)
 
 
+def pages(
+    method: Callable[..., SlackResponse], field: str, through: Callable[..., Any] = call, **arguments: Any
+) -> Iterator[list[Any]]:
+    cursor = None
+    while True:
+        page = through(method, cursor=cursor, **arguments)
+        yield page[field]
+        if not (cursor := (page.get("response_metadata") or {}).get("next_cursor")):
+            return
+
+
 def every(
     method: Callable[..., SlackResponse], field: str, through: Callable[..., Any] = call, **arguments: Any
 ) -> list[Any]:
     """All the pages of a list."""
-    found: list[Any] = []
-    cursor = None
-    while True:
-        page = through(method, cursor=cursor, **arguments)
-        found += page[field]
-        if not (cursor := (page.get("response_metadata") or {}).get("next_cursor")):
-            return found
+    return [item for page in pages(method, field, through, **arguments) for item in page]

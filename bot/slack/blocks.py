@@ -95,6 +95,11 @@ def field(name: str, label: str, element: Block, *, hint: str = "", optional: bo
     return made | {"element": element | {"action_id": name}} | ({"hint": _plain(hint, 2000)} if hint else {})
 
 
+def pop_up(name: str, blocks: Sequence[Block]) -> Block:
+    """A modal with nothing to fill in."""
+    return {"type": "modal", "callback_id": name, "title": _plain("Jibiki", 24), "blocks": list(blocks)}
+
+
 def modal(form: str, title: str, blocks: Sequence[Block], *, submit: str, close: str, state: str = "") -> Block:
     """`state` comes back as `Submission.state`."""
     return {

@@ -1,22 +1,27 @@
 """The one way out to Slack. A message with a given key is posted once, whatever crashes or breaks."""
 
 import logging
-from collections.abc import Callable
-from contextlib import suppress
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import wait
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
+from http.client import HTTPException
 from typing import Any
 
-from slack_sdk import WebClient
 from slack_sdk.web import SlackResponse
 from slack_sdk.webhook import WebhookClient
 from sqlalchemy import delete, select, update
 from tenacity import RetryCallState, retry, retry_if_exception_type, stop_after_delay, wait_exponential
 
-from bot.slack.api import TIMEOUT_SECONDS, SlackBusy, SlackError, SlackRefused, call, every, named_wait
+from bot.slack.api import TIMEOUT_SECONDS, SlackBusy, SlackError, SlackRefused, TokenRefused, call, every, named_wait
 from bot.slack.blocks import Block, Message
+from bot.slack.client import SlackClient, tls_for
+from bot.slack.opening import Opening, opening
 from bot.slack.payloads import Click
 from bot.slack.tables import deliveries
+from bot.slack.waiting import in_background, standing_aside
 from knowledge.store.database import Database, insert_new
 from knowledge.store.schema import now
 
@@ -31,7 +36,14 @@ def _pause(attempt: RetryCallState) -> float:
     return named_wait(attempt) or wait_exponential(max=15)(attempt)
 
 
-_patiently = retry(retry=retry_if_exception_type(SlackBusy), wait=_pause, stop=stop_after_delay(90), reraise=True)
+def _sleep(seconds: float) -> None:
+    with standing_aside():
+        time.sleep(seconds)
+
+
+_patiently = retry(
+    retry=retry_if_exception_type(SlackBusy), wait=_pause, sleep=_sleep, stop=stop_after_delay(90), reraise=True
+)
 
 
 @_patiently
@@ -48,7 +60,7 @@ def key_of_post(message: dict[str, Any]) -> str | None:
 
 @dataclass(frozen=True)
 class Delivery:
-    client: WebClient
+    client: SlackClient
     database: Database
 
     def post(self, key: str, channel: str, message: Message, thread: str | None = None) -> str:
@@ -94,26 +106,43 @@ class Delivery:
 
     def whisper(self, click: Click, message: Message) -> None:
         """Replies to a click so that only that person sees it."""
+        if (form := opening.get()) and form.say_instead(message):
+            return
         if click.response_url:
             self.respond(click.response_url, message, click.thread)
         else:
             self.post(f"whisper:{click.id}", self.direct_channel(click.user), message)
 
     def open_modal(self, trigger_id: str, view: Block) -> None:
-        """Call this in the handler itself: the trigger lasts three seconds."""
-        call(self.client.views_open, trigger_id=trigger_id, view=view)
+        """Call this in the handler itself, since the trigger lasts three seconds, and wrap that in `opens_form`."""
+        (opening.get() or Opening(self.client, trigger_id)).show(view)
 
     def react(self, channel: str, ts: str, emoji: str, *, remove: bool = False) -> None:
         """Reactions are a courtesy, and never hold up a reply."""
         method = self.client.reactions_remove if remove else self.client.reactions_add
-        with suppress(SlackError):
-            call(method, channel=channel, timestamp=ts, name=emoji)
+        with suppress(SlackError, TokenRefused):
+            if remove or self.client.pacer.spare("reactions.add"):
+                call(method, channel=channel, timestamp=ts, name=emoji)
+
+    @contextmanager
+    def reacting(self, channel: str, ts: str, emoji: str) -> Iterator[None]:
+        """Shows the reaction meanwhile, if the rate tier will let it be removed again."""
+        if self.client.pacer.take("reacting"):
+            yield
+            return
+        adding = in_background(lambda: self.react(channel, ts, emoji))
+        try:
+            yield
+        finally:
+            with standing_aside():
+                wait([adding])
+                self.react(channel, ts, emoji, remove=True)
 
     @_patiently
     def _respond(self, url: str, body: dict[str, Any]) -> None:
         try:
-            response = WebhookClient(url, TIMEOUT_SECONDS, retry_handlers=[]).send_dict(body)
-        except OSError as error:
+            response = WebhookClient(url, TIMEOUT_SECONDS, tls_for(url), retry_handlers=[]).send_dict(body)
+        except (OSError, HTTPException) as error:
             raise SlackBusy(type(error).__name__) from error
         if response.status_code == 429 or response.status_code >= 500:
             raise SlackBusy(str(response.status_code))
@@ -133,7 +162,7 @@ class Delivery:
             arguments = {"channel": channel, "thread_ts": thread, "metadata": tag, **page, **_NO_PREVIEWS}
             try:
                 ts = str(call(self.client.chat_postMessage, **arguments)["ts"])
-            except SlackError as error:
+            except (SlackError, TokenRefused) as error:
                 if is_first_try and (not isinstance(error, SlackBusy) or error.retry_after):
                     with self.database.transaction() as sql:  # Surely not posted: the next try need not look.
                         sql.execute(delete(deliveries).where(this))

@@ -1,39 +1,27 @@
 """Who is who, and who can read a channel. Whatever Slack cannot say is taken at its least trusted."""
 
 import logging
-import secrets
-import threading
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
-from cachetools import TTLCache
-from slack_sdk import WebClient
-
-from bot.slack.api import SlackError, SlackRefused, every, look_up
+from bot.slack.api import LookupFailed, SlackError, SlackRefused, TokenRefused, look_up, no_guessing
+from bot.slack.changes import EVERYTHING, Change, Changes
+from bot.slack.channels import TRUSTED_SECONDS, Channels
+from bot.slack.client import SlackClient
+from bot.slack.people import People
+from bot.slack.people import Person as Person
+from bot.slack.readings import Readings
+from bot.slack.waiting import within
 from knowledge.audience import COMPANY, OUTSIDERS, PUBLIC, STAFF, Audience
 from knowledge.language.text import Language
 from knowledge.store.database import Database
 
 log = logging.getLogger(__name__)
 
-Cached = TypeVar("Cached")
-
-_CHANNEL_SECONDS = 60
-_PERSON_SECONDS = 600
-# Past this many unknown members, one list of the workspace is cheaper than asking for each.
-_MOST_SINGLE_LOOKUPS = 25
-
-
-@dataclass(frozen=True)
-class Person:
-    id: str
-    name: str
-    is_staff: bool
-    """Not a guest, not of another company, and not unknown."""
-    is_deactivated: bool = False
-    language: Language | None = None
+_LANGUAGE_SECONDS = 1
+_SMALL_ROOM = 5
 
 
 @dataclass(frozen=True)
@@ -52,48 +40,110 @@ class Room:
 
 class Directory:
     def __init__(
-        self, client: WebClient, database: Database, labels_in_use: Callable[[], Iterable[str]], language: Language
+        self, client: SlackClient, database: Database, labels_in_use: Callable[[], Iterable[str]], language: Language
     ) -> None:
         self._client = client
         self._language = language
         self._database = database
         self._labels_in_use = labels_in_use
-        self._lock = threading.Lock()
-        self._versions: dict[str, str | None] = {}
-        self._caches: dict[str, TTLCache[str, Any]] = {
-            "channels": TTLCache(10_000, _CHANNEL_SECONDS),
-            "people": TTLCache(200_000, _PERSON_SECONDS),
-        }
         identity = look_up(client.auth_test)
         self.bot_user: str = identity["user_id"]
-        self._team, self._enterprise, self._site = identity["team_id"], identity.get("enterprise_id"), identity["url"]
+        self._site = identity["url"]
+        self._people = People(client, identity["team_id"], identity.get("enterprise_id"))
+        self._channels = Channels(client)
+        self._groups = Readings(lambda _: list(look_up(client.usergroups_list)["usergroups"]), TRUSTED_SECONDS)
+        self._group_members = Readings(
+            lambda group: list(look_up(client.usergroups_users_list, usergroup=group)["users"]), TRUSTED_SECONDS
+        )
+        self._changes = Changes(database, self._apply)
+
+    def keep_current(self) -> None:
+        """Reads the long lists, when they are due, so that nobody waits for them."""
+        self._changes.follow()
+        self._people.keep_listed()
+        try:
+            self._channels.keep_warm()
+        except (SlackError, TokenRefused) as error:
+            log.warning("Cannot list the workspace's channels. %s", error)
+
+    def note(self, change: Change) -> None:
+        """Here at once, and on every other replica before its next look."""
+        self._apply(change)
+        self._changes.share(change)
+
+    def note_user(self, user: dict[str, Any]) -> None:
+        """From `user_change`, which also comes for every new status emoji."""
+        if self._people.take_in(user):
+            self._changes.share(Change("person", person=user["id"]))
+
+    def note_privacy(self, channel: str, *, is_private: bool) -> None:
+        """Each message says what kind of channel it is in, and no event tells a bot when that changes."""
+        if (info := self._channels.infos.held(channel)) and _is_private(info) != is_private:
+            self.note(Change("channel", channel))
 
     def forget(self, cache: str) -> None:
-        """Drops what is known of "channels" or "people". It goes through SQL so that every replica does."""
-        self._database.set_note(f"slack_{cache}_version", secrets.token_hex(8))
+        """Drops what is known of "channels" or "people"."""
+        self.note(Change("people" if cache == "people" else "channels"))
+
+    def forget_here(self) -> None:
+        for change in EVERYTHING:
+            self._apply(change)
+
+    def forget_all(self) -> None:
+        """For when events may have been missed. It is forgotten here even if the others cannot be told."""
+        self.forget_here()
+        for change in EVERYTHING:
+            self._changes.share(change)
+
+    def read_again(self, channel: str, labels: Iterable[str], since: float) -> None:
+        """Before restricted text is posted: what was read before `since` is read again, in case an event is late.
+
+        While a rate tier is nearly spent, events and the minute for which a reading is trusted must do.
+        """
+        pacer, restricted = self._client.pacer, set(labels) - {PUBLIC}
+        if not restricted or not all(map(pacer.has_plenty, ("conversations.info", "conversations.members"))):
+            return
+        ids = {channel, *filter(None, map(self._pinned, restricted - {COMPANY}))}
+        readers = self._channels.readers_if_held(channel) - {self.bot_user}
+        for each in ids:
+            self._channels.doubt(each, since)
+            self._channels.start_reading(each)
+        for user in readers if len(readers) <= _SMALL_ROOM and pacer.has_plenty("users.info") else ():
+            self._people.readings.drop(user, since)
+            self._people.readings.start(user)
 
     def person(self, user: str) -> Person:
-        self._drop_stale()
-        try:
-            return self._person(user)
-        except SlackError:
-            return Person(user, user, is_staff=False)
+        """Raises LookupFailed while Slack is busy, as do `is_member`, `is_among` and `expand`."""
+        self._changes.follow()
+        with no_guessing(), suppress(SlackRefused):
+            return self._people.readings.get(user)
+        return Person(user, user, is_staff=False)
+
+    def names(self, users: Iterable[str]) -> dict[str, str]:
+        """By id, of those who are known or found at once."""
+        return self._people.names(users)
 
     def language_of(self, user: str) -> Language:
         """For someone who has typed nothing to judge by."""
-        return self.person(user).language or self._language
+        with suppress(SlackError, TokenRefused), within(_LANGUAGE_SECONDS):
+            self._people.readings.get(user)
+        person = self._people.readings.last_known(user)
+        return (person and person.language) or self._language
 
     def room(self, channel: str, *, shared: bool = False) -> Room:
         """`shared` is an event's own word that another company is in the channel."""
-        self._drop_stale()
+        self._changes.follow()
         try:
+            self._start_reading([channel] if not shared else [])
             info = self.channel_info(channel)
             private = _is_private(info)
             if shared or info.get("is_ext_shared") or info.get("is_pending_ext_shared"):
                 return Room(channel, OUTSIDERS, private)
             if info.get("is_im"):
-                return Room(channel, self._audience_of(self._person(info["user"]), ()).including([channel]), private)
-            if not self._all_staff(self._members(channel)):
+                person = self._people.readings.get(info["user"])
+                return Room(channel, self._audience_of(person, ()).including([channel]), private)
+            self._start_reading(self._channel_labels(()))
+            if self._people.include_outsider(self._channels.members(channel) - {self.bot_user}):
                 return Room(channel, OUTSIDERS, private)
         except SlackError as error:
             log.warning("Cannot tell who is in %s. %s", channel, error)
@@ -103,14 +153,16 @@ class Directory:
 
     def audience_of(self, user: str, also_check: Iterable[str] = ()) -> Audience:
         """What this person may read in private."""
-        return self._audience_of(self.person(user), also_check)
+        try:
+            return self._audience_of(self.person(user), also_check)
+        except LookupFailed:
+            return OUTSIDERS
 
     def is_member(self, user: str, channel: str) -> bool:
-        self._drop_stale()
-        try:
-            return bool((found := self.channel_id(channel)) and user in self._members(found))
-        except SlackError:
-            return False
+        self._changes.follow()
+        with no_guessing(), suppress(SlackRefused):
+            return user in self._channels.members(self.require_channel(channel))
+        return False
 
     def is_among(self, user: str, people: Iterable[str]) -> bool:
         """`people` are member ids and user groups, as in the settings. A guest is among nobody."""
@@ -120,13 +172,9 @@ class Directory:
         """The members that one entry of the settings stands for."""
         if entry[0] in "UW":
             return [entry]
-        with suppress(SlackError):
+        with no_guessing(), suppress(SlackRefused):
             if group := self._group_id(entry):
-                return self._cached(
-                    "channels",
-                    group,
-                    lambda: list(look_up(self._client.usergroups_users_list, usergroup=group)["users"]),
-                )
+                return self._group_members.get(group)
         return []
 
     def ping(self, entry: str) -> str | None:
@@ -146,7 +194,7 @@ class Directory:
         with suppress(SlackError):
             if pinned and self._exists(pinned):
                 return pinned
-            if pinned := self._cached("channels", "names", self._channel_names).get(channel[1:]):
+            if pinned := self._channels.ids_by_name().get(channel[1:]):
                 self._database.set_note(f"channel {channel}", pinned)
         return pinned
 
@@ -155,7 +203,7 @@ class Directory:
         if found := self.channel_id(channel):
             return found
         # That also finds nothing while Slack is down. This raises then, and otherwise earns a second look.
-        self._cached("channels", "names", self._channel_names)
+        self._channels.ids_by_name()
         if found := self.channel_id(channel):
             return found
         raise SlackRefused("channel_not_found")
@@ -172,9 +220,8 @@ class Directory:
         return False
 
     def channel_info(self, channel: str) -> dict[str, Any]:
-        return self._cached(
-            "channels", channel, lambda: dict(look_up(self._client.conversations_info, channel=channel)["channel"])
-        )
+        self._changes.follow()
+        return self._channels.infos.get(channel)
 
     def permalink(self, channel: str, ts: str, thread: str | None = None) -> str:
         address = f"{self._site.rstrip('/')}/archives/{channel}/p{ts.replace('.', '')}"
@@ -183,7 +230,13 @@ class Directory:
     def _audience_of(self, person: Person, also_check: Iterable[str]) -> Audience:
         if not person.is_staff:
             return OUTSIDERS
-        return STAFF.including(label for label in self._channel_labels(also_check) if self.is_member(person.id, label))
+        self._start_reading(labels := self._channel_labels(also_check))
+        return STAFF.including(label for label in labels if self._is_surely_member(person.id, label))
+
+    def _is_surely_member(self, user: str, channel: str) -> bool:
+        with suppress(LookupFailed):
+            return self.is_member(user, channel)
+        return False
 
     def _channel_labels(self, others: Iterable[str]) -> set[str]:
         return {*self._labels_in_use(), *others} - {PUBLIC, COMPANY}
@@ -194,70 +247,33 @@ class Directory:
         except SlackRefused as error:
             return error.code != "channel_not_found"
 
-    def _channel_names(self) -> dict[str, str]:
-        options: dict[str, Any] = {"types": "public_channel,private_channel", "exclude_archived": True, "limit": 1000}
-        return {
-            found["name"]: found["id"]
-            for found in every(self._client.conversations_list, "channels", look_up, **options)
-        }
+    def _pinned(self, channel: str) -> str | None:
+        return self._database.note(f"channel {channel}") if channel.startswith("#") else channel
 
-    def _members(self, channel: str) -> frozenset[str]:
-        def fetch() -> frozenset[str]:
-            return frozenset(every(self._client.conversations_members, "members", look_up, channel=channel, limit=1000))
-
-        return self._cached("channels", f"members {channel}", fetch)
+    def _start_reading(self, channels: Iterable[str]) -> None:
+        for channel in filter(None, map(self._pinned, channels)):
+            self._channels.start_reading(channel)
 
     def _group_id(self, entry: str) -> str | None:
         if not entry.startswith("@"):
             return entry
-        groups = self._cached("channels", "groups", lambda: look_up(self._client.usergroups_list)["usergroups"])
+        groups = self._groups.get("")
         return next((group["id"] for group in groups if group["handle"].lower() == entry[1:].lower()), None)
 
-    def _all_staff(self, members: frozenset[str]) -> bool:
-        with self._lock:
-            unknown = sum(user not in self._caches["people"] for user in members)
-        if unknown > _MOST_SINGLE_LOOKUPS:
-            with suppress(SlackError):
-                for user in every(self._client.users_list, "members", look_up, limit=1000, include_locale=True):
-                    with self._lock:
-                        self._caches["people"][user["id"]] = self._as_person(user)
-        people = (self._person(user) for user in members - {self.bot_user})
-        return all(person.is_staff or person.is_deactivated for person in people)
-
-    def _person(self, user: str) -> Person:
-        return self._cached(
-            "people",
-            user,
-            lambda: self._as_person(look_up(self._client.users_info, user=user, include_locale=True)["user"]),
-        )
-
-    def _as_person(self, user: dict[str, Any]) -> Person:
-        enterprise = (user.get("enterprise_user") or {}).get("enterprise_id")
-        ours = user.get("team_id") == self._team or (enterprise is not None and enterprise == self._enterprise)
-        limited = any(user.get(flag) for flag in ("is_restricted", "is_ultra_restricted", "is_stranger", "deleted"))
-        name = (user.get("profile") or {}).get("display_name") or user.get("real_name") or user.get("name")
-        languages: dict[str, Language] = {"en": "en", "ja": "ja"}
-        language = languages.get((user.get("locale") or "")[:2])
-        return Person(user["id"], name or user["id"], ours and not limited, bool(user.get("deleted")), language)
-
-    def _drop_stale(self) -> None:
-        for name, cache in self._caches.items():
-            version = self._database.note(f"slack_{name}_version")
-            with self._lock:
-                if self._versions.get(name) != version:
-                    self._versions[name] = version
-                    cache.clear()
-
-    def _cached(self, cache: str, key: str, fetch: Callable[[], Cached]) -> Cached:
-        with self._lock:
-            value: Cached | None = self._caches[cache].get(key)
-            version = self._versions.get(cache)
-        if value is None:
-            value = fetch()
-            with self._lock:
-                if version == self._versions.get(cache):  # Otherwise someone joined while Slack was answering.
-                    self._caches[cache][key] = value
-        return value
+    def _apply(self, change: Change) -> None:
+        match change.kind:
+            case "joined" | "left" if change.person != self.bot_user:
+                self._channels.note_move(change.channel, change.person, joined=change.kind == "joined")
+            case "joined" | "left" | "channel":
+                self._channels.forget(change.channel)
+            case "person":
+                self._people.readings.drop(change.person)
+            case "people":
+                self._people.forget_all()
+            case "channels":
+                self._channels.forget_all()
+                self._groups.drop_all()
+                self._group_members.drop_all()
 
 
 def _is_private(info: dict[str, Any]) -> bool:

@@ -10,21 +10,25 @@ from typing import Any, Generic, TypeVar
 
 from cachetools import TTLCache, cached
 from slack_bolt import Ack, App, BoltResponse
-from slack_sdk import WebClient
+from slack_bolt.authorization import AuthorizeResult
 
-from bot.slack.api import before_the_ack
+from bot.slack.api import SlackBusy, TokenRefused
+from bot.slack.blocks import Message, notice
+from bot.slack.changes import Change
+from bot.slack.delivery import Delivery
 from bot.slack.directory import Directory
 from bot.slack.payloads import Click, Command, Posted, Submission, deleted_ts
+from bot.slack.waiting import in_background, within
+from bot.wording import say
 
 log = logging.getLogger(__name__)
 
 _ANY = re.compile(".*")
-DIRECTORY_EVENTS = {
-    "member_joined_channel": "channels",
-    "member_left_channel": "channels",
-    "channel_shared": "channels",
-    "user_change": "people",
-}
+DIRECTORY_EVENTS = {"member_joined_channel", "member_left_channel", "channel_shared", "user_change"}
+# These come as messages, so an app needs no further event for them.
+_CHANNEL_CHANGES = re.compile("(channel|group)_(archive|unarchive|name|convert_to_public|convert_to_private)")
+_EVENT_SECONDS = 1
+_INTERACTION_SECONDS = 2.3
 
 
 Context = TypeVar("Context")
@@ -53,11 +57,16 @@ def hear(listeners: Sequence[Listeners[Context]], context: Context, posted: Post
             each.on_posted(context, posted)
 
 
-def make_app(client: WebClient, directory: Directory, listeners: Sequence[Listeners[Context]], context: Context) -> App:
+def make_app(
+    delivery: Delivery, directory: Directory, listeners: Sequence[Listeners[Context]], context: Context
+) -> App:
     logging.getLogger("slack").setLevel(logging.ERROR)  # Bolt warns that a client with a token was given a token.
     # By default Bolt acknowledges first, and a crash then loses the question.
     app = App(
-        client=client,
+        client=delivery.client,
+        # By default Bolt asks Slack again, and fails to start if that one call fails.
+        authorize=lambda: AuthorizeResult(enterprise_id=None, team_id=None, bot_user_id=directory.bot_user),
+        ignoring_self_events_enabled=False,  # Its own joining a channel counts. `Posted.of` drops its posts.
         logger=logging.getLogger("slack"),
         process_before_response=True,
         request_verification_enabled=False,
@@ -71,45 +80,60 @@ def make_app(client: WebClient, directory: Directory, listeners: Sequence[Listen
         partial(hear, listeners, context)
     )
 
+    def try_again(user: str) -> Message:
+        with within(0):
+            return notice(say(directory.language_of(user), "common.try_again"))
+
     @app.event(_ANY)
-    @before_the_ack()
+    @within(_EVENT_SECONDS)
     def on_event(event: dict[str, Any], body: dict[str, Any]) -> None:
+        _tell_directory(directory, event)
         if event["type"] in ("message", "app_mention"):
             if deleted := deleted_ts(event):
                 _on_deleted(listeners, context, event["channel"], deleted)
             elif posted := Posted.of(event, shared=bool(body.get("is_ext_shared_channel"))):
                 hear_once(posted)
-        elif event["type"] in DIRECTORY_EVENTS and _changes_access(directory, event):
-            directory.forget(DIRECTORY_EVENTS[event["type"]])
         for each in listeners:
             if handler := each.events.get(event["type"]):
                 handler(context, event)
 
     @app.command(_ANY)
-    @before_the_ack()
+    @within(_INTERACTION_SECONDS)
     def on_command(ack: Ack, body: dict[str, Any]) -> None:
         command = Command.of(body)
         word, rest = [*command.text.split(maxsplit=1), "", ""][:2]
-        if subcommand := commands.get(f"{body['command']} {word.lower()}"):
-            subcommand(context, command.model_copy(update={"text": rest}))
-        else:
-            commands[body["command"]](context, command)
+        try:
+            if subcommand := commands.get(f"{body['command']} {word.lower()}"):
+                subcommand(context, command.model_copy(update={"text": rest}))
+            else:
+                commands[body["command"]](context, command)
+        except (SlackBusy, TokenRefused):
+            in_background(lambda: delivery.respond(command.response_url, try_again(command.user)))
         ack()
 
     @app.action(_ANY)
     @app.shortcut(_ANY)
-    @before_the_ack()
+    @within(_INTERACTION_SECONDS)
     def on_click(ack: Ack, body: dict[str, Any]) -> None:
         name = body.get("callback_id") or body["actions"][0]["action_id"]
         # Ids must differ within a block, so "pause:3" goes to the handler for "pause".
         if handler := clicks.get(name.partition(":")[0]):
-            handler(context, Click.of(body))
+            click = Click.of(body)
+            try:
+                handler(context, click)
+            except (SlackBusy, TokenRefused):
+                in_background(lambda: delivery.whisper(click, try_again(click.user)))
         ack()
 
     @app.view(_ANY)
-    @before_the_ack()
+    @within(_INTERACTION_SECONDS)
     def on_submission(ack: Ack, body: dict[str, Any]) -> None:
-        if errors := forms[body["view"]["callback_id"]](context, Submission.of(body)):
+        try:
+            errors = forms[body["view"]["callback_id"]](context, Submission.of(body))
+        except (SlackBusy, TokenRefused):  # The form stays open, with all that was typed.
+            first = next(block["block_id"] for block in body["view"]["blocks"] if block["type"] == "input")
+            errors = {first: try_again(body["user"]["id"]).text}
+        if errors:
             ack(response_action="errors", errors=errors)
         else:
             ack()
@@ -128,10 +152,17 @@ def _on_deleted(listeners: Sequence[Listeners[Context]], context: Context, chann
             each.on_deleted(context, channel, ts)
 
 
-def _changes_access(directory: Directory, event: dict[str, Any]) -> bool:
-    """`user_change` also fires for every new status emoji."""
-    if event["type"] != "user_change":
-        return True
-    user = event["user"]
-    limited = user.get("is_restricted") or user.get("is_ultra_restricted") or user.get("deleted")
-    return bool(limited) or not directory.person(user["id"]).is_staff
+def _tell_directory(directory: Directory, event: dict[str, Any]) -> None:
+    match event:
+        case {"type": "user_change", "user": user}:
+            directory.note_user(user)
+        case {"type": "member_joined_channel", "channel": channel, "user": user}:
+            directory.note(Change("joined", channel, user))
+        case {"type": "member_left_channel", "channel": channel, "user": user}:
+            directory.note(Change("left", channel, user))
+        case {"type": "channel_shared", "channel": channel}:
+            directory.note(Change("channel", channel))
+        case {"type": "message", "subtype": subtype, "channel": channel} if _CHANNEL_CHANGES.fullmatch(subtype):
+            directory.note(Change("channel", channel))
+        case {"type": "message", "channel_type": "channel" | "group" as kind, "channel": channel}:
+            directory.note_privacy(channel, is_private=kind == "group")

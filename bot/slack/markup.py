@@ -9,7 +9,7 @@ from urllib.parse import quote as percent_encode
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from knowledge.language.text import shorten
+from knowledge.language.text import shorten, well_formed
 from knowledge.links import Link, pieces
 
 _markdown = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
@@ -80,7 +80,7 @@ def to_plain(markup: str) -> str:
         is_its_own_label = label in ("", target, re.sub(r"^\w+:(//)?", "", target))
         return label or target if is_its_own_label else f"{label} ({target})"
 
-    text = re.sub(r"<([^<>]+)>", spelled_out, markup)
+    text = re.sub(r"<([^<>]+)>", spelled_out, well_formed(markup))
     return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&").replace("\0", "").strip()
 
 

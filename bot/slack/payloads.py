@@ -5,6 +5,7 @@ import re
 from typing import Any, Self
 
 from bot.slack.markup import to_plain
+from knowledge.language.text import well_formed
 from knowledge.value import Value
 
 
@@ -50,7 +51,7 @@ class Click(Value):
         return cls(
             id=body["trigger_id"],
             user=body["user"]["id"],
-            value=value,
+            value=well_formed(value),
             channel=(body.get("channel") or {}).get("id"),
             ts=message.get("ts") or container.get("message_ts"),
             thread=message.get("thread_ts") or container.get("thread_ts"),
@@ -71,7 +72,11 @@ class Submission(Value):
     @classmethod
     def of(cls, body: dict[str, Any]) -> Self:
         view = body["view"]
-        values = {name: _entered(entry) for block in view["state"]["values"].values() for name, entry in block.items()}
+        values = {
+            name: well_formed(_entered(entry))
+            for block in view["state"]["values"].values()
+            for name, entry in block.items()
+        }
         return cls(id=view["id"], user=body["user"]["id"], state=view.get("private_metadata", ""), values=values)
 
 
@@ -96,18 +101,18 @@ class Posted(Value):
         edited = event.get("subtype") == "message_changed"
         message = event["message"] if edited else event
         typed = message.get("subtype") in (None, "file_share", "thread_broadcast")
-        if not typed or message.get("bot_id") or message.get("user") in (None, "USLACKBOT"):
+        if not typed or message.get("bot_id") or message.get("user") in (None, "USLACKBOT", "USLACK"):
             return None
         return cls(
             channel=event["channel"],
             ts=message["ts"],
             thread=message.get("thread_ts") or message["ts"],
             user=message["user"],
-            markup=message.get("text") or "",
+            markup=well_formed(message.get("text") or ""),
             is_direct=event.get("channel_type") == "im" or event["channel"].startswith("D"),
             is_shared=shared,
             has_files=bool(message.get("files")),
-            markup_before_edit=(event.get("previous_message") or {}).get("text", "") if edited else None,
+            markup_before_edit=well_formed((event.get("previous_message") or {}).get("text", "")) if edited else None,
         )
 
 

@@ -2,12 +2,17 @@
 
 import json
 import time
+from base64 import b64encode
+from collections.abc import Callable
 from contextlib import suppress
+from urllib.parse import unquote, urlsplit
+from urllib.request import getproxies, proxy_bypass
 
 from slack_bolt import App
 from slack_bolt.adapter.socket_mode import SocketModeHandler
+from slack_sdk.socket_mode import SocketModeClient
 
-from bot.slack.api import SlackRefused, call, route_socket
+from bot.slack.api import SlackBusy, SlackRefused, call
 from knowledge.errors import JibikiError
 
 PING_SECONDS = 5.0
@@ -17,12 +22,14 @@ _HANDOVER_SECONDS = 5
 class Socket:
     """The SDK reconnects when the socket closes, or after four pings with no pong."""
 
-    def __init__(self, app: App, app_token: str) -> None:
+    def __init__(self, app: App, app_token: str, after_a_break: Callable[[], None]) -> None:
+        """`after_a_break` runs when a new socket opens and events may have been missed."""
+        self._after_a_break = after_a_break
         self.interruptions = 0
         """How often it has come back after a break. Slack's own renewal of a socket leaves none."""
-        self._renewal = time.monotonic()
+        self._renewal = float("inf")
         self._client = SocketModeHandler(app, app_token, ping_interval=PING_SECONDS).client
-        route_socket(self._client)
+        _route(self._client)
         self._client.on_message_listeners.append(self._note_frame)
         try:
             self._client.wss_uri = call(app.client.apps_connections_open, app_token=app_token)["url"]
@@ -32,6 +39,9 @@ class Socket:
             if isinstance(error, SlackRefused):
                 raise JibikiError(f"Slack refused SLACK_APP_TOKEN: {error.code}.") from error
             raise
+        if not self._client.is_connected():  # The SDK only logs that.
+            self.close()
+            raise SlackBusy("its socket could not be opened")
         self._opened = time.time()
 
     def is_alive(self) -> bool:
@@ -61,5 +71,21 @@ class Socket:
                 self._renewal = time.monotonic()
             case "hello":
                 self._opened = time.time()
-                self.interruptions += time.monotonic() - self._renewal > _HANDOVER_SECONDS
+                is_after_a_break = time.monotonic() - self._renewal > _HANDOVER_SECONDS
                 self._renewal = float("-inf")
+                if is_after_a_break:
+                    self.interruptions += 1
+                    self._after_a_break()
+
+
+def _route(socket: SocketModeClient) -> None:
+    """Sends the socket the way of the Web API. The SDK ignores NO_PROXY here, and logs the proxy's password."""
+    api = urlsplit(socket.web_client.base_url)
+    proxies = {} if proxy_bypass(api.netloc) else getproxies()
+    written = proxies.get("https") or proxies.get("http")
+    socket.proxy = None
+    if written:
+        login, _, address = written.split("://", 1)[-1].rpartition("@")
+        socket.proxy = f"http://{address}"
+        if login:
+            socket.proxy_headers = {"Proxy-Authorization": f"Basic {b64encode(unquote(login).encode()).decode()}"}

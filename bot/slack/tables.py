@@ -1,4 +1,4 @@
-from sqlalchemy import Column, Table, Text
+from sqlalchemy import Column, Integer, Table, Text
 
 from knowledge.store.schema import Instant, metadata
 
@@ -9,4 +9,13 @@ deliveries = Table(
     Column("key", Text, primary_key=True),
     Column("ts", Text),
     Column("at", Instant, nullable=False, index=True),
+)
+
+directory_changes = Table(
+    "directory_changes",
+    metadata,
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("kind", Text, nullable=False),
+    Column("channel", Text, nullable=False),
+    Column("person", Text, nullable=False),
 )

@@ -14,7 +14,7 @@ from sqlalchemy import func, select
 
 from graphs.llm.provider import ModelUnavailable, Provider, Reply
 from graphs.llm.tables import model_calls
-from knowledge.language.text import estimate_tokens
+from knowledge.language.text import estimate_tokens, well_formed
 from knowledge.store import counters
 from knowledge.store.database import Database, upsert
 from knowledge.store.schema import now
@@ -136,13 +136,14 @@ class Gateway:
 
 
 def _compact(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=str)
+    return well_formed(json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=str))
 
 
 def _parse(form: type[Filled], reply: str) -> Filled:
     """Takes JSON inside prose or a code fence, but never mends JSON that was cut short."""
     reply = re.sub(r"<(think|reasoning)>.*?</\1>", "", reply, flags=re.DOTALL)
     try:
-        return form.model_validate(json.JSONDecoder(strict=False).raw_decode(reply, reply.index("{"))[0])
+        found = json.JSONDecoder(strict=False).raw_decode(reply, reply.index("{"))[0]
+        return form.model_validate(json.loads(_compact(found)))
     except ValueError as error:
         raise ModelUnavailable("bad_reply") from error

@@ -1,16 +1,29 @@
 """One chat model behind an OpenAI-compatible endpoint."""
 
+import re
+import ssl
 import time
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 from knowledge.errors import JibikiError
+from knowledge.language.text import well_formed
 
 if TYPE_CHECKING:
     from langchain_openai import ChatOpenAI
 
-ModelTrouble = Literal["timeout", "key_refused", "rate_limited", "outage", "rejected", "bad_reply", "budget_spent"]
+ModelTrouble = Literal[
+    "timeout",
+    "key_refused",
+    "rate_limited",
+    "outage",
+    "rejected",
+    "bad_reply",
+    "budget_spent",
+    "quota_spent",
+    "untrusted",
+]
 
 OPENAI_URL = "https://api.openai.com/v1"
 _FAILURES_BEFORE_REST = 3
@@ -19,7 +32,8 @@ _REST_SECONDS = 30
 
 class ModelUnavailable(JibikiError):
     def __init__(self, trouble: ModelTrouble) -> None:
-        super().__init__(f"The chat model gave no usable reply: {trouble.replace('_', ' ')}.")
+        cause = "untrusted certificate" if trouble == "untrusted" else trouble.replace("_", " ")
+        super().__init__(f"The chat model gave no usable reply: {cause}.")
         self.trouble: ModelTrouble = trouble
 
 
@@ -94,15 +108,25 @@ class Provider:
         except (openai.AuthenticationError, openai.PermissionDeniedError) as error:
             raise ModelUnavailable("key_refused") from error
         except openai.RateLimitError as error:
-            raise ModelUnavailable("rate_limited") from error
+            raise ModelUnavailable("quota_spent" if error.code == "insufficient_quota" else "rate_limited") from error
         except (openai.BadRequestError, openai.UnprocessableEntityError, openai.NotFoundError) as error:
-            raise ModelUnavailable("rejected") from error
+            # Gemini answers a bad key with 400.
+            is_key = re.search("API_KEY_INVALID|API key (not valid|expired)|valid API key", str(error))
+            raise ModelUnavailable("key_refused" if is_key else "rejected") from error
         except openai.APIError as error:
-            raise ModelUnavailable("outage") from error
+            raise ModelUnavailable("untrusted" if _is_certificate_failure(error) else "outage") from error
         # A 200 that is not a completion, such as a proxy's login page, surfaces as any of these.
         except (openai.OpenAIError, ValueError, TypeError, LookupError, AttributeError) as error:
             raise ModelUnavailable("bad_reply") from error
         if not message.text.strip():
             raise ModelUnavailable("bad_reply")
         usage = message.usage_metadata
-        return Reply(str(message.text), usage["input_tokens"] if usage else 0, usage["output_tokens"] if usage else 0)
+        return Reply(
+            well_formed(message.text), usage["input_tokens"] if usage else 0, usage["output_tokens"] if usage else 0
+        )
+
+
+def _is_certificate_failure(error: BaseException | None) -> bool:
+    while error and not isinstance(error, ssl.SSLCertVerificationError):
+        error = error.__cause__ or error.__context__
+    return error is not None

@@ -33,6 +33,11 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
 
 
+def well_formed(text: str) -> str:
+    """JSON can carry half of an emoji, which nothing can encode or store. It becomes U+FFFD."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
 def language_of(text: str, default: Language = "en") -> Language:
     """A Japanese name inside an English sentence leaves it English, and the reverse."""
     folded = fold(text)

@@ -6,6 +6,8 @@ from typing import Any
 from pydantic import TypeAdapter
 from sqlalchemy import DateTime, Dialect, MetaData, Text, TypeDecorator
 
+from knowledge.true_time import now as now
+
 metadata = MetaData(naming_convention={"ix": "ix_%(table_name)s_%(column_0_N_name)s"})
 
 
@@ -38,7 +40,3 @@ class AsJson(TypeDecorator[Any]):
 
     def process_result_value(self, value: str | None, dialect: Dialect) -> Any:
         return self.empty if value is None else self._adapter.validate_json(value)
-
-
-def now() -> datetime:
-    return datetime.now(UTC)

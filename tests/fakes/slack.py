@@ -40,6 +40,16 @@ class FakeSlack(SlackApi):
         self.users[user] = {"id": user, "team_id": TEAM, "real_name": user[1:].title(), "locale": "en-US"} | fields
         return user
 
+    def add_crowd(self, size):
+        """That many more members of staff, all in #general."""
+        crowd = [self.add_user(f"U{number:05}") for number in range(size)]
+        self.channels["CGENERAL"]["members"].update(crowd)
+        return crowd
+
+    def change_user(self, user, *, wait=True, **fields):
+        self.users[user] = self.users[user] | fields
+        return self.emit({"type": "user_change", "user": self.users[user]}, wait=wait)
+
     def add_channel(self, channel, members, *, with_bot=True, **fields):
         """CHR is named #hr."""
         described = {"id": channel, "name": channel[1:].lower(), "is_private": False}
@@ -114,10 +124,10 @@ class FakeSlack(SlackApi):
         payload = {"type": "block_actions", "actions": [{"type": element["type"], "action_id": action} | picked]}
         return self._interact("interactive", payload | self._origin(message, user), user, wait)
 
-    def shortcut(self, message, name, user="UANN"):
+    def shortcut(self, message, name, user="UANN", *, wait=True):
         assert name in {shortcut["callback_id"] for shortcut in MANIFEST["features"]["shortcuts"]}
         payload = {"type": "message_action", "callback_id": name}
-        return self._interact("interactive", payload | self._origin(message, user), user)
+        return self._interact("interactive", payload | self._origin(message, user), user, wait)
 
     def submit(self, user="UANN", /, **entered):
         """Submits the user's open modal, with its initial values where none is entered. Returns its errors."""
@@ -149,8 +159,10 @@ class FakeSlack(SlackApi):
 
     def _interact(self, kind, payload, user, wait=True):
         trigger = uuid.uuid4().hex
-        self.triggers[trigger] = user
+        self.triggers[trigger], self.triggered_at[trigger] = user, time.monotonic()
         self._send(kind, payload | {"trigger_id": trigger, "response_url": f"{self.url}/respond/{trigger}"}, wait)
+        if wait:
+            eventually(lambda: self.modals.get(user, {}).get("callback_id") != "one_moment")
         return self.responses[trigger]
 
     def _send(self, kind, payload, wait):

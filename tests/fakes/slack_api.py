@@ -1,9 +1,10 @@
 """Slack's Web API over an in-memory workspace, with its scopes, limits and errors."""
 
 import json
+import math
 import threading
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict, deque
 from pathlib import Path
 
 import yaml
@@ -39,8 +40,16 @@ SCOPES = {
     "users.info": "users:read",
     "users.list": "users:read",
 }
+# Calls a minute, by Slack's tiers 2, 3 and 4.
+_TIERS = {
+    20: "users.list conversations.list usergroups.list usergroups.users.list reactions.remove",
+    50: """conversations.history conversations.replies conversations.info conversations.open users.conversations
+        chat.update reactions.add""",
+    100: """users.info conversations.members views.open views.update views.publish files.getUploadURLExternal
+        files.completeUploadExternal""",
+}
+PER_MINUTE = {method: most for most, methods in _TIERS.items() for method in methods.split()}
 _POST_BURST = 10
-_PAGE = 200
 
 
 class SlackApi(LoopbackServer):
@@ -61,9 +70,26 @@ class SlackApi(LoopbackServer):
         self.rejected = []
         self.on_post = None
         self.limits_posting = True
+        self.bot_token = BOT_TOKEN
+        self.latency = 0
+        self.page_size = 200
+        """The most that a page holds, whatever is asked for."""
+        self.minute_seconds = None
+        """How long the rate tiers' minute is. With None they are not enforced."""
+        self.trigger_seconds = math.inf
+        self.triggered_at, self.seconds_to_open = {}, []
+        self.refused_for_rate = Counter()
+        self._calls = defaultdict(deque)
         self._allowance = {}
         self._lock = threading.RLock()
         self._last_ts = 0
+
+    def be_strict(self, *, latency=0.15, minute_seconds=60, trigger_seconds=3):
+        """As slow and as unforgiving as Slack. Not the default, since a busy machine would then fail any test."""
+        self.latency, self.minute_seconds, self.trigger_seconds = latency, minute_seconds, trigger_seconds
+
+    def calls(self, *methods):
+        return sum(request.path.rpartition("/")[2] in methods for request in self.requests)
 
     def close(self):
         self.hub.close()
@@ -75,6 +101,12 @@ class SlackApi(LoopbackServer):
             return f"{self._last_ts // 10**6}.{self._last_ts % 10**6:06}"
 
     def handle(self, request):
+        time.sleep(self.latency / 2)
+        response = self._answer(request)
+        time.sleep(self.latency / 2)
+        return response
+
+    def _answer(self, request):
         kind, _, name = request.path.strip("/").partition("/")
         if kind == "upload":
             self.uploads[name]["content"] = request.body
@@ -89,18 +121,35 @@ class SlackApi(LoopbackServer):
         try:
             self._authorise(method, request)
             with self._lock:
+                if seconds := self._over_the_tier(method):
+                    self.refused_for_rate[method] += 1
+                    return Response(RATE_LIMITED.body, 429, {"Retry-After": math.ceil(seconds)})
                 reply = getattr(self, method.replace(".", "_"))(request.data)
         except SlackError as error:
             if str(error) in ("invalid_blocks", "msg_blocks_too_long", "msg_too_long", "no_text"):
                 self.rejected.append((str(error), request.data))
+            if str(error) == "ratelimited":
+                self.refused_for_rate[method] += 1
             return RATE_LIMITED if str(error) == "ratelimited" else {"ok": False, "error": str(error)}
         if method == "chat.postMessage" and self.on_post:
             self.on_post(reply["message"])
         headers = {"x-oauth-scopes": ",".join(sorted(self.scopes))}
         return DROP if fault else Response({"ok": True} | reply, headers=headers)
 
+    def _over_the_tier(self, method):
+        """The seconds until this method may be called again."""
+        if not self.minute_seconds or method not in PER_MINUTE:
+            return 0
+        calls, moment = self._calls[method], time.monotonic()
+        while calls and calls[0] <= moment - self.minute_seconds:
+            calls.popleft()
+        if len(calls) >= PER_MINUTE[method]:
+            return calls[0] + self.minute_seconds - moment
+        calls.append(moment)
+        return 0
+
     def _authorise(self, method, request):
-        token = APP_TOKEN if method == "apps.connections.open" else BOT_TOKEN
+        token = APP_TOKEN if method == "apps.connections.open" else self.bot_token
         require(request.headers.get("authorization") == f"Bearer {token}", "invalid_auth")
         require(hasattr(self, method.replace(".", "_")), "unknown_method")
         channel = self.channels.get(request.data.get("channel"), {})
@@ -131,7 +180,7 @@ class SlackApi(LoopbackServer):
 
     def _page(self, given, field, items):
         start = int(given.get("cursor") or 0)
-        end = start + min(int(given.get("limit") or 100), _PAGE)
+        end = start + min(int(given.get("limit") or 100), self.page_size)
         return {field: items[start:end], "response_metadata": {"next_cursor": str(end) if end < len(items) else ""}}
 
     def _history(self, given, messages):
@@ -156,7 +205,7 @@ class SlackApi(LoopbackServer):
         require(not channel.get("is_archived"), "is_archived")
         check_message(given)
         allowance, then = self._allowance.get(channel["id"], (_POST_BURST, 0))
-        allowance = min(_POST_BURST, allowance + time.monotonic() - then)
+        allowance = min(_POST_BURST, allowance + (time.monotonic() - then) * 60 / (self.minute_seconds or 60))
         require(allowance >= 1 or not self.limits_posting, "ratelimited")
         self._allowance[channel["id"]] = allowance - 1, time.monotonic()
         message = given | {"ts": self.next_ts(), "user": BOT, "bot_id": "B1"}
@@ -187,14 +236,16 @@ class SlackApi(LoopbackServer):
         return self._history(given, thread)
 
     def conversations_info(self, given):
-        return {"channel": self._described(self._channel(given))}
+        channel = self._channel(given)
+        count = {"num_members": len(channel["members"])} if given.get("include_num_members") in ("1", "true") else {}
+        return {"channel": self._described(channel) | count}
 
     def conversations_members(self, given):
         return self._page(given, "members", sorted(self._channel(given)["members"]))
 
     def conversations_list(self, given):
         listed = [
-            self._described(channel)
+            self._described(channel) | {"num_members": len(channel["members"])}
             for channel in self.channels.values()
             if not channel.get("is_im")
             and (BOT in channel["members"] or not channel["is_private"])
@@ -240,9 +291,19 @@ class SlackApi(LoopbackServer):
 
     def views_open(self, given):
         require(given["trigger_id"] in self.triggers, "invalid_trigger_id")
+        seconds = time.monotonic() - self.triggered_at[given["trigger_id"]]
+        require(seconds < self.trigger_seconds, "expired_trigger_id")
         check_view(given["view"])
-        self.modals[self.triggers.pop(given["trigger_id"])] = given["view"] | {"id": f"V{self.next_ts()}"}
-        return {}
+        self.seconds_to_open.append(seconds)
+        view = self.modals[self.triggers.pop(given["trigger_id"])] = given["view"] | {"id": f"V{self.next_ts()}"}
+        return {"view": view}
+
+    def views_update(self, given):
+        users = [user for user, view in self.modals.items() if view["id"] == given["view_id"]]
+        require(users, "not_found")
+        check_view(given["view"])
+        view = self.modals[users[0]] = given["view"] | {"id": given["view_id"]}
+        return {"view": view}
 
     def views_publish(self, given):
         check_view(given["view"])

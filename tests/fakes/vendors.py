@@ -6,6 +6,7 @@ import hashlib
 import numpy as np
 
 from tests.fakes.openai import FakeOpenAI, completion, error
+from tests.fakes.server import Response
 
 
 class Vendor(FakeOpenAI):
@@ -21,8 +22,11 @@ class Vendor(FakeOpenAI):
         if not request.path.startswith(self.prefix.rstrip("/") + "/") or "//" in request.path:
             return error(404)
         if self.key and request.headers.get("authorization") != f"Bearer {self.key}":
-            return error(401)
+            return self.refuse_key()
         return self._embed(request.data) if request.path.endswith("/embeddings") else super().handle(request)
+
+    def refuse_key(self):
+        return error(401)
 
     def _embed(self, body):
         texts = body["input"]
@@ -63,6 +67,14 @@ class Anthropic(Vendor):
 class Gemini(Vendor):
     prefix = "/v1beta/openai"
     most_inputs = 100
+
+    def refuse_key(self):
+        problem = {
+            "code": 400,
+            "message": "API key not valid. Please pass a valid API key.",
+            "status": "INVALID_ARGUMENT",
+        }
+        return Response([{"error": problem}], 400)
 
 
 class Bedrock(Vendor):

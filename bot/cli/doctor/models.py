@@ -11,7 +11,9 @@ from knowledge.errors import JibikiError
 _FIXES: dict[ModelTrouble, str] = {
     "timeout": "Raise [models] timeout_seconds, or choose a faster model.",
     "key_refused": "Check {key}, and that it may use this model.",
-    "rate_limited": "Check the account's credit and rate limits.",
+    "rate_limited": "Check the account's rate limits, or lower [models] requests_per_minute.",
+    "quota_spent": "Add credit to the account of {key}, or raise its spending limit. Waiting will not help.",
+    "untrusted": "Install the system's root certificates, or set SSL_CERT_FILE to a bundle with your proxy's.",
     "outage": "Check {address}. " + NETWORK_FIX,
     "rejected": "Check the model's name, and {address}, which usually ends in /v1.",
     "bad_reply": "Check that {address} is an OpenAI-compatible endpoint; it usually ends in /v1.",

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 import httpx
-from slack_sdk import WebClient
 
 from bot.app.core import Core
 from bot.app.environment import variable
 from bot.cli.doctor.finding import NETWORK_FIX, Finding, failed, passed, warned
 from bot.cli.doctor.workspace import check_workspace
 from bot.slack.api import TIMEOUT_SECONDS, SlackBusy, SlackError, SlackRefused, call, make_client
+from bot.slack.client import SlackClient, header
 from bot.slack.manifest import needed_scopes
 from bot.slack.tokens import APP_TOKEN, BOT_TOKEN, Token
 
@@ -27,7 +27,7 @@ def check_slack(core: Core) -> Iterator[Finding]:
         yield _not_accepted(BOT_TOKEN, error)
         return
     yield passed(BOT_TOKEN.variable, f"Installed in {identity.get('team')}.")
-    granted = next((value for name, value in identity.headers.items() if name.lower() == "x-oauth-scopes"), None)
+    granted = header(identity, "x-oauth-scopes")
     if granted is None:
         fix = "Let the proxy pass Slack's x-oauth-scopes header."
         yield warned("Scopes", "Not checked: the reply did not list them.", fix)
@@ -39,7 +39,7 @@ def check_slack(core: Core) -> Iterator[Finding]:
     yield from check_workspace(core, client)
 
 
-def _check_socket(client: WebClient) -> Finding:
+def _check_socket(client: SlackClient) -> Finding:
     try:
         socket = httpx.URL(call(client.apps_connections_open, app_token=variable(APP_TOKEN.variable))["url"])
     except SlackError as error:

@@ -3,19 +3,18 @@
 from collections.abc import Iterator
 from functools import partial
 
-from slack_sdk import WebClient
-
 from bot.app.core import Core
 from bot.app.tools import labels_in_use, own_tools
 from bot.cli.doctor.checks import ChannelUse, all_checks, audience_channels
 from bot.cli.doctor.finding import NETWORK_FIX, Finding, failed, passed, warned
 from bot.slack.api import SlackError, SlackRefused, call, every
+from bot.slack.client import SlackClient
 from bot.slack.directory import Directory
 
 _MOST_NAMED = 3
 
 
-def check_workspace(core: Core, client: WebClient) -> Iterator[Finding]:
+def check_workspace(core: Core, client: SlackClient) -> Iterator[Finding]:
     settings = core.settings
     directory = Directory(client, core.database, partial(labels_in_use, core), settings.language)
     if not settings.admin_channel and not settings.admins:
@@ -41,7 +40,7 @@ def _uses(core: Core) -> Iterator[ChannelUse]:
     yield from audience_channels((tool.name, tool.audience) for tool in own_tools(core))
 
 
-def _check_channel(subject: str, use: ChannelUse, directory: Directory, client: WebClient) -> Finding:
+def _check_channel(subject: str, use: ChannelUse, directory: Directory, client: SlackClient) -> Finding:
     channel = directory.require_channel(use.channel)
     info = directory.channel_info(channel)
     name = f"#{info.get('name')}"
@@ -65,7 +64,7 @@ def _check_channel(subject: str, use: ChannelUse, directory: Directory, client: 
     return passed(subject, f"Jibiki is in {name}.")
 
 
-def _check_people(entry: str, directory: Directory, client: WebClient) -> Finding:
+def _check_people(entry: str, directory: Directory, client: SlackClient) -> Finding:
     """The directory takes a failed call for "nobody", so each is first made here, where its cause shows."""
     if entry[0] in "UW":
         call(client.users_info, user=entry)

@@ -1,5 +1,6 @@
 """From a stored question to its one reply. Every step is safe to repeat."""
 
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -38,7 +39,6 @@ class AnswerQuestion(Job):
 
     def give_up(self, bot: Bot, error: Exception) -> None:
         if asked := _still_asked(bot.database, self.question_id):
-            bot.delivery.react(asked.channel, asked.ts, _WORKING, remove=True)
             apology = notice(lead(Failed(reason="error"), language_of(asked.text)))
             tell_asker(bot.delivery, f"reply:{asked.id}", asked, apology)
 
@@ -56,17 +56,18 @@ class Replier:
     def answer(self, question_id: str, *, was_called: bool = True) -> None:
         """`was_called` is false for a message in a thread that did not mention the self."""
         if asked := _still_asked(self.database, question_id):
-            self.delivery.react(asked.channel, asked.ts, _WORKING)
-            self._reply(asked, was_called=was_called)
-            self.delivery.react(asked.channel, asked.ts, _WORKING, remove=True)
+            with self.delivery.reacting(asked.channel, asked.ts, _WORKING):
+                self._reply(asked, was_called=was_called)
 
     def _reply(self, asked: StoredQuestion, *, was_called: bool = True) -> None:
+        began = time.monotonic()
         room = self.directory.room(asked.channel, shared=asked.is_shared)
         change_questions(self.database, questions.c.id == asked.id, is_private=room.is_private)
         run = load_run(self.database, asked.id) or self._run_for_room(asked, room)
         # Both may have changed while the answer was being made.
         if not _still_asked(self.database, asked.id):
             return
+        self.directory.read_again(asked.channel, run.labels if run else (), began)
         room = self.directory.room(asked.channel, shared=asked.is_shared)
         if run and not room.audience.may_read_all(run.labels):
             run = self._run_for_room(asked, room)

@@ -29,6 +29,10 @@ def tell_asker_privately(delivery: Delivery, key: str, asked: StoredQuestion, me
     delivery.post(_in_dm(key), delivery.direct_channel(asked.asker), with_question)
 
 
+def was_told(delivery: Delivery, key: str) -> bool:
+    return bool(delivery.posted(key) or delivery.posted(_in_dm(key)))
+
+
 def you_asked(text: str) -> Message:
     heading = say(language_of(text), "conversation.you_asked")
     return Message(f"{heading} {text}", sections(f"{heading}\n{quoted(escape(shorten(text, 500)))}"))

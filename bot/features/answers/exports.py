@@ -1,7 +1,7 @@
 """What other features may use."""
 
 from bot.features.answers.answer_blocks import answer_blocks, answer_text
-from bot.features.answers.asker import tell_asker, tell_asker_privately
+from bot.features.answers.asker import tell_asker, tell_asker_privately, was_told
 from bot.features.answers.batch import BatchQuestion, Said
 from bot.features.answers.escalation import Escalation, HandoverResult
 from bot.features.answers.phrasing import documents_failed, not_checked
@@ -29,4 +29,5 @@ __all__ = [
     "questions",
     "tell_asker",
     "tell_asker_privately",
+    "was_told",
 ]

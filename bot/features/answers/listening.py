@@ -1,6 +1,6 @@
 """Decides which messages are for the bot, and stores each before Slack is acknowledged."""
 
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from typing import ClassVar
 
 from bot.app.context import Bot
@@ -19,6 +19,7 @@ from bot.features.answers.questions import (
 from bot.features.answers.small_talk import small_talk
 from bot.features.answers.tables import questions
 from bot.features.answers.thread import earlier_questions, threads_of
+from bot.runtime.catch_up import LOOK_BACK
 from bot.runtime.jobs import Job, Lane, enqueue
 from bot.slack.blocks import notice
 from bot.slack.delivery import Delivery
@@ -40,13 +41,17 @@ def on_posted(bot: Bot, posted: Posted) -> None:
     if others_joined:
         change_questions(bot.database, this_thread, others_joined=True)
 
-    if float(posted.ts) < (now() - timedelta(days=bot.settings.retention_days)).timestamp():
-        return  # An edit to a message so old that we no longer know whether it was answered.
+    kept = timedelta(days=bot.settings.retention_days)
+    age = now() - datetime.fromtimestamp(float(posted.ts), UTC)
     if posted.markup_before_edit is not None:
         if calls_bot(bot.directory, posted.markup) and not calls_bot(bot.directory, posted.markup_before_edit):
             asked = _as_question(bot.directory, posted)
+            if age > kept:  # Or it would expire at once, with its handover.
+                asked = asked.model_copy(update={"at": now()})
             change_questions(bot.database, questions.c.id == asked.id, text=asked.text)  # If stored as a follow-up.
             _accept(bot.database, bot.delivery, asked)
+    elif age > max(kept, LOOK_BACK):
+        return  # Slack tells of a mention again when it is edited, and we may no longer know that it was answered.
     elif posted.is_direct or calls_bot(bot.directory, posted.markup):
         _accept(bot.database, bot.delivery, _as_question(bot.directory, posted))
     elif earlier and not others_joined and posted.markup.strip() and "<@" not in posted.markup:
@@ -94,7 +99,7 @@ def _line(asked: StoredQuestion) -> str:
 def _refusal(database: Database, asked: StoredQuestion) -> Failed | None:
     if len(asked.text) > LONGEST_QUESTION:
         return Failed(reason="too_long")
-    last_minute = questions.c.at > asked.at - timedelta(minutes=1), questions.c.id != asked.id
+    last_minute = questions.c.at.between(asked.at - timedelta(minutes=1), asked.at), questions.c.id != asked.id
     recent = find_questions(database, questions.c.asker == asked.asker, *last_minute)
     return Failed(reason="too_fast") if len(recent) >= QUESTIONS_PER_MINUTE else None
 

@@ -9,9 +9,9 @@ from slack_sdk import WebClient
 from bot.app.context import Bot
 from bot.features.answers.questions import StoredQuestion, find_questions, in_thread, load_question
 from bot.features.answers.tables import questions
-from bot.slack.api import SlackError, every
+from bot.slack.api import SlackError, every, look_up
 from bot.slack.directory import Directory
-from bot.slack.names import as_typed
+from bot.slack.names import all_as_typed
 from graphs.answer.question import Question, Turn
 from graphs.answer.run import load_run
 from knowledge.audience import Audience
@@ -35,9 +35,9 @@ class Threads:
         earlier = earlier_questions(self.database, origin)
         runs = (load_run(self.database, question.id) for question in earlier)
         labels = frozenset(label for run in runs if run for label in run.labels)
-        messages = self._messages_before(origin)
-        turns = [self._turn(asked, message) for message in messages or ()]
-        if not any(turn.speaker == "asker" for turn in turns):
+        messages = self._messages_before(origin) or []
+        turns = self._last_turns(asked, messages)
+        if not any(message.get("user") == asked.asker for message in messages):
             stored = (
                 Turn(speaker="asker" if old.asker == asked.asker else "colleague", text=old.text) for old in earlier
             )
@@ -60,13 +60,20 @@ class Threads:
         if asked.thread == asked.ts:
             return []
         try:
-            thread = every(self.client.conversations_replies, "messages", channel=asked.channel, ts=asked.thread)
+            which = {"channel": asked.channel, "ts": asked.thread}
+            thread = every(self.client.conversations_replies, "messages", look_up, limit=1000, **which)
         except SlackError:
             return None
         return [message for message in thread if message["ts"] < asked.ts]
 
-    def _turn(self, asked: StoredQuestion, message: dict[str, Any]) -> Turn:
-        text = shorten(as_typed(self.directory, message.get("text", "")), _LONGEST_TURN)
+    def _last_turns(self, asked: StoredQuestion, messages: list[dict[str, Any]]) -> list[Turn]:
+        """Only these need names for their ids. Twice as many as are kept, since the bot's may yet be left out."""
+        last = [message for message in messages if message.get("text")][-2 * _MOST_TURNS :]
+        texts = all_as_typed(self.directory, [message["text"] for message in last])
+        return [self._turn(asked, *pair) for pair in zip(last, texts, strict=True)]
+
+    def _turn(self, asked: StoredQuestion, message: dict[str, Any], text: str) -> Turn:
+        text = shorten(text, _LONGEST_TURN)
         if message.get("user") == self.directory.bot_user:
             return Turn(speaker="bot", text=text)
         return Turn(speaker="asker" if message.get("user") == asked.asker else "colleague", text=text)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from bot.app.context import Bot
 from bot.features.answers.exports import answer_text
@@ -18,6 +19,7 @@ from bot.slack.delivery import Delivery
 from bot.slack.directory import Directory
 from bot.slack.listeners import FormErrors
 from bot.slack.markup import channel_link, escape, mention, quoted
+from bot.slack.opening import opens_form
 from bot.slack.payloads import Click, Submission
 from bot.wording import say
 from knowledge.store.schema import now
@@ -42,6 +44,7 @@ class CardClick(Job):
         raise NotImplementedError
 
     def give_up(self, bot: Bot, error: Exception) -> None:
+        settling_of(bot).reopen_if_untold(_handover_id(self.click), self.click.id)
         _refuse(bot.delivery, bot.directory, self.click, "failed")
 
     def _channel(self, case: Case) -> str:
@@ -131,6 +134,7 @@ class SendWritten(Job):
             self._give_back(bot.delivery, bot.directory, refusal)
 
     def give_up(self, bot: Bot, error: Exception) -> None:
+        settling_of(bot).reopen_if_untold(self.submission.state.partition(" ")[0], self.submission.id)
         self._give_back(bot.delivery, bot.directory, "failed")
 
     def _give_back(self, delivery: Delivery, directory: Directory, refusal: Refusal) -> None:
@@ -190,6 +194,6 @@ CLICKS: dict[str, Callable[[Bot, Click], None]] = {
     "close": runs(CloseCard),
     "send_draft": runs(SendDraft),
     "pass": runs(PassCard),
-    "write": lambda bot, click: _open_answer_form(bot, click, with_draft=False),
-    "edit_draft": lambda bot, click: _open_answer_form(bot, click, with_draft=True),
+    "write": opens_form(partial(_open_answer_form, with_draft=False)),
+    "edit_draft": opens_form(partial(_open_answer_form, with_draft=True)),
 }

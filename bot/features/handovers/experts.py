@@ -1,12 +1,13 @@
 """Which experts get a question, and who counts as one."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from bot.app.admins import Admins
 from bot.app.context import Bot
 from bot.features.handovers.settings import Experts, HandoverSettings
-from bot.slack.api import SlackError
+from bot.slack.api import SlackRefused, no_guessing
 from bot.slack.directory import Directory
 from graphs.topics import nearest_topic
 from knowledge.models.encoders import Embedder
@@ -29,7 +30,9 @@ class Teams:
 
     def may_answer(self, user: str, channel: str) -> bool:
         """Whether this person may act on the cards in that channel."""
-        return self.admins.include(user) or any(self._is_on(user, team) for team in self.in_channel(channel))
+        return self.admins.include(user) or any(
+            self._channel_of(team) == channel and self._is_on(user, team) for team in self.all
+        )
 
     def may_teach(self, user: str) -> bool:
         return self.admins.include(user) or any(self._is_on(user, team) for team in self.all)
@@ -45,13 +48,16 @@ class Teams:
         directory = self.directory
         if team.people:
             return directory.is_among(user, team.people)
-        try:
+        with no_guessing(), suppress(SlackRefused):
             # Anyone can join a public channel, so being in one makes nobody an expert.
-            channel = directory.channel_id(team.channel)
-            is_private = bool(channel and directory.channel_info(channel).get("is_private"))
-        except SlackError:
-            return False
-        return is_private and directory.person(user).is_staff and directory.is_member(user, team.channel)
+            is_private = directory.channel_info(directory.require_channel(team.channel)).get("is_private")
+            return bool(is_private) and directory.person(user).is_staff and directory.is_member(user, team.channel)
+        return False
+
+    def _channel_of(self, team: Experts) -> str | None:
+        with no_guessing(), suppress(SlackRefused):
+            return self.directory.require_channel(team.channel)
+        return None
 
 
 def teams_of(bot: Bot) -> Teams:

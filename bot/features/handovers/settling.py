@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from sqlalchemy import update
 
 from bot.app.context import Bot
-from bot.features.answers.exports import StoredQuestion, answer_blocks, tell_asker, tell_asker_privately
+from bot.features.answers.exports import StoredQuestion, answer_blocks, tell_asker, tell_asker_privately, was_told
 from bot.features.handovers.card import Cards, cards_of
 from bot.features.handovers.case import Case
 from bot.features.handovers.store import change_if_open
@@ -40,7 +40,13 @@ class Settling:
         if not change_if_open(self.database, case.asked.id, click, **changes):
             return "too_late"
         body = answer_blocks(draft, case.run.question.language) if draft else sections(with_links(text))
-        self._deliver(case, f"settled:{case.asked.id}", expert, [*_credit(case, "answer_from", expert), *body], labels)
+        self._deliver(
+            case,
+            self._key("settled", case.asked.id, click),
+            expert,
+            [*_credit(case, "answer_from", expert), *body],
+            labels,
+        )
         self.cards.refresh(case.asked.id)
         return None
 
@@ -65,9 +71,23 @@ class Settling:
         if not change_if_open(self.database, case.asked.id, click, state="closed", expert=expert):
             return "too_late"
         message = Message(say(case.run.question.language, "handovers.closed"), _credit(case, "closed_by", expert))
-        tell_asker(self.delivery, f"closed:{case.asked.id}", _as_shared(case), message)
+        tell_asker(self.delivery, self._key("closed", case.asked.id, click), _as_shared(case), message)
         self.cards.refresh(case.asked.id)
         return None
+
+    def reopen_if_untold(self, handover_id: str, click: str) -> None:
+        """A click settles first, so that one of several wins. If the asker is then never told, it must not stand."""
+        keys = (self._key(kind, handover_id, click) for kind in ("settled", "closed"))
+        if not any(was_told(self.delivery, key) for key in keys):
+            by_this_click = handovers.c.id == handover_id, handovers.c.last_change == click, handovers.c.state != "open"
+            as_before = {"state": "open", "expert": None, "answer": None, "from_draft": False, "last_change": None}
+            with self.database.transaction() as sql:
+                sql.execute(update(handovers).where(*by_this_click).values(as_before))
+
+    def _key(self, kind: str, handover_id: str, click: str) -> str:
+        """Each try has its own, so that a second answer is not taken for the first. In 0.1.0 they shared one."""
+        shared = f"{kind}:{handover_id}"
+        return shared if was_told(self.delivery, shared) else f"{shared}:{click}"
 
     def _asker_may_read(self, case: Case, labels: frozenset[str]) -> bool:
         if case.origin(self.directory).audience.may_read_all(labels):

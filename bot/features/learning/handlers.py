@@ -1,14 +1,15 @@
 from bot.features.learning import reviews, teaching
 from bot.features.learning.home import owned_answers
 from bot.runtime.handlers import Handlers
+from bot.slack.opening import opens_form
 from knowledge.learned.answers import disown
 from knowledge.store.schema import now
 
 HANDLERS = Handlers(
     clicks={
-        "teach_handover": teaching.from_handover,
-        "teach_thread": teaching.from_thread,
-        "edit_learned": teaching.from_saved,
+        "teach_handover": opens_form(teaching.from_handover),
+        "teach_thread": opens_form(teaching.from_thread),
+        "edit_learned": opens_form(teaching.from_saved),
         "confirm_learned": reviews.on_confirm,
         "retire_learned": reviews.on_retire,
     },

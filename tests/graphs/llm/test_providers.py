@@ -1,3 +1,4 @@
+import json
 import os
 
 import pytest
@@ -7,7 +8,7 @@ from graphs.answer.question import Question
 from knowledge.audience import STAFF
 from knowledge.models.remote import RemoteEmbedder
 from tests.fakes import vendors
-from tests.fakes.openai import error
+from tests.fakes.openai import error, repeat_first_passage
 
 LEAVE = Question(text="How many days of paid leave do I get?", audience=STAFF)
 
@@ -64,3 +65,16 @@ def test_documents_can_be_embedded_remotely_and_the_index_is_rebuilt_for_it(make
         )
         assert "20 days" in answerer_of(core).answer(LEAVE).outcome.citations[0].quote
     assert server.requests[-1].data["input"] == [LEAVE.text]
+
+
+@pytest.mark.parametrize("is_escaped", [True, False])
+def test_half_an_emoji_in_a_reply_costs_no_answer(openai, make_core, is_escaped):
+    def draft(content):
+        filled = repeat_first_passage(content)
+        filled["claims"][0]["text"] += " \ud83d"
+        return json.dumps(filled, ensure_ascii=is_escaped)
+
+    openai.script["Drafting"] = draft
+    run = answerer_of(make_core()).answer(LEAVE)
+    assert (run.model_trouble, run.outcome.is_quotation) == (None, False)
+    assert "\ufffd" in run.model_dump_json()

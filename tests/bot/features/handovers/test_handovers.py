@@ -232,22 +232,27 @@ def test_card_that_the_next_channel_refuses_stays_where_it_was(slack, staffed):
 
 def test_answer_that_cannot_reach_the_asker_is_given_back_to_its_expert(slack, staffed, settle):
     staffed()
-    _, card = card_for(slack)
+    question, card = card_for(slack)
     slack.click(card, "write", "UEVE")
     slack.faults["chat.postMessage"] = ["restricted_action", "cannot_dm_bot"]
     slack.submit("UEVE", answer="Only on Fridays.")
     settle()
     assert "did not go through" in shown(*slack.posts("DUEVE"))
     assert "Only on Fridays." in shown(*slack.posts("DUEVE"))
+    slack.click(card, "write", "UEVE")
+    slack.submit("UEVE", answer="Only on Mondays.")
+    assert "Only on Mondays." in shown(slack.reply_to(question, 2))
 
 
 def test_expert_is_told_of_a_click_that_cannot_reach_the_asker(slack, staffed, settle):
     staffed()
-    _, card = card_for(slack)
+    question, card = card_for(slack)
     slack.faults["chat.postMessage"] = ["restricted_action", "cannot_dm_bot"]
     responses = slack.click(card, "close", "UEVE")
     settle()
     assert "did not go through" in shown(*responses)
+    slack.click(card, "close", "UEVE")
+    assert "closed" in shown(slack.reply_to(question, 2))
 
 
 def test_ask_a_person_hands_over_an_answered_question(slack, staffed):
