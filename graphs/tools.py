@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
-from knowledge.audience import COMPANY, PUBLIC, Audience
+from knowledge.audience import COMPANY, Audience, breadth
 from knowledge.evidence import Evidence, Query
 
 log = logging.getLogger(__name__)
@@ -66,4 +66,4 @@ def _label(tool: Tool, evidence: Evidence) -> str:
     """Evidence may be narrower than its tool, never wider."""
     if "label" not in evidence.model_fields_set:
         return tool.audience
-    return max(evidence.label, tool.audience, key=lambda label: {PUBLIC: 0, COMPANY: 1}.get(label, 2))
+    return min(evidence.label, tool.audience, key=breadth)

@@ -15,6 +15,8 @@ class Audience(Value):
     """The labels that every reader of a reply may read."""
 
     labels: frozenset[str]
+    withheld: frozenset[str] = frozenset()
+    """Channel labels that they might read, had an admin confirmed a change to the channel."""
 
     def may_read(self, label: str) -> bool:
         return label in self.labels
@@ -23,7 +25,17 @@ class Audience(Value):
         return self.labels.issuperset(labels)
 
     def including(self, labels: Iterable[str]) -> "Audience":
-        return Audience(labels=self.labels.union(labels))
+        return self.model_copy(update={"labels": self.labels.union(labels)})
+
+
+def breadth(label: str) -> int:
+    """Orders labels from the narrowest, a channel, to the widest."""
+    return {PUBLIC: 2, COMPANY: 1}.get(label, 0)
+
+
+def widens(origin: str, destination: str) -> bool:
+    """Whether text that goes from one label to the other gains a reader."""
+    return origin != destination and breadth(destination) >= breadth(origin)
 
 
 OUTSIDERS = Audience(labels=frozenset({PUBLIC}))

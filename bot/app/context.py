@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from bot.app.admins import Admins
+from bot.app.bindings import BoundDirectory
 from bot.app.core import Core
 from bot.app.settings import Settings
 from bot.slack.client import SlackClient
 from bot.slack.delivery import Delivery
-from bot.slack.directory import Directory
 from knowledge.store.database import Database
 
 
@@ -16,7 +16,7 @@ class Bot:
     core: Core
     client: SlackClient
     delivery: Delivery
-    directory: Directory
+    directory: BoundDirectory
 
     @property
     def settings(self) -> Settings:

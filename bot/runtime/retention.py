@@ -11,6 +11,7 @@ from bot.runtime.erased import forget_erasures_before, note_erasure
 from bot.runtime.handlers import all_handlers
 from bot.runtime.jobs import Job, forget_finished_jobs
 from bot.runtime.tables import slots
+from bot.runtime.wiping import empty_write_ahead_logs, wipe_deleted
 from bot.slack.api import call
 from bot.slack.tables import deliveries
 from graphs.llm.tables import model_calls
@@ -40,7 +41,7 @@ def erase(database: Database, user: str) -> list[str]:
     """Returns what the features say that they deleted."""
     note_erasure(database, user)
     deleted = [handlers.erase(database, user) for handlers in all_handlers() if handlers.erase]
-    forget_finished_jobs(database, now())
+    wipe_deleted(database)
     return list(filter(None, deleted))
 
 
@@ -51,6 +52,7 @@ class Expire(Job):
         call(bot.client.auth_test)  # Its reply has the true time. Nothing is deleted on the machine's word alone.
         expire(bot.database, bot.settings.retention_days)
         forget_finished_jobs(bot.database, now() - _JOBS_KEPT)
+        empty_write_ahead_logs(bot.database)
 
 
 def due(bot: Bot, moment: datetime) -> Iterator[tuple[str, Job]]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
+from bot.app.bindings import BoundDirectory
 from bot.app.context import Bot
 from bot.app.core import Core
 from bot.app.environment import required
@@ -20,7 +21,6 @@ from bot.runtime.jobs import jobs_engine, start_jobs, stop_jobs
 from bot.runtime.replicas import Replica
 from bot.slack.api import SlackBusy, SlackRefused, make_client
 from bot.slack.delivery import Delivery
-from bot.slack.directory import Directory
 from bot.slack.listeners import make_app
 from bot.slack.socket import Socket
 from knowledge.errors import JibikiError
@@ -45,7 +45,7 @@ def make_bot(core: Core) -> Bot:
     client = make_client(required("SLACK_BOT_TOKEN"), core.settings.endpoints.slack)
     try:
         directory = _once_slack_answers(
-            lambda: Directory(client, core.database, partial(labels_in_use, core), core.settings.language)
+            lambda: BoundDirectory(client, core.database, partial(labels_in_use, core), core.settings.language)
         )
     except SlackRefused as error:
         raise JibikiError(f"Slack refused SLACK_BOT_TOKEN: {error.code}.") from error

@@ -20,8 +20,10 @@ from graphs.llm.gateway import Gateway
 from graphs.llm.provider import ModelUnavailable
 from graphs.tools import Tool, gather_from
 from knowledge.audience import Audience
+from knowledge.evidence import Query
 from knowledge.language.text import shorten
 from knowledge.models.encoders import Reranker
+from knowledge.shortfall import Shortfall
 from knowledge.store.database import Database
 from knowledge.store.schema import now
 from knowledge.web import Web
@@ -40,11 +42,12 @@ class Answerer:
     web: Web | None
     grading: Grading
     document_languages: Callable[[], Sequence[str]]
+    shortfalls_of: Callable[[Query, Audience], Sequence[Shortfall]] = lambda query, audience: ()
 
     def answer(self, question: Question, run_id: str | None = None) -> Run:
         """A job that is resumed passes the same id, and its model calls are not paid for again."""
         started = time.perf_counter()
-        run = self._decide(question, run_id or secrets.token_hex(6))
+        run = self._with_shortfalls(self._decide(question, run_id or secrets.token_hex(6)), question)
         run = run.model_copy(update={"usage": self.gateway.usage(run.id), "seconds": time.perf_counter() - started})
         save_run(self.database, run)
         return run
@@ -59,6 +62,12 @@ class Answerer:
         grading = Grading(max(self.grading.strictness - 0.25, 0)) if self.gateway.has_model else self.grading
         relevant = LocalReasoner(self.reranker, grading).grade(question, found).relevant
         return not question.audience.may_read_all(evidence.label for evidence in relevant)
+
+    def _with_shortfalls(self, run: Run, question: Question) -> Run:
+        if not run.trace.searches:
+            return run
+        found = tuple(self.shortfalls_of(question.query(), question.audience))
+        return run.model_copy(update={"shortfalls": found, "labels": run.labels | {each.label for each in found}})
 
     def _decide(self, question: Question, run_id: str) -> Run:
         if not question.text.strip() or len(question.text) > LONGEST_QUESTION:

@@ -11,6 +11,7 @@ from graphs.answer.tables import runs
 from graphs.llm.gateway import Usage
 from graphs.llm.provider import ModelTrouble
 from knowledge.evidence import Evidence
+from knowledge.shortfall import Shortfall
 from knowledge.store.database import Database, upsert
 from knowledge.value import Value
 
@@ -58,6 +59,8 @@ class Run(Value):
     """The labels of all that shaped the outcome, cited or not. A reader needs every one to see the outcome."""
     unchecked: tuple[str, ...] = ()
     """The tools that failed."""
+    shortfalls: tuple[Shortfall, ...] = ()
+    """What the search of the documents could not cover."""
     model_trouble: ModelTrouble | None = None
     """Why the chat model was not used after all."""
     usage: Usage = Usage()

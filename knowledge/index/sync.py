@@ -3,11 +3,15 @@
 import hashlib
 import time
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
+from knowledge.audience import PUBLIC, breadth
+from knowledge.index.backlog import note_files_to_read
 from knowledge.index.ledger import Entry, Key, Ledger, Version
 from knowledge.index.split import in_context, split
+from knowledge.index.withholding import Survey, Withholding, is_withheld
 from knowledge.language.text import language_of
 from knowledge.models.encoders import Embedder
 from knowledge.progress import Progress, silently
@@ -52,6 +56,8 @@ class SyncReport:
     removed: list[str] = field(default_factory=list)
     skipped: list[Skip] = field(default_factory=list)
     """Includes files that were skipped before and have not changed since."""
+    withheld: list[Skip] = field(default_factory=list)
+    """Files that may be another audience's, and wait for an admin."""
     unavailable: list[Skip] = field(default_factory=list)
     """Folders that are missing or suddenly empty. Their documents are kept."""
     others: Counter[str] = field(default_factory=Counter)
@@ -62,25 +68,32 @@ class SyncReport:
 def sync(
     database: Database, embedder: Embedder, sources: Sequence[Source], progress: Progress = silently
 ) -> SyncReport:
+    """`sources` may change meanwhile, and is read again at each look."""
     with database.lock("sync"):
         run = _Sync(database, embedder, sources)
-        run.index(progress(sorted(run.look()), "Reading documents"))
+        run.index(progress(sorted(run.look(), key=lambda key: (run.breadth(key), key)), "Reading documents"))
+        run.finish()
         return run.report()
 
 
-def remove_what_is_gone(database: Database, embedder: Embedder, sources: Sequence[Source]) -> int:
-    """The quick half of a sync: drops documents that must no longer be used. Returns how many documents are left."""
-    with database.lock("sync"):
-        run = _Sync(database, embedder, sources)
-        run.look()
-        return len(run.ledger.indexed)
+def remove_what_is_gone(database: Database, embedder: Embedder, sources: Sequence[Source]) -> None:
+    """The quick half of a sync: drops what must no longer be used. A sync that is under way does so by itself."""
+    if (lock := database.lock("sync")).acquire(wait=False):
+        try:
+            _Sync(database, embedder, sources).look()
+        finally:
+            lock.release()
 
 
 class _Sync:
     def __init__(self, database: Database, embedder: Embedder, sources: Sequence[Source]) -> None:
         self.ledger = Ledger(database)
         self._embedder = embedder
-        self._sources = {source.name: source for source in sources}
+        self._database = database
+        self._configured = sources
+        self._sources: dict[str, Source] = {}
+        self._withholding = Withholding(database, self.ledger, self._content_of)
+        self._postponed: list[Key] = []
         self._before = set(self.ledger.indexed)
         self._written: set[Key] = set()
         self._files: dict[Key, File] = {}
@@ -92,13 +105,15 @@ class _Sync:
         if database.note("index_embedder") != embedder.name:
             if self.ledger.indexed:
                 embedder.embed(["Does it answer?"])  # A misspelt model must not cost the index.
-            self.ledger.forget(list(self.ledger.indexed.keys() | self.ledger.skipped.keys()))
+            skipped = {key for key, causes in self.ledger.causes.items() if not is_withheld(causes)}
+            self.ledger.forget(list(self.ledger.indexed.keys() | skipped))
             database.set_note("index_embedder", embedder.name)
 
     def look(self) -> list[Key]:
         """Removes what is gone. Returns the files that need indexing and that the last look did not see so."""
         started = time.monotonic()
-        sources = list(self._sources.values())
+        sources = list(self._configured)
+        self._sources = {source.name: source for source in sources}
         listings = self._listings = {source.name: list_folder(source, sources) for source in sources}
         seen, ledger = self._files, self.ledger
         self._files = {(name, path): file for name, found in listings.items() for path, file in found.files.items()}
@@ -112,18 +127,22 @@ class _Sync:
             is_kept = (key[0], WHOLE_FOLDER) in refused and listings[key[0]].may_hold(key[1])
             return key in refused or is_kept
 
+        lifted = self._review_withheld([name for name, path in refused if path == WHOLE_FOLDER])
         gone = [key for key in ledger.indexed | ledger.skipped if key not in self._files and not stays(key)]
         self._follow_moves(gone)
         known = (ledger.indexed | ledger.skipped).items()
         filtered_otherwise = [
             key for key, version in known if version.content and version.member_filter != self._filter_digest(key)
         ]
-        ledger.forget(gone + filtered_otherwise)
+        read_again = {*lifted, *(key for key in filtered_otherwise if not is_withheld(ledger.causes.get(key, ())))}
+        ledger.forget([*gone, *read_again])
         for key, cause in refused.items():
             ledger.skip(key, _NOT_OPENED, (cause,))
         # On a slow share, looking must not take more time than indexing.
         self._next_look = time.monotonic() + max(LOOK_AGAIN_SECONDS, 2 * (time.monotonic() - started) - 1)
-        return [key for key, file in self._files.items() if not self._is_done(key, file) and seen.get(key) != file]
+        note_files_to_read(self._database, Counter(key[0] for key in self._unread()))
+        due = ((key, file) for key, file in self._files.items() if not self._is_done(key, file))
+        return [key for key, file in due if seen.get(key) != file or key in read_again]
 
     def index(self, keys: Iterable[Key]) -> None:
         with Reader() as reader:
@@ -134,17 +153,31 @@ class _Sync:
                     self._index_file(reader, key, file)
                     self._in_hand.pop()
 
+    def finish(self) -> None:
+        while self._postponed:
+            postponed, self._postponed = self._postponed, []
+            self.index(sorted(postponed, key=self.breadth))
+        self._withholding.finish()
+        note_files_to_read(self._database, {})
+
+    def breadth(self, key: Key) -> int:
+        """Narrower sources are read first, so that copies of their files are recognised in wider ones."""
+        return breadth(self._sources[key[0]].label) if key[0] in self._sources else 0
+
     def report(self) -> SyncReport:
         indexed = self.ledger.indexed.keys()
         changed = self._written & self._before & indexed
         skips = [
-            Skip(self._sources[k[0]], k[1], causes, k in indexed) for k, causes in sorted(self.ledger.causes.items())
+            Skip(self._sources[k[0]], k[1], causes, k in indexed)
+            for k, causes in sorted(self.ledger.causes.items())
+            if k[0] in self._sources
         ]
         return SyncReport(
             added=[path for _, path in sorted(indexed - self._before)],
             changed=[path for _, path in sorted(changed)],
             removed=[path for _, path in sorted(self._before - indexed)],
-            skipped=[skip for skip in skips if skip.path != WHOLE_FOLDER],
+            skipped=[skip for skip in skips if skip.path != WHOLE_FOLDER and not is_withheld(skip.causes)],
+            withheld=[skip for skip in skips if is_withheld(skip.causes)],
             unavailable=[skip for skip in skips if skip.path == WHOLE_FOLDER],
             others=self._others,
             unchanged=len(self._before & indexed) - len(changed),
@@ -154,9 +187,43 @@ class _Sync:
         """What changes during a long sync, or a long file, goes ahead of the backlog."""
         if time.monotonic() >= self._next_look and self._interruptions < _MOST_INTERRUPTIONS:
             fresh = [key for key in self.look() if key not in self._in_hand]
+            narrowest = min(map(self.breadth, set(self._unread()).difference(fresh)), default=breadth(PUBLIC))
+            self._postponed += [key for key in fresh if self.breadth(key) > narrowest]
+            urgent = [key for key in fresh if self.breadth(key) <= narrowest]
             self._interruptions += 1
-            self.index(sorted(fresh, key=lambda key: -self._files[key].changed_at))
+            self.index(sorted(urgent, key=lambda key: (self.breadth(key), -self._files[key].changed_at)))
             self._interruptions -= 1
+
+    def _unread(self) -> Iterator[Key]:
+        """The files of which the index has no text, or not the latest. A new format alone does not count."""
+        for key, file in self._files.items():
+            known = self.ledger.skipped.get(key) or self.ledger.indexed.get(key)
+            if known == _NOT_OPENED:
+                continue
+            if not known or not known.digest or known.stamp.partition(":")[2] not in ("", file.stamp):
+                yield key
+
+    def _review_withheld(self, unavailable: list[str]) -> list[Key]:
+        listings = self._listings
+        survey = Survey(
+            labels={name: source.label for name, source in self._sources.items()},
+            files=self._files,
+            unavailable=unavailable,
+            around={
+                name: [outer for outer, listing in listings.items() if listing.surrounds(source)]
+                for name, source in self._sources.items()
+            },
+        )
+        was_unavailable = [name for name, path in self.ledger.skipped if path == WHOLE_FOLDER]
+        return self._withholding.review(
+            survey, was_unavailable, lambda key: key[0] in listings and listings[key[0]].may_hold(key[1])
+        )
+
+    def _content_of(self, key: Key) -> str | None:
+        try:
+            return _hash(self._sources[key[0]].folder / key[1])
+        except (OSError, Unreadable):
+            return None
 
     def _trouble_with(self, listing: Listing) -> Cause | None:
         held = (path for name, path in self.ledger.indexed if name == listing.source.name)
@@ -191,19 +258,20 @@ class _Sync:
         stamp = _stamp(file) if file.is_settled else ""
         members = self._listings[key[0]].member_filter(key[1])
         try:
-            limits.check_size(path.stat().st_size)
-            with path.open("rb") as opened:
-                digest = f"{_format()}:{hashlib.file_digest(opened, 'sha256').hexdigest()}"
-            digest += f"+{members.digest}" if members else ""
+            content = _hash(path)
         except FileNotFoundError:
             return  # Deleted or unmounted just now; the next look tells which.
         except (OSError, Unreadable) as error:
             self.ledger.skip(key, _NOT_OPENED, (cause_of(error),) if isinstance(error, OSError) else error.causes)
             return
+        digest = f"{_format()}:{content}" + (f"+{members.digest}" if members else "")
         lasting, for_today = _skip_digests(digest)
         known = self.ledger.skipped.get(key) or self.ledger.indexed.get(key)
         if known and known.digest in (digest, lasting, for_today):
             self.ledger.restamp(key, stamp)
+            return
+        if cause := self._withholding.by_place(key, content):
+            self.ledger.skip(key, Version(stamp, lasting), (cause,))
             return
         try:
             document = reader.read(path, self._keep_up, members)
@@ -213,6 +281,9 @@ class _Sync:
         except Unreadable as error:
             version = Version(stamp, for_today if isinstance(error, ReaderFailed) else lasting)
             self.ledger.skip(key, version, error.causes)
+            return
+        if key in self._files and (cause := self._withholding.by_text(key, content, document)):
+            self.ledger.skip(key, Version(stamp, lasting), (cause,))
             return
         same_format = bool(known and known.digest.startswith((f"{INDEX_FORMAT}:", f"{INDEX_FORMAT}.")))
         entry = self._entry(document, self.ledger.vectors_of(key) if same_format else {})
@@ -232,6 +303,12 @@ class _Sync:
         language = language_of(document.text[:100_000])
         in_order = [vectors[passage] for passage in passages]
         return Entry(document.title, language, document.dated, pieces, in_order, document.edition)
+
+
+def _hash(path: Path) -> str:
+    limits.check_size(path.stat().st_size)
+    with path.open("rb") as opened:
+        return hashlib.file_digest(opened, "sha256").hexdigest()
 
 
 def _format() -> str:

@@ -32,6 +32,24 @@ skipped_files = Table(
     Column("told", Boolean, nullable=False),
 )
 
+# Every version of a file that a restricted source has held. It outlives the file, so that a moved one is recognised.
+fingerprints = Table(
+    "fingerprints",
+    metadata,
+    Column("source", Text, primary_key=True),
+    Column("content", Text, primary_key=True),
+    Column("label", Text, nullable=False),
+    Column("marks", LargeBinary, nullable=False),  # Hashes of its file name, its title and each sentence.
+)
+
+# Withheld files that an admin has let this label's readers see.
+released_files = Table(
+    "released_files",
+    metadata,
+    Column("label", Text, primary_key=True),
+    Column("content", Text, primary_key=True),
+)
+
 # A chunk never changes and its id is never reused, so a stale vector can only point at nothing.
 chunks = Table(
     "chunks",

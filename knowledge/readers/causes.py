@@ -50,6 +50,10 @@ Code = Literal[
     "link_leads_out",
     "folder_missing",
     "folder_emptied",
+    "withheld_copy",
+    "withheld_folder",
+    "withheld_missing",
+    "withheld_export",
     "stored_sentence",
 ]
 

@@ -40,6 +40,9 @@ class Listing:
     def may_hold(self, path: str) -> bool:
         return self.source.takes(path) and not path.startswith(self.inner_sources)
 
+    def surrounds(self, other: Source) -> bool:
+        return Path(os.path.realpath(other.folder)).is_relative_to(os.path.realpath(self.source.folder))
+
     def member_filter(self, path: str) -> MemberFilter | None:
         if path.lower().endswith(CONTAINERS) and (self.source.exclude or self.inner_sources):
             return MemberFilter(path, self.source.exclude, self.inner_sources)

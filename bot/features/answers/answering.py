@@ -1,13 +1,16 @@
 """From a stored question to its one reply. Every step is safe to repeat."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 
+from bot.app.bindings import BoundDirectory
 from bot.app.context import Bot
 from bot.features.answers import messages
 from bot.features.answers.asker import tell_asker, you_asked
+from bot.features.answers.deletion import forget_if_erased
 from bot.features.answers.escalation import People, people_of
 from bot.features.answers.phrasing import lead
 from bot.features.answers.questions import StoredQuestion, change_questions, load_question, record_question
@@ -15,19 +18,31 @@ from bot.features.answers.services import answerer_of
 from bot.features.answers.settings import AnswerSettings
 from bot.features.answers.tables import questions
 from bot.features.answers.thread import Threads, threads_of
+from bot.features.answers.waiting import cause_to_wait, put_off, stop_waiting, waiting_for, worth_another_try
+from bot.features.documents.exports import sources_of
 from bot.runtime.jobs import Job
-from bot.slack.api import SlackRefused
+from bot.slack.api import SlackBusy, SlackRefused
 from bot.slack.blocks import notice
 from bot.slack.delivery import Delivery
-from bot.slack.directory import Directory, Room
+from bot.slack.directory import Room
 from bot.wording import say
 from graphs.answer.answerer import Answerer
 from graphs.answer.outcome import Failed, HandedOver
-from graphs.answer.run import Run, load_run
+from graphs.answer.run import Run, load_run, save_run
+from knowledge.audience import Audience, breadth
+from knowledge.index.backlog import files_to_read
 from knowledge.language.text import language_of
+from knowledge.shortfall import Shortfall
+from knowledge.sources.source import Source
 from knowledge.store.database import Database
+from knowledge.store.schema import now
 
 _WORKING = "eyes"
+_MOST_SEARCHES = 3
+# A job that is resumed later searches again, since the settings may have changed. Its model calls are logged.
+_RUN_STAYS_GOOD = timedelta(seconds=30)
+_A_FEW_FILES = 10
+_SECONDS_FOR_A_FEW_FILES = 2
 
 
 class AnswerQuestion(Job):
@@ -41,41 +56,75 @@ class AnswerQuestion(Job):
         if asked := _still_asked(bot.database, self.question_id):
             apology = notice(lead(Failed(reason="error"), language_of(asked.text)))
             tell_asker(bot.delivery, f"reply:{asked.id}", asked, apology)
+        stop_waiting(bot.database, self.question_id)
+
+
+class FinishQuestion(AnswerQuestion):
+    def run(self, bot: Bot) -> None:
+        if waiting := waiting_for(bot.database, self.question_id):
+            replier_of(bot).answer(self.question_id, was_called=waiting.was_called)
+
+
+def due(bot: Bot, moment: datetime) -> Iterator[tuple[str, Job]]:
+    for waiting in worth_another_try(bot.database, moment):
+        yield f"finish:{waiting.id}:{waiting.not_before.timestamp()}", FinishQuestion(question_id=waiting.id)
 
 
 @dataclass(frozen=True)
 class Replier:
     database: Database
     delivery: Delivery
-    directory: Directory
+    directory: BoundDirectory
     threads: Threads
     answerer: Answerer
     people: People
     help_links: Mapping[str, str]
+    sources: Sequence[Source]
 
     def answer(self, question_id: str, *, was_called: bool = True) -> None:
-        """`was_called` is false for a message in a thread that did not mention the self."""
+        """`was_called` is false for a message in a thread that did not mention the bot."""
         if asked := _still_asked(self.database, question_id):
             with self.delivery.reacting(asked.channel, asked.ts, _WORKING):
                 self._reply(asked, was_called=was_called)
 
     def _reply(self, asked: StoredQuestion, *, was_called: bool = True) -> None:
+        room, run = self._run_for_real_audience(asked)
+        if not _still_asked(self.database, asked.id):
+            forget_if_erased(self.database, asked.id)
+        elif run is None:
+            self._move_to_dm(asked, room)
+        elif cause := cause_to_wait(asked, run):
+            tell_asker(self.delivery, f"later:{asked.id}", asked, messages.later(run, cause))
+            put_off(self.database, asked, cause, was_called=was_called)
+            return
+        else:
+            self._post(asked, run, room, was_called=was_called)
+        stop_waiting(self.database, asked.id)
+
+    def _run_for_real_audience(self, asked: StoredQuestion) -> tuple[Room, Run | None]:
+        """Looks at the room before and after, and searches again if Slack then knows better or people have changed."""
         began = time.monotonic()
         room = self.directory.room(asked.channel, shared=asked.is_shared)
-        change_questions(self.database, questions.c.id == asked.id, is_private=room.is_private)
-        run = load_run(self.database, asked.id) or self._run_for_room(asked, room)
-        # Both may have changed while the answer was being made.
-        if not _still_asked(self.database, asked.id):
-            return
-        self.directory.read_again(asked.channel, run.labels if run else (), began)
-        room = self.directory.room(asked.channel, shared=asked.is_shared)
-        if run and not room.audience.may_read_all(run.labels):
-            run = self._run_for_room(asked, room)
-        if run is None:
-            self._move_to_dm(asked, room)
-            return
+        run = load_run(self.database, asked.id)
+        if run and (run.shortfalls or run.question.audience != room.audience or now() - run.at > _RUN_STAYS_GOOD):
+            run = None
+        for _ in range(_MOST_SEARCHES):
+            change_questions(self.database, questions.c.id == asked.id, is_private=room.is_private)
+            own = self._own_audience(asked, room)
+            run = run or self._run_for_room(asked, room, own)
+            self.directory.read_again(asked.channel, _labels_shown(run) if run else (), began)
+            before, room = room, self.directory.room(asked.channel, shared=asked.is_shared)
+            if room == before and own == self._own_audience(asked, room):
+                return room, run
+            run = None
+        raise SlackBusy("the channel's members keep changing")
+
+    def _own_audience(self, asked: StoredQuestion, room: Room) -> Audience:
+        return room.audience if asked.moved_from else self.directory.audience_of(asked.asker)
+
+    def _post(self, asked: StoredQuestion, run: Run, room: Room, *, was_called: bool) -> None:
         # No expert is called in unasked for what may be a passing remark, or for what a tool that is down would know.
-        ask_first = not was_called or bool(run.unchecked)
+        ask_first = not was_called or bool(run.unchecked or run.shortfalls)
         handed = (
             self.people.hand_over(asked, run, room, ask_first=ask_first)
             if isinstance(run.outcome, HandedOver)
@@ -89,14 +138,34 @@ class Replier:
         message = messages.reply(run, room, handed, self.help_links, offers_web=offers_web)
         tell_asker(self.delivery, f"reply:{asked.id}", asked, message)
 
-    def _run_for_room(self, asked: StoredQuestion, room: Room) -> Run | None:
+    def _run_for_room(self, asked: StoredQuestion, room: Room, own: Audience) -> Run | None:
         """None if the answer lies in a source that the asker may read and the room may not."""
         question = self.threads.in_context(asked, room.audience)
-        if not asked.moved_from:
-            own = self.directory.audience_of(asked.asker)
-            if not room.audience.may_read_all(own.labels) and self.answerer.needs_wider_audience(question, own):
-                return None
-        return self.answerer.answer(question, asked.id)
+        # Before the search: a sync that ends during it may have added the answer too late.
+        causes = [Shortfall(kind="still_reading")] if self._is_reading(own.including(room.audience.labels)) else []
+        causes += [] if room.is_known else [Shortfall(kind="unknown_room")]
+        if not room.audience.may_read_all(own.labels) and self.answerer.needs_wider_audience(question, own):
+            return None
+        run = self.answerer.answer(question, asked.id)
+        if isinstance(run.outcome, HandedOver):  # The answer may be in what the asker alone may read.
+            if own.withheld and all(each.kind != "withheld" for each in run.shortfalls):
+                causes.append(Shortfall(kind="withheld"))
+            if room.is_known and not self.directory.knows_all_of(asked.asker):
+                causes.append(Shortfall(kind="unknown_room"))
+        if causes and run.trace.searches:
+            run = run.model_copy(update={"shortfalls": (*causes, *run.shortfalls)})
+            save_run(self.database, run)
+        return run
+
+    def _is_reading(self, audience: Audience) -> bool:
+        """A few files are waited for, so that an ordinary edit puts off no question."""
+        deadline = time.monotonic() + _SECONDS_FOR_A_FEW_FILES
+        while True:
+            counts = files_to_read(self.database)
+            count = sum(counts.get(source.name, 0) for source in self.sources if audience.may_read(source.label))
+            if not count or count > _A_FEW_FILES or time.monotonic() > deadline:
+                return bool(count)
+            time.sleep(0.1)
 
     def _move_to_dm(self, asked: StoredQuestion, room: Room) -> None:
         moved = ask_in_dm(self.database, self.delivery, asked.id, asked.asker, asked.text, moved_from=asked.id)
@@ -117,6 +186,12 @@ def ask_in_dm(
     return asked
 
 
+def _labels_shown(run: Run) -> set[str]:
+    """A handover's card names the nearest pages too."""
+    nearest = run.trace.findings if isinstance(run.outcome, HandedOver) else ()
+    return {*run.labels, *(finding.evidence.label for finding in nearest if not breadth(finding.evidence.label))}
+
+
 def _still_asked(database: Database, question_id: str) -> StoredQuestion | None:
     asked = load_question(database, question_id)
     return None if asked is None or asked.is_deleted else asked
@@ -125,5 +200,12 @@ def _still_asked(database: Database, question_id: str) -> StoredQuestion | None:
 def replier_of(bot: Bot) -> Replier:
     links = AnswerSettings.of(bot.settings).answers.help_links
     return Replier(
-        bot.database, bot.delivery, bot.directory, threads_of(bot), answerer_of(bot.core), people_of(bot), links
+        bot.database,
+        bot.delivery,
+        bot.directory,
+        threads_of(bot),
+        answerer_of(bot.core),
+        people_of(bot),
+        links,
+        sources_of(bot.core),
     )

@@ -32,6 +32,9 @@ class People(Protocol):
     def withdraw(self, asked: StoredQuestion, message_id: str) -> bool:
         """The asker needs no answer any more. False if nobody had the question."""
 
+    def reword(self, question_id: str, text: str) -> None:
+        """Replaces the question that the experts have, if they have it."""
+
 
 @dataclass(frozen=True)
 class Escalation:
@@ -46,6 +49,9 @@ class _Nobody:
 
     def withdraw(self, asked: StoredQuestion, message_id: str) -> bool:
         return False
+
+    def reword(self, question_id: str, text: str) -> None:
+        pass
 
 
 def people_of(bot: Bot) -> People:

@@ -4,7 +4,7 @@ from bot.features.answers.answer_blocks import answer_blocks, answer_text
 from bot.features.answers.asker import tell_asker, tell_asker_privately, was_told
 from bot.features.answers.batch import BatchQuestion, Said
 from bot.features.answers.escalation import Escalation, HandoverResult
-from bot.features.answers.phrasing import documents_failed, not_checked
+from bot.features.answers.phrasing import documents_failed, not_checked, shortfall_lines
 from bot.features.answers.questions import StoredQuestion, find_questions, in_thread, load_question
 from bot.features.answers.services import answerer_of
 from bot.features.answers.settings import AnswerSettings
@@ -27,6 +27,7 @@ __all__ = [
     "load_question",
     "not_checked",
     "questions",
+    "shortfall_lines",
     "tell_asker",
     "tell_asker_privately",
     "was_told",

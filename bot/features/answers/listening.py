@@ -6,6 +6,7 @@ from typing import ClassVar
 from bot.app.context import Bot
 from bot.features.answers.answering import AnswerQuestion, ask_in_dm, replier_of
 from bot.features.answers.asker import tell_asker
+from bot.features.answers.deletion import ForgetQuestion
 from bot.features.answers.escalation import People, people_of
 from bot.features.answers.phrasing import QUESTIONS_PER_MINUTE, lead
 from bot.features.answers.questions import (
@@ -19,6 +20,7 @@ from bot.features.answers.questions import (
 from bot.features.answers.small_talk import small_talk
 from bot.features.answers.tables import questions
 from bot.features.answers.thread import earlier_questions, threads_of
+from bot.features.answers.waiting import stop_waiting
 from bot.runtime.catch_up import LOOK_BACK
 from bot.runtime.jobs import Job, Lane, enqueue
 from bot.slack.blocks import notice
@@ -59,7 +61,9 @@ def on_posted(bot: Bot, posted: Posted) -> None:
 
 
 def on_deleted(bot: Bot, channel: str, ts: str) -> None:
-    change_questions(bot.database, questions.c.id == message_id(channel, ts), is_deleted=True, text="")
+    if asked := load_question(bot.database, message_id(channel, ts)):
+        change_questions(bot.database, questions.c.id == asked.id, is_deleted=True, text="")
+        enqueue(f"forget:{channel}:{ts}", ForgetQuestion(question_id=asked.id), after_others_in=_line(asked))
 
 
 def on_ask_command(bot: Bot, command: Command) -> None:
@@ -131,6 +135,8 @@ class ReplyAtOnce(Job):
     def _withdraw(self, database: Database, people: People) -> bool:
         """Only the last question: one before it may still be wanted."""
         own = [question for question in earlier_questions(database, self.asked) if question.asker == self.asked.asker]
+        for last in own[-1:]:
+            stop_waiting(database, last.id)
         return bool(own) and people.withdraw(own[-1], self.asked.id)
 
 

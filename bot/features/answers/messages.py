@@ -42,6 +42,12 @@ def reply(
     return Message(lead, [*blocks, *context("\n".join(notes)), _buttons(run, *names, "why")])
 
 
+def later(run: Run, cause: str) -> Message:
+    """In place of a reply that a search which is not full cannot give."""
+    text = say(run.question.language, f"shortfalls.after_{cause}")
+    return Message(text, [*sections(escape(text)), _buttons(run, "ask_person")])
+
+
 def told(run: Run, handed: HandoverResult) -> Message:
     """After "Ask a person" or "Share"."""
     consent = [_buttons(run, "share")] if handed.awaits_consent else []

@@ -1,13 +1,17 @@
 """The sentences of a reply, as plain text, for Slack and the terminal to lay out."""
 
+from collections.abc import Iterable
+
 from bot.app.tools import tool_title
+from bot.app.unreadable import why_unread
 from bot.wording import day, say
 from graphs.answer.outcome import Answered, Failed, HandedOver, NeedsDetail
 from graphs.answer.question import LONGEST_QUESTION
 from graphs.answer.run import Run
 from knowledge.audience import Audience
 from knowledge.evidence import Evidence
-from knowledge.language.text import Language
+from knowledge.language.text import Language, shorten
+from knowledge.shortfall import Shortfall
 
 QUESTIONS_PER_MINUTE = 60
 
@@ -37,6 +41,8 @@ def lead(outcome: Answered | NeedsDetail | HandedOver | Failed, language: Langua
 
 def lead_of(run: Run) -> str:
     language = run.question.language
+    if _shortfalls_lead(run):
+        return "\n".join(shortfall_lines(run.shortfalls, language))
     return say(language, "answer.not_searched") if documents_failed(run) else lead(run.outcome, language)
 
 
@@ -54,9 +60,30 @@ def caveats(run: Run) -> list[str]:
     """What could not be done."""
     language = run.question.language
     said = [not_checked(run, language)] if run.unchecked else []
+    if not _shortfalls_lead(run):
+        beside = (each for each in run.shortfalls if each.kind != "unknown_room")  # The room's own note says so.
+        said += shortfall_lines(beside, language)
     if run.model_trouble:
         said.append(say(language, "answer.without_model", cause=say(language, f"common.{run.model_trouble}")))
     return said
+
+
+def shortfall_lines(shortfalls: Iterable[Shortfall], language: Language) -> list[str]:
+    return [
+        say(
+            language,
+            f"shortfalls.{'part_of_file' if each.is_partial else each.kind}",
+            file=each.document,
+            cause=shorten(why_unread(language, *each.causes), 300),
+        )
+        for each in shortfalls
+    ]
+
+
+def _shortfalls_lead(run: Run) -> bool:
+    """They then stand in place of "I could not find this"."""
+    is_unfound = isinstance(run.outcome, HandedOver) and run.outcome.reason in ("nothing_found", "cannot_answer")
+    return is_unfound and bool(run.shortfalls)
 
 
 def not_checked(run: Run, language: Language) -> str:
@@ -66,7 +93,7 @@ def not_checked(run: Run, language: Language) -> str:
 
 def documents_failed(run: Run) -> bool:
     """Then "nothing found" would be untrue."""
-    return (
+    return _shortfalls_lead(run) or (
         isinstance(run.outcome, HandedOver) and run.outcome.reason == "nothing_found" and "documents" in run.unchecked
     )
 

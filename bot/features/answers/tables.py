@@ -28,3 +28,13 @@ feedback = Table(
     Column("person", Text, primary_key=True),
     Column("helpful", Boolean, nullable=False),
 )
+
+# Questions whose askers were told that the answer comes later.
+waiting_questions = Table(
+    "waiting_questions",
+    metadata,
+    Column("id", Text, ForeignKey("questions.id", ondelete="CASCADE"), primary_key=True),
+    Column("cause", Text, nullable=False),
+    Column("was_called", Boolean, nullable=False),
+    Column("not_before", Instant, nullable=False),
+)

@@ -15,6 +15,7 @@ from knowledge.errors import JibikiError
 from knowledge.index.chroma import server_answers
 from knowledge.index.ledger import stored_causes
 from knowledge.index.tables import skipped_files
+from knowledge.index.withholding import is_withheld
 from knowledge.language.text import shorten
 from knowledge.readers.ocr import ocr_languages
 from knowledge.sources.folders import list_folder
@@ -29,6 +30,7 @@ def check_folders(core: Core) -> Iterator[Finding]:
         with core.database.transaction() as sql:
             skipped = sql.execute(select(skipped_files).where(skipped_files.c.source == source.name)).all()
         unread = {row.path: stored_causes(row.cause) for row in skipped if row.path in listing.files}
+        unread = {path: causes for path, causes in unread.items() if not is_withheld(causes)}
         unread |= {path: (cause,) for path, cause in listing.refused.items()}
         if listing.trouble:
             fix = "Correct the path, which is relative to jibiki.toml, or let this user read the folder."

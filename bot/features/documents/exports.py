@@ -1,7 +1,16 @@
 """What other features may use."""
 
+from bot.features.documents.live_settings import confirm_wider_settings, sources_of, wider_settings
 from bot.features.documents.services import index_of
 from bot.features.documents.terminal import sync_before_answering, sync_documents
 from bot.features.documents.tool import documents_tool
 
-__all__ = ["documents_tool", "index_of", "sync_before_answering", "sync_documents"]
+__all__ = [
+    "confirm_wider_settings",
+    "documents_tool",
+    "index_of",
+    "sources_of",
+    "sync_before_answering",
+    "sync_documents",
+    "wider_settings",
+]

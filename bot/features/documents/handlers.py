@@ -4,8 +4,7 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 
 from bot.app.context import Bot
 from bot.features.documents.services import index_of
-from bot.features.documents.syncing import keep_in_sync
-from bot.features.documents.terminal import sync_before_serving
+from bot.features.documents.syncing import keep_in_sync, keep_to_settings, sync_before_serving
 from bot.runtime.handlers import Handlers
 
 
@@ -17,3 +16,5 @@ def _gauges(bot: Bot) -> Iterator[Metric]:
 HANDLERS = Handlers(
     before_serving=lambda bot: sync_before_serving(index_of(bot.core)), repeating=keep_in_sync, gauges=_gauges
 )
+# Apart from the sync, which can take hours.
+SETTINGS_HANDLERS = Handlers(repeating=keep_to_settings)

@@ -3,6 +3,7 @@ import hashlib
 from bot.app.core import Core, service
 from bot.app.environment import variable
 from bot.app.model_settings import Models
+from bot.features.documents.live_settings import sources_of
 from bot.features.documents.settings import DocumentSettings
 from knowledge.errors import JibikiError
 from knowledge.index.search import DocumentIndex
@@ -21,7 +22,7 @@ def index_of(core: Core) -> DocumentIndex:
         sources, chroma_url = [Source("docs", folder)], None
         database = core.open_database(settings.data_folder / "folders" / hashlib.sha256(bytes(folder)).hexdigest()[:16])
     else:
-        sources, chroma_url, database = settings.sources, variable("JIBIKI_CHROMA_URL"), core.database
+        sources, chroma_url, database = sources_of(core), variable("JIBIKI_CHROMA_URL"), core.database
     embedder = _remote_embedder(settings.models) or core.embedder
     vectors = open_vectors(database, embedder.name, chroma_url, wait=core.serving)
     core.on_exit.callback(vectors.close)

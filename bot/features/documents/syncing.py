@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import threading
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -9,13 +10,18 @@ from sqlalchemy import Row
 
 from bot.app.context import Bot
 from bot.app.unreadable import why_unread
+from bot.features.documents.live_settings import follow_settings
 from bot.features.documents.services import index_of
+from bot.features.documents.terminal import refuse_misspelt_folders
 from bot.slack.blocks import notice
 from bot.wording import say
 from knowledge.audience import STAFF
 from knowledge.errors import JibikiError
+from knowledge.index.backlog import files_to_read
 from knowledge.index.ledger import mark_told, stored_causes, untold_skips
-from knowledge.index.sync import WHOLE_FOLDER
+from knowledge.index.search import DocumentIndex
+from knowledge.index.sync import WHOLE_FOLDER, remove_what_is_gone
+from knowledge.index.withholding import is_withheld
 from knowledge.language.text import Language, shorten
 from knowledge.sources.source import Source
 from knowledge.store.schema import now
@@ -23,6 +29,42 @@ from knowledge.store.schema import now
 log = logging.getLogger(__name__)
 
 _MOST_NAMED = 20
+HEAD_START_SECONDS = 10
+
+
+def sync_before_serving(index: DocumentIndex) -> None:
+    """Drops what is gone. What is new is read while the bot answers, with a head start if the index is empty."""
+
+    def read() -> None:
+        try:
+            index.sync()
+        except Exception:  # The edge of a thread. The next tick tries again, and tells the admins.
+            log.exception("The first sync failed.")
+
+    refuse_misspelt_folders(index)
+    remove_what_is_gone(index.database, index.embedder, index.sources)
+    if count := sum(files_to_read(index.database).values()):
+        log.info("Reading %d documents.", count)
+        is_first = not index.paths()
+        reading = threading.Thread(target=read, name="first-sync", daemon=True)
+        reading.start()
+        reading.join(HEAD_START_SECONDS if is_first else 0)
+
+
+def keep_to_settings(bot: Bot) -> None:
+    try:
+        has_changed = follow_settings(bot.core)
+    except JibikiError as error:
+        key = f"settings_mistake:{now().date()}:{hashlib.sha256(str(error).encode()).hexdigest()[:16]}"
+        if bot.database.note("settings_mistake") != key:
+            log.warning("Keeping the last good settings. %s", error)
+            bot.admins.tell(key, notice(say(bot.settings.language, "documents.settings_mistake", cause=error)))
+            bot.database.set_note("settings_mistake", key)
+        return
+    if has_changed:
+        log.info("Following the changed [[documents]] settings.")
+        index = index_of(bot.core)
+        remove_what_is_gone(index.database, index.embedder, index.sources)
 
 
 def keep_in_sync(bot: Bot) -> None:
@@ -37,7 +79,7 @@ def keep_in_sync(bot: Bot) -> None:
         return
     # From the table, not the report, so that what a sync in the terminal skipped is told too.
     with bot.database.lock("tell_skips"):
-        if skips := untold_skips(bot.database):
+        if skips := [skip for skip in untold_skips(bot.database) if not is_withheld(stored_causes(skip.cause))]:
             which = hashlib.sha256(repr([(skip.source, skip.path, skip.since) for skip in skips]).encode())
             bot.admins.tell(
                 f"skips:{which.hexdigest()[:16]}",

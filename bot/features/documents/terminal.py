@@ -7,12 +7,13 @@ from bot.cli.terminal import err, printable, progress_bar
 from knowledge.errors import JibikiError
 from knowledge.index.ledger import count_documents
 from knowledge.index.search import DocumentIndex
-from knowledge.index.sync import Skip, SyncReport, remove_what_is_gone
+from knowledge.index.sync import Skip, SyncReport
+from knowledge.index.withholding import is_withheld
 from knowledge.language.text import shorten
 
 
 def sync_documents(index: DocumentIndex) -> SyncReport:
-    _refuse_misspelt_folders(index)
+    refuse_misspelt_folders(index)
     return index.sync(progress_bar)
 
 
@@ -20,30 +21,28 @@ def sync_before_answering(index: DocumentIndex) -> None:
     report = sync_documents(index)
     for folder in report.unavailable:
         err.print(unavailable(folder))
+    if report.withheld:
+        err.print(f"{len(report.withheld)} withheld. `jibiki confirm` says why.")
     if report.added or report.changed or report.removed or report.skipped:
         for skip in report.skipped[:5]:
             err.print(skipped(skip, skip.path))
         err.print(summary(report))
 
 
-def sync_before_serving(index: DocumentIndex) -> None:
-    """With an index to answer from, the bot starts at once and reads what changed while it runs."""
-    _refuse_misspelt_folders(index)
-    if not remove_what_is_gone(index.database, index.embedder, index.sources):
-        sync_before_answering(index)
-
-
 def summary(report: SyncReport) -> str:
     partial = sum(skip.is_partial for skip in report.skipped)
-    return (
+    counts = (
         f"{len(report.added)} added, {len(report.changed)} changed, {len(report.removed)} removed, "
         f"{len(report.skipped) - partial} skipped, {report.unchanged} unchanged"
-    ) + (f"; {partial} read in part." if partial else ".")
+    )
+    rarer = {"read in part": partial, "withheld": len(report.withheld)}
+    return "; ".join([counts, *(f"{count} {how}" for how, count in rarer.items() if count)]) + "."
 
 
 def skipped(skip: Skip, name: str) -> str:
     why = shorten(why_unread("en", *skip.causes), 2000)
-    return printable(f"{'in part' if skip.is_partial else 'skipped'}  {name}: {why}")
+    verb = "withheld" if is_withheld(skip.causes) else "in part" if skip.is_partial else "skipped"
+    return printable(f"{verb}  {name}: {why}")
 
 
 def unavailable(folder: Skip) -> str:
@@ -53,7 +52,7 @@ def unavailable(folder: Skip) -> str:
     )
 
 
-def _refuse_misspelt_folders(index: DocumentIndex) -> None:
+def refuse_misspelt_folders(index: DocumentIndex) -> None:
     """A missing folder that was indexed before is more likely unmounted."""
     for source in index.sources:
         if not os.path.isdir(source.folder) and not count_documents(index.database, source.name):  # noqa: PTH112

@@ -1,7 +1,7 @@
 from bot.app.core import Core
 from bot.app.tools import FeatureTool
+from bot.features.documents.live_settings import sources_of
 from bot.features.documents.services import index_of
-from bot.features.documents.settings import DocumentSettings
 from graphs.tools import Tool
 from knowledge.audience import PUBLIC
 
@@ -11,7 +11,7 @@ def documents_tool(core: Core) -> Tool:
 
 
 def _labels(core: Core) -> list[str]:
-    return [entry.audience for entry in DocumentSettings.of(core.settings).documents]
+    return [source.label for source in sources_of(core)]
 
 
 TOOL: FeatureTool = FeatureTool("documents", "documents.tool", documents_tool, _labels)

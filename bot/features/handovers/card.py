@@ -7,7 +7,7 @@ from sqlalchemy import update
 
 from bot.app.context import Bot
 from bot.app.features import has_feature
-from bot.features.answers.exports import answer_blocks, documents_failed, not_checked
+from bot.features.answers.exports import answer_blocks, documents_failed, not_checked, shortfall_lines
 from bot.features.handovers.case import Case
 from bot.features.handovers.experts import Teams, teams_of
 from bot.features.handovers.settings import Experts
@@ -94,6 +94,7 @@ class Cards:
             lines.append(say(language, f"handovers.{reason}"))
         if run.unchecked:
             lines.append(escape(not_checked(run, language)))
+        lines += map(escape, shortfall_lines((s for s in run.shortfalls if room.audience.may_read(s.label)), language))
         # A rewritten search can carry more of a private thread than the asker agreed to share.
         searches = [*run.trace.searches[1:], *filter(None, [run.trace.web_search])]
         if searches and not (asked.is_private and run.question.history):

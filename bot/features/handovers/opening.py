@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import delete
+from sqlalchemy import delete, update
 
 from bot.app.admins import Admins
 from bot.app.context import Bot
@@ -70,6 +70,11 @@ class ExpertsOnCall:
             return False
         self.cards.refresh(asked.id)
         return True
+
+    def reword(self, question_id: str, text: str) -> None:
+        with self.database.transaction() as sql:
+            sql.execute(update(handovers).where(handovers.c.id == question_id).values(question=text))
+        self.cards.refresh(question_id)
 
 
 def _told(experts: Room, origin: Room, language: Language) -> HandoverResult:

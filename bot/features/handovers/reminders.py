@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from bot.app.context import Bot
-from bot.features.answers.exports import AnswerSettings
+from bot.features.answers.exports import AnswerSettings, load_question
 from bot.features.handovers.experts import teams_of
 from bot.features.handovers.store import find_handovers, load_handover
 from bot.features.handovers.tables import handovers
@@ -39,6 +39,8 @@ class Chase(Job):
     def run(self, bot: Bot) -> None:
         handover, language = load_handover(bot.database, self.handover_id), bot.settings.language
         if handover is None or handover.state != "open" or handover.card is None:
+            return
+        if (asked := load_question(bot.database, handover.id)) is None or asked.is_deleted:
             return
         hours = self.waits * AnswerSettings.of(bot.settings).answers.remind_after_hours
         notification = say(language, "handovers.notification")

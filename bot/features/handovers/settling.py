@@ -111,7 +111,7 @@ def _credit(case: Case, phrase: str, expert: str) -> list[Block]:
 
 
 def _as_shared(case: Case) -> StoredQuestion:
-    """A deleted question has lost its text, but the handover still has it."""
+    """As the experts saw it."""
     return case.asked.model_copy(update={"text": case.handover.question})
 
 

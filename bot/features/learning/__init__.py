@@ -2,4 +2,4 @@
 
 from bot.app.features import Feature
 
-FEATURE = Feature(needs=("answers", "handovers"), position=40)
+FEATURE = Feature(needs=("documents", "answers", "handovers"), position=40)

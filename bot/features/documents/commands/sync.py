@@ -18,11 +18,13 @@ def command() -> None:
     for verb, paths in (("added", report.added), ("changed", report.changed), ("removed", report.removed)):
         for path in paths:
             print(f"{verb:7}  {printable(path)}")
-    for skip in report.skipped:
+    for skip in report.skipped + report.withheld:
         print(skipped(skip, f"{skip.source.name}/{skip.path}" if len(settings.documents) > 1 else skip.path))
     if report.others:
         kinds = ", ".join(f"{count} {suffix or 'with no suffix'}" for suffix, count in report.others.most_common(12))
         print(f"Not documents: {printable(kinds)}{', and more' if len(report.others) > 12 else ''}.")
     print(summary(report), flush=True)
+    if report.withheld:
+        print("To let their folder's audience read the withheld files, run jibiki confirm.")
     if report.unavailable:
         raise JibikiError(" ".join(map(unavailable, report.unavailable)))

@@ -1,18 +1,19 @@
 import os
+import threading
 
 import pytest
 from sqlalchemy import update
 
 from bot.app.unreadable import why_unread
 from bot.features.documents.services import index_of
-from bot.features.documents.syncing import keep_in_sync
-from bot.features.documents.terminal import sync_before_serving
+from bot.features.documents.syncing import keep_in_sync, sync_before_serving
 from bot.runtime import clock
 from knowledge.audience import STAFF
 from knowledge.errors import JibikiError
 from knowledge.evidence import Query
 from knowledge.index import sync as syncing
 from knowledge.index.tables import skipped_files
+from knowledge.readers.isolation import Reader
 from tests.fakes.slack import eventually, shown
 from tests.files import pdf, zipped
 
@@ -34,18 +35,26 @@ def test_a_change_becomes_searchable_while_the_bot_runs(start_bot, write_files, 
     eventually(lambda: any("basement" in found.text for found in index.search(Query(text="bicycles"), STAFF)))
 
 
-def test_a_first_start_reads_the_documents_and_a_restart_only_drops_what_is_gone(make_core, write_files):
+def test_a_first_start_reads_the_documents_and_a_restart_only_waits_to_drop_what_is_gone(
+    make_core, write_files, monkeypatch
+):
     def found():
         return sorted(hit.text for hit in index.search(Query(text="bicycles"), STAFF))
 
     docs = write_files("docs", {"a.md": "Bicycles are red.", "b.md": "Bicycles are lent."})
     index = index_of(make_core(synced=False, documents=SOURCES[:1]))
+    monkeypatch.setattr("bot.features.documents.syncing.HEAD_START_SECONDS", 90)
     sync_before_serving(index)
     assert found() == ["Bicycles are lent.", "Bicycles are red."]
     (docs / "a.md").unlink()
     write_files("docs", {"c.md": "Bicycles are insured."})
+    may_read, read = threading.Event(), Reader.read
+    monkeypatch.setattr(Reader, "read", lambda *arguments: may_read.wait(90) and read(*arguments))
     sync_before_serving(index)
     assert found() == ["Bicycles are lent."]
+    may_read.set()
+    eventually(lambda: found() == ["Bicycles are insured.", "Bicycles are lent."])
+    index.sync()
 
 
 def test_a_misspelt_folder_stops_the_start(make_core):
@@ -56,7 +65,7 @@ def test_a_misspelt_folder_stops_the_start(make_core):
 def test_admins_hear_of_each_skip_once_and_of_no_name_that_they_may_not_see(start_bot, slack, write_files):
     slack.add_channel("CADMIN", ["UANN"])
     docs = write_files("docs", {"a.md": "Text.", "<!channel>.pdf": LOCKED})
-    restricted = write_files("layoffs", {"a.md": "Text.", "bob.pdf": LOCKED})
+    restricted = write_files("layoffs", {"a.md": "Names.", "bob.pdf": pdf("Bob.", encrypt="secret")})
     bot = start_bot(documents=SOURCES, admin_channel="#admin")
     finish_copying(docs, restricted)
     write_files("docs", {"still copying.pdf": "%PDF"})

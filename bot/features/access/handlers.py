@@ -1,0 +1,93 @@
+import logging
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from bot.app.context import Bot
+from bot.features.access.doubts import Doubt, doubts_of
+from bot.runtime.handlers import Handlers
+from bot.runtime.jobs import Job, enqueue
+from bot.slack.blocks import Message, actions, button, context, notice, sections
+from bot.slack.changes import Change
+from bot.slack.markup import escape, mention
+from bot.slack.payloads import Click
+from bot.wording import say
+from knowledge.language.text import Language
+from knowledge.store.schema import now
+
+log = logging.getLogger(__name__)
+
+_TOLD_NOTE = "doubts_told"
+
+
+def watch(bot: Bot) -> None:
+    bot.directory.check_bindings()
+    tell_admins(bot)
+
+
+def tell_admins(bot: Bot) -> None:
+    """Of each doubt once, and again if it comes back."""
+    with bot.database.lock("tell_doubts"):
+        doubts = doubts_of(bot.core)
+        before = (bot.database.note(_TOLD_NOTE) or "").split()
+        told = [doubt.id for doubt in doubts if doubt.id in before]
+        for doubt in doubts:
+            if doubt.is_complete and doubt.id not in told:
+                log.warning("Something is withheld (%s). Run jibiki confirm.", doubt.phrase)
+                bot.admins.tell(f"withheld:{doubt.id}:{now():%Y-%m-%dT%H}", _message(doubt, bot.settings.language))
+                told.append(doubt.id)
+        if told != before:
+            bot.database.set_note(_TOLD_NOTE, " ".join(told))
+
+
+def _message(doubt: Doubt, language: Language) -> Message:
+    text = doubt.described(language)
+    confirm = button(say(language, "access.confirm"), "confirm_access", doubt.id, "danger")
+    hint = say(language, "access.list_files" if doubt.files else "access.by_command", id=doubt.id)
+    return Message(text, [*sections(escape(text)), actions(confirm), *context(escape(hint))])
+
+
+class ConfirmAccess(Job):
+    click: Click
+
+    def run(self, bot: Bot) -> None:
+        click, language = self.click, bot.settings.language
+        doubt = next((doubt for doubt in doubts_of(bot.core) if doubt.id == click.value), None)
+        if not (is_admin := bot.admins.include(click.user)) or doubt is None:
+            phrase = "access.outdated" if is_admin else "access.not_admin"
+            bot.delivery.whisper(click, notice(say(bot.directory.language_of(click.user), phrase)))
+            return
+        doubt.confirm()
+        log.info("%s confirmed %s (%s).", click.user, doubt.id, doubt.phrase)
+        confirmed = say(language, "access.confirmed", admin=mention(click.user))
+        if click.channel and click.ts:
+            text = doubt.described(language)
+            bot.delivery.replace(click.channel, click.ts, Message(text, [*context(escape(text)), *sections(confirmed)]))
+
+
+class CheckChannels(Job):
+    def run(self, bot: Bot) -> None:
+        watch(bot)
+
+
+def _on_channel_event(bot: Bot, event: dict[str, Any]) -> None:
+    """Anyone can join a channel that has been made public, so a join is a reason to look."""
+    is_news = event["type"] != "message" or str(event.get("subtype")).startswith("channel_convert_to_")
+    if is_news and bot.directory.labels_bound_to(channel := event["channel"]):
+        bot.directory.note(Change("channel", channel))
+        moment = event.get("event_ts") or event.get("ts") or time.time()
+        enqueue(f"check-channel:{channel}:{moment}", CheckChannels())
+
+
+def _status(bot: Bot, language: Language) -> Iterator[str]:
+    if doubts := doubts_of(bot.core):
+        yield say(language, "access.status", count=len(doubts))
+
+
+HANDLERS = Handlers(
+    before_serving=lambda bot: bot.directory.check_bindings(),
+    repeating=watch,
+    clicks={"confirm_access": lambda _, click: enqueue(f"click:{click.id}", ConfirmAccess(click=click))},
+    events={"member_joined_channel": _on_channel_event, "message": _on_channel_event},
+    status=_status,
+)

@@ -1,0 +1,96 @@
+"""What a search of the documents could not cover for a question."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from pathlib import PurePosixPath
+
+import numpy as np
+from sqlalchemy import select
+
+from knowledge.audience import Audience
+from knowledge.evidence import Query
+from knowledge.index.keywords import keywords_of
+from knowledge.index.ledger import stored_causes
+from knowledge.index.search import DocumentIndex
+from knowledge.index.sync import WHOLE_FOLDER
+from knowledge.index.tables import documents, skipped_files
+from knowledge.index.withholding import is_withheld
+from knowledge.language.questions import standalone
+from knowledge.language.terms import is_content, terms
+from knowledge.models.encoders import DEFAULT_EMBEDDER
+from knowledge.shortfall import Shortfall
+
+_MOST_NAMED = 2
+_MOST_EMBEDDED = 50
+_CLOSE_IN_MEANING = 0.45  # A cosine of the default embedder.
+_ENOUGH_OF_THE_QUESTION = 0.5
+_WORD_BREAK = re.compile(r"[_\-./]+|(?<=[a-z])(?=[A-Z])|(?<=[^\W\d])(?=\d)|(?<=\d)(?=[^\W\d])")
+
+
+def shortfalls_of(index: DocumentIndex, query: Query, audience: Audience) -> list[Shortfall]:
+    labels = {source.name: source.label for source in index.sources if audience.may_read(source.label)}
+    skips = select(skipped_files, documents.c.id.is_not(None).label("is_partial")).outerjoin_from(
+        skipped_files,
+        documents,
+        (documents.c.source == skipped_files.c.source) & (documents.c.path == skipped_files.c.path),
+    )
+    with index.database.transaction() as sql:
+        rows = sql.execute(skips.where(skipped_files.c.source.in_(labels), skipped_files.c.path != WHOLE_FOLDER)).all()
+    files = [
+        Shortfall(
+            kind="unread_file",
+            document=row.path,
+            causes=stored_causes(row.cause),
+            is_partial=row.is_partial,
+            label=labels[row.source],
+        )
+        for row in rows
+    ]
+    # A copy of another audience's file is not these readers' to miss. A file that only may be one could be theirs.
+    is_in_doubt = audience.withheld or any(file.causes[0].code == "withheld_missing" for file in files)
+    unread = [part for file in files if not is_withheld(file.causes) for part in _parts(file)]
+    return [*([Shortfall(kind="withheld")] if is_in_doubt else []), *_named_like(index, standalone(query), unread)]
+
+
+def _parts(file: Shortfall) -> Iterator[Shortfall]:
+    """Each file that could not be read inside an archive or a mail counts under its own name."""
+    for members in dict.fromkeys(cause.members for cause in file.causes):
+        yield file.model_copy(update={"causes": tuple(cause for cause in file.causes if cause.members == members)})
+
+
+def _words(name: str) -> str:
+    return _WORD_BREAK.sub(" ", name).strip()
+
+
+def _path(file: Shortfall) -> PurePosixPath:
+    return PurePosixPath(file.document or "", *file.causes[0].members[-1:])
+
+
+def _named_like(index: DocumentIndex, question: str, files: Sequence[Shortfall]) -> list[Shortfall]:
+    """By words, or by meaning. The reranker is no use here: it scores a name as if it were a passage."""
+    if not files:
+        return []
+    with index.database.transaction() as sql:
+        keywords = keywords_of(sql, question)
+
+    def overlap(path: PurePosixPath) -> float:
+        """The share of the question's words that the name and its folder have; or all, if it asks for that name."""
+        own = {term for term in terms(_words(path.stem)) if is_content(term) and not term.isdigit()}
+        held, lacked = keywords.weigh(_words(f"{path.parent.stem} {path.stem}"))
+        return 1 if own and own <= keywords.counts.keys() else held / (held + lacked or 1)
+
+    likeliest = sorted(((overlap(_path(file)), file) for file in files), key=lambda pair: -pair[0])[:_MOST_EMBEDDED]
+    meaning = index.embedder.embed([question])[0] if index.embedder.name == DEFAULT_EMBEDDER else None
+    fitting = []
+    for share, file in likeliest:
+        cosine = 0 if meaning is None else float(meaning @ _vector(index.embedder.embed, _words(_path(file).stem)))
+        if share >= _ENOUGH_OF_THE_QUESTION or cosine >= _CLOSE_IN_MEANING:
+            fitting.append((share + cosine, file))
+    return [file for _, file in sorted(fitting, key=lambda pair: -pair[0])[:_MOST_NAMED]]
+
+
+@lru_cache(maxsize=2000)
+def _vector(embed: Callable[[list[str]], np.ndarray], name: str) -> np.ndarray:
+    vector: np.ndarray = embed([name])[0]
+    return vector
