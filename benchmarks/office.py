@@ -16,11 +16,11 @@ from tests.fakes.slack_api import APP_TOKEN, BOT_TOKEN
 from tests.servers import ChromaServer, Postgres
 
 THINGS = ["taxi", "hotel", "lunch", "dinner", "book", "course", "phone", "desk", "chair", "gift", "train", "flight"]
-_PEOPLE = 50
+_PEOPLE, _CHANNELS = 50, 10
 
 
 class Office(ExitStack):
-    """Twelve pages of one sentence, and 50 people with a channel each, so that nobody meets a rate limit."""
+    """Twelve pages of one sentence, and 50 people in ten channels, so that nobody meets a rate limit."""
 
     def __init__(self, *, shared: bool) -> None:
         super().__init__()
@@ -40,8 +40,9 @@ class Office(ExitStack):
         (self.folder / "docs").mkdir()
         for number, thing in enumerate(THINGS, 1):
             (self.folder / "docs" / f"{thing}.md").write_text(f"# {thing}\nThe {thing} limit is {number}0 dollars.")
-        for number in range(_PEOPLE):
-            self.slack.add_channel(f"C{number}", [self.slack.add_user(f"U{number}")])
+        people = [self.slack.add_user(f"U{number}") for number in range(_PEOPLE)]
+        for number in range(_CHANNELS):
+            self.slack.add_channel(f"C{number}", people[number::_CHANNELS])
         self.asked: list[dict] = []
         self.configure()
 
@@ -60,11 +61,8 @@ class Office(ExitStack):
     def ask(self, **options: bool) -> dict:
         number = len(self.asked)
         text = f"What is the {THINGS[number % len(THINGS)]} limit for trip {number}?"
-        self.asked.append(self.slack.mention(text, f"U{number % _PEOPLE}", f"C{number % _PEOPLE}", **options))
+        self.asked.append(self.slack.mention(text, f"U{number % _PEOPLE}", f"C{number % _CHANNELS}", **options))
         return self.asked[-1]
-
-    def unanswered(self) -> int:
-        return sum(not self.slack.replies(question) for question in self.asked)
 
 
 def report(figures: dict) -> None:

@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from slack_sdk import WebClient
-
 from bot.app.context import Bot
 from bot.runtime.connection import Connection
 from bot.runtime.erased import was_erased_since
@@ -90,7 +88,7 @@ class CatchUpOn(Job):
             bot.database.set_note(note, f"{self.since.isoformat()} {began.isoformat()}")
 
     def _answer_missed(self, bot: Bot) -> None:
-        messages = {message["ts"]: message for message in self._messages(bot.client)}
+        messages = {message["ts"]: message for message in self._messages(bot)}
         # Slack's own record counts too: after a restore, ours lacks the latest replies.
         replied = set(map(key_of_post, messages.values()))
         first_start = first_seen(bot.database, _FIRST_START, now()).timestamp()
@@ -106,16 +104,21 @@ class CatchUpOn(Job):
             if float(ts) > first_start or ts > max(last_spoke.get(posted.thread, ""), last_spoke.get(None, "")):
                 hear(all_handlers(), bot, posted)
 
-    def _messages(self, client: WebClient) -> Iterator[dict[str, Any]]:
-        since = self.since.timestamp()
+    def _messages(self, bot: Bot) -> Iterator[dict[str, Any]]:
+        client, since = bot.client, self.since.timestamp()
         for page in self._pages(client.conversations_history):
             for message in page:
                 yield message
-                if float(message.get("latest_reply", 0)) > since:
+                if float(message.get("latest_reply", 0)) > since and not self._holds_only_our_reply(bot, message):
                     for replies in self._pages(client.conversations_replies, ts=message["ts"], oldest=f"{since:.6f}"):
                         yield from replies
             if page and float(page[-1]["ts"]) < (self.since - _THREADS_FROM).timestamp():
                 return
+
+    def _holds_only_our_reply(self, bot: Bot, parent: dict[str, Any]) -> bool:
+        """Most threads are like that, and each would cost a call."""
+        key = f"reply:{message_id(self.channel, parent['ts'])}"
+        return parent.get("reply_users") == [bot.directory.bot_user] and bool(bot.delivery.posted(key))
 
     def _pages(self, method: Any, **which: str) -> Iterator[list[Any]]:
         options: dict[str, Any] = {"channel": self.channel, "include_all_metadata": True, "limit": 999}

@@ -111,7 +111,7 @@ class Provider:
             raise ModelUnavailable("quota_spent" if error.code == "insufficient_quota" else "rate_limited") from error
         except (openai.BadRequestError, openai.UnprocessableEntityError, openai.NotFoundError) as error:
             # Gemini answers a bad key with 400.
-            is_key = re.search("API_KEY_INVALID|API key (not valid|expired)|valid API key", str(error))
+            is_key = re.search("API_KEY_INVALID|API key (not valid|expired)|valid API key", str(error.body))
             raise ModelUnavailable("key_refused" if is_key else "rejected") from error
         except openai.APIError as error:
             raise ModelUnavailable("untrusted" if _is_certificate_failure(error) else "outage") from error

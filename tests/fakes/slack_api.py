@@ -219,6 +219,7 @@ class SlackApi(LoopbackServer):
         for parent in self.messages[message["channel"]] if message.get("thread_ts") else ():
             if parent["ts"] == message["thread_ts"]:
                 parent.update(thread_ts=parent["ts"], latest_reply=message["ts"])
+                parent["reply_users"] = [*dict.fromkeys([*parent.get("reply_users", ()), message["user"]])][:5]
 
     def chat_update(self, given):
         check_message(given, text_limit=4000)

@@ -6,6 +6,7 @@ import psutil
 import pytest
 
 from benchmarks.chaos import Chaos
+from benchmarks.chaos_tally import MUST_BE_NONE
 from benchmarks.office import Office
 from bot.runtime.replicas import GRACE_SECONDS, LOST_LOCK
 from tests.fakes.openai import repeat_first_passage
@@ -23,7 +24,7 @@ def test_nothing_is_lost_or_doubled_through_a_kill_and_a_restart_of_postgres(off
     figures = Chaos(office, seed=1).run(mentions=30, disasters=2, gap_seconds=3)
     assert (figures["Lost"], figures["Doubled"], figures["Slots with exactly one post"]) == (0, 0, 3)
     assert figures[f"Exits with status {LOST_LOCK}"] >= 1
-    assert figures["Log lines with a question or a token"] == 0
+    assert [name for name in MUST_BE_NONE if figures[name]] == []
 
 
 def test_peer_takes_over_from_the_dead_and_not_from_the_slow(office):
