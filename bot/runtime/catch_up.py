@@ -59,6 +59,7 @@ class GapWatcher:
 
 class CatchUp(Job):
     lane = "background"
+    attempts = 30
     since: datetime
     until: datetime
 
@@ -73,6 +74,7 @@ class CatchUp(Job):
 
 class CatchUpOn(Job):
     lane = "background"
+    attempts = 15
     channel: str
     is_shared: bool
     since: datetime

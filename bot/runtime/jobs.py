@@ -1,6 +1,6 @@
 """Durable jobs on DBOS.
 
-Every job is one step of one workflow, so no upgrade can strand a job between steps. In return a job must be safe
+Every job is one workflow with no steps, so no upgrade can strand a job between steps. In return a job must be safe
 to run again from the top: posts have keys, and model calls are logged.
 """
 
@@ -22,11 +22,12 @@ from tenacity import RetryCallState, retry, retry_if_exception, wait_exponential
 from bot.app.context import Bot
 from bot.app.environment import variable
 from bot.runtime import metrics
-from bot.slack.api import LookupFailed, SlackBusy, SlackRefused, TokenRefused
+from bot.slack.api import LookupFailed, SlackBusy, SlackRefused, TokenRefused, look_up
 from bot.slack.blocks import notice
 from bot.slack.payloads import Click, Command
 from bot.slack.waiting import seated, standing_aside
 from bot.wording import say
+from knowledge.errors import JibikiError
 from knowledge.store.database import Database, connect, is_outage
 from knowledge.value import Value
 
@@ -38,6 +39,7 @@ _WORKERS: dict[Lane, int] = {"conversation": 16, "background": 4}
 # A job that waits for Slack lends its seat to another, so more are in hand than at work.
 _IN_HAND_PER_WORKER = 4
 _seats = {lane: threading.Semaphore(workers) for lane, workers in _WORKERS.items()}
+_LONGEST_PAUSE_SECONDS = 120
 _TOKEN_PAUSE_SECONDS = 15
 _LOOKUPS_WHILE_SOMEONE_WAITS = 2
 HAS_RUN = "jobs_have_run"
@@ -179,16 +181,7 @@ def _workflow(kind: str, fields: str) -> None:
     key, job = DBOS.workflow_id or "", _kinds[kind].model_validate_json(fields)
     _in_hand.add(key)
     try:
-        DBOS.run_step(
-            {
-                "name": "run",
-                "retries_allowed": True,
-                "max_attempts": job.attempts + _LAST_RESORTS,
-                "max_interval_seconds": 120,
-            },
-            _attempt,
-            job,
-        )
+        contextvars.Context().run(_keep_trying, key, job)  # Where DBOS records no steps.
     finally:
         _in_hand.discard(key)
     threading.Timer(0.05, _wake, [job.lane]).start()  # Its place is free only once DBOS has recorded its end.
@@ -199,15 +192,23 @@ def _wake(lane: Lane) -> None:
         DBOS.wake_queue(lane)
 
 
-def _attempt(job: Job) -> None:
-    with bound_contextvars(job=type(job).__name__, key=DBOS.workflow_id), seated(_seats[job.lane]):
-        error = _try(job)
-    if error:
-        # DBOS logs and stores what is raised, and the error's own message may hold someone's words.
-        raise RuntimeError(type(error).__name__)
+def _keep_trying(key: str, job: Job) -> None:
+    """Not DBOS's own retries. They store a time of day to wake at, which may be a year away once a clock is mended."""
+    with bound_contextvars(job=type(job).__name__, key=key):
+        for attempt in range(job.attempts + _LAST_RESORTS):
+            with seated(_seats[job.lane]):
+                if not _try(job, attempt):
+                    return
+            _pause(min(2**attempt, _LONGEST_PAUSE_SECONDS))
 
 
-def _try(job: Job) -> Exception | None:
+def _pause(seconds: float) -> None:
+    with standing_aside():
+        if _stopping.wait(seconds):
+            raise _Stopped
+
+
+def _try(job: Job, attempt: int) -> Exception | None:
     """Returns the error if there should be another attempt."""
     (bot,) = _running
     kind, started = type(job).__name__, time.monotonic()
@@ -215,17 +216,26 @@ def _try(job: Job) -> Exception | None:
         _with_a_token(lambda: job.run(bot))
     except Exception as error:  # The edge of a job.
         log.exception("The job failed.")
-        attempt = (DBOS.step_status and DBOS.step_status.current_attempt) or 0
-        is_awaited = isinstance(error, LookupFailed) and job.awaited_by()
-        is_last = attempt + 1 >= (_LOOKUPS_WHILE_SOMEONE_WAITS if is_awaited else job.attempts) or isinstance(
-            error, SlackRefused
-        )
+        is_last = _is_last(bot, job, attempt, error)
         metrics.attempts.labels(kind, "gave_up" if is_last else "failed").inc()
         return _give_up(bot, job, error) if is_last else error
     metrics.attempts.labels(kind, "done").inc()
     metrics.job_seconds.labels(kind).observe(seconds := time.monotonic() - started)
     log.info("The job took %.2f s.", seconds)
     return None
+
+
+def _is_last(bot: Bot, job: Job, attempt: int, error: Exception) -> bool:
+    if isinstance(error, LookupFailed) and job.awaited_by():
+        return attempt + 1 >= _LOOKUPS_WHILE_SOMEONE_WAITS
+    if attempt + 1 < job.attempts:
+        return isinstance(error, SlackRefused)
+    if isinstance(error, SlackBusy):
+        try:
+            look_up(bot.client.auth_test)
+        except JibikiError:  # All of Slack is down, which is no reason to give up on one job.
+            return False
+    return True
 
 
 def _give_up(bot: Bot, job: Job, cause: Exception) -> Exception | None:
@@ -245,9 +255,7 @@ def _with_a_token(work: Callable[[], None]) -> None:
             return _through_outages(work)
         except TokenRefused as error:
             log.error("The job waits. %s", error)
-        with standing_aside():
-            if _stopping.wait(pause := min(2 * pause, _TOKEN_PAUSE_SECONDS)):
-                raise _Stopped
+        _pause(pause := min(2 * pause, _TOKEN_PAUSE_SECONDS))
 
 
 class _Stopped(BaseException):

@@ -3,6 +3,8 @@
 import math
 import threading
 import time
+from collections.abc import Iterator
+from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any
 
@@ -51,8 +53,15 @@ class Channels:
     def start_reading(self, channel: str) -> None:
         """So that the calls that follow run side by side."""
         self.infos.start(channel)
-        if channel not in self._moves and not channel.startswith("D"):
+        if self._has_short_list(channel):
             self._rosters.start(channel)
+
+    def start_if_there_is_room(self, channel: str, since: float) -> Iterator[Future[Any]]:
+        """Reads again what was read before then. If that fails, the older reading stands."""
+        if self._client.pacer.has_plenty("conversations.info"):
+            yield self.infos.start(channel, since)
+        if self._has_short_list(channel) and self._client.pacer.has_plenty("conversations.members"):
+            yield self._rosters.start(channel, since)
 
     def members(self, channel: str) -> frozenset[str]:
         if channel not in self._moves:
@@ -111,6 +120,9 @@ class Channels:
             self._rosters.get(channel, began - _RELIST_SECONDS / 2)
         if self._next_warming > began:  # Unless all was forgotten meanwhile.
             self._next_warming = began + _RELIST_SECONDS
+
+    def _has_short_list(self, channel: str) -> bool:
+        return channel not in self._moves and not channel.startswith("D")
 
     def _current(self, channel: str, roster: _Roster) -> tuple[frozenset[str], int | None]:
         """With the events since it was read, and the count that Slack should now give."""

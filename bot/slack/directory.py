@@ -2,11 +2,12 @@
 
 import logging
 from collections.abc import Callable, Iterable
+from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from bot.slack.api import LookupFailed, SlackError, SlackRefused, TokenRefused, look_up, no_guessing
+from bot.slack.api import LookupFailed, SlackError, SlackRefused, TokenRefused, look_up, no_guessing, result_of
 from bot.slack.changes import EVERYTHING, Change, Changes
 from bot.slack.channels import TRUSTED_SECONDS, Channels
 from bot.slack.client import SlackClient
@@ -21,6 +22,7 @@ from knowledge.store.database import Database
 log = logging.getLogger(__name__)
 
 _LANGUAGE_SECONDS = 1
+_READING_AGAIN_SECONDS = 2
 _SMALL_ROOM = 5
 
 
@@ -96,21 +98,26 @@ class Directory:
             self._changes.share(change)
 
     def read_again(self, channel: str, labels: Iterable[str], since: float) -> None:
-        """Before restricted text is posted: what was read before `since` is read again, in case an event is late.
+        """Before text with these labels is posted: what was read before `since` is read again, in case of a late event.
 
-        While a rate tier is nearly spent, events and the minute for which a reading is trusted must do.
+        For a channel's sources that must succeed. For the company's it is tried, as far as the rate tiers allow, and
+        otherwise events and the minute for which a reading is trusted must do.
         """
-        pacer, restricted = self._client.pacer, set(labels) - {PUBLIC}
-        if not restricted or not all(map(pacer.has_plenty, ("conversations.info", "conversations.members"))):
+        if not (restricted := set(labels) - {PUBLIC}):
             return
-        ids = {channel, *filter(None, map(self._pinned, restricted - {COMPANY}))}
         readers = self._channels.readers_if_held(channel) - {self.bot_user}
-        for each in ids:
-            self._channels.doubt(each, since)
-            self._channels.start_reading(each)
-        for user in readers if len(readers) <= _SMALL_ROOM and pacer.has_plenty("users.info") else ():
-            self._people.readings.drop(user, since)
-            self._people.readings.start(user)
+        few = readers if len(readers) <= _SMALL_ROOM and self._client.pacer.has_plenty("users.info") else ()
+        readings: list[Future[Any]] = [self._people.readings.start(user, since) for user in few]
+        if tied := set(filter(None, map(self._pinned, restricted - {COMPANY}))):
+            for each in {channel, *tied}:
+                self._channels.doubt(each, since)
+                self._channels.start_reading(each)
+        else:
+            readings += self._channels.start_if_there_is_room(channel, since)
+        with within(_READING_AGAIN_SECONDS):
+            for reading in readings:
+                with suppress(SlackError):
+                    result_of(reading)
 
     def person(self, user: str) -> Person:
         """Raises LookupFailed while Slack is busy, as do `is_member`, `is_among` and `expand`."""

@@ -65,6 +65,8 @@ class Opening:
                 self.say_instead(message)
 
     def hold_place(self, text: str) -> None:
+        if self._is_answered:  # Slack may be slow to take the form, and the acknowledgement must not wait for that.
+            return
         with self._lock:
             if not self._is_answered:
                 self._send(pop_up(PLACEHOLDER, notice(text).blocks))

@@ -23,6 +23,7 @@ _PER_MINUTE = {
 _POST_BURST = 5
 _UNLIMITED = 10_000
 _SHARE_OF_BACKGROUND = 0.7
+_SHARE_OF_EXTRAS = 0.4
 
 _share: ContextVar[float] = ContextVar("share", default=1)
 
@@ -47,24 +48,29 @@ class Pacer:
 
     def take(self, tier: str) -> float:
         """Counts a call and returns 0, or returns how long to wait before asking again."""
-        most, seconds = _limit(tier)
-        most = int(most * _share.get())
+        most = int(_most(tier) * _share.get())
         with self._lock:
             moment, sent = time.monotonic(), self._recent(tier)
-            free_at = max(self._held_until.get(tier, 0), sent[-most] + seconds if len(sent) >= most else 0)
-            if free_at <= moment:
-                sent.append(moment)
-            return max(free_at - moment, 0)
+            free_at = sent[-most] + MINUTE_SECONDS if len(sent) >= most else 0
+            if (seconds := max(self._held_until.get(tier, 0), free_at) - moment) > 0:
+                return seconds
+            sent.append(moment)
+            if tier.startswith("chat.postMessage"):
+                second = MINUTE_SECONDS / 60
+                self._held_until[tier] = (
+                    max(self._held_until.get(tier, 0), moment - (_POST_BURST - 1) * second) + second
+                )
+            return 0
 
     def spare(self, tier: str) -> int:
         """How many calls could be made at once."""
         with self._lock:
             is_held = self._held_until.get(tier, 0) > time.monotonic()
-            return 0 if is_held else _limit(tier)[0] - len(self._recent(tier))
+            return 0 if is_held else _most(tier) - len(self._recent(tier))
 
     def has_plenty(self, tier: str) -> bool:
-        """Whether a call that is not strictly needed leaves enough for those that are."""
-        return self.spare(tier) > _limit(tier)[0] // 3
+        """Whether a call that is not strictly needed leaves enough for those that are, here and on a second replica."""
+        return self.spare(tier) > _most(tier) * (1 - _SHARE_OF_EXTRAS)
 
     def hold(self, tier: str, seconds: float) -> None:
         """Slack has refused a call all the same: other replicas count too. Every thread heeds its wait."""
@@ -72,13 +78,11 @@ class Pacer:
             self._held_until[tier] = time.monotonic() + seconds
 
     def _recent(self, tier: str) -> deque[float]:
-        sent, oldest = self._sent[tier], time.monotonic() - _limit(tier)[1]
+        sent, oldest = self._sent[tier], time.monotonic() - MINUTE_SECONDS
         while sent and sent[0] <= oldest:
             sent.popleft()
         return sent
 
 
-def _limit(tier: str) -> tuple[int, float]:
-    if tier.startswith("chat.postMessage"):
-        return _POST_BURST, MINUTE_SECONDS * _POST_BURST / 60
-    return _PER_MINUTE.get(tier, _UNLIMITED), MINUTE_SECONDS
+def _most(tier: str) -> int:
+    return _PER_MINUTE.get(tier, _UNLIMITED)

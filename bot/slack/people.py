@@ -18,7 +18,7 @@ from knowledge.language.text import Language, well_formed
 log = logging.getLogger(__name__)
 
 _RELIST_SECONDS = 600
-_RETRY_SECONDS = 60
+_RETRY_SECONDS = 5
 _TRUSTED_SECONDS = 1800
 # Past this many unknown people, waiting for the list is cheaper than asking for each.
 _MOST_SINGLE_LOOKUPS = 25
@@ -95,20 +95,23 @@ class People:
                 return True
             if not (unknown := [user for user, person in zip(unknown, found, strict=True) if not person]):
                 return False
-            most = min(_MOST_SINGLE_LOOKUPS, self._client.pacer.spare("users.info"))
-            if len(unknown) <= most or not self._wait_for_more():
+            spare = self._client.pacer.spare("users.info")
+            most = min(_MOST_SINGLE_LOOKUPS, spare) if self._client.pacer.spare("users.list") else spare * 2 // 3
+            if len(unknown) <= most or not self._wait_for_more(len(unknown) > spare):
                 # The list leaves out other workspaces' people, and those who have just joined.
                 lookups = [self.readings.start(user) for user in unknown[:_MOST_SINGLE_LOOKUPS]]
                 if any(result_of(lookup).is_outsider for lookup in lookups):
                     return True
                 unknown = unknown[_MOST_SINGLE_LOOKUPS:]
 
-    def _wait_for_more(self) -> bool:
+    def _wait_for_more(self, is_the_only_way: bool) -> bool:
         """For the list's next page, or a second. False if the list has no more to give."""
         self.keep_listed()
         if (listing := self._listing) is None:
             return True
         if listing.done():
+            if is_the_only_way and isinstance(listing.exception(), SlackBusy):
+                raise SlackBusy("the list of people")
             return False
         if seconds_left() == 0:
             raise SlackBusy("too slow")
@@ -138,6 +141,7 @@ class People:
         except (SlackError, TokenRefused) as error:
             log.warning("Cannot list the workspace's people. %s", error)
             self._next_listing = time.monotonic() + _RETRY_SECONDS
+            raise
 
     def _announce(self) -> None:
         with self._progress:

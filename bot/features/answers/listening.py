@@ -47,15 +47,13 @@ def on_posted(bot: Bot, posted: Posted) -> None:
     age = now() - datetime.fromtimestamp(float(posted.ts), UTC)
     if posted.markup_before_edit is not None:
         if calls_bot(bot.directory, posted.markup) and not calls_bot(bot.directory, posted.markup_before_edit):
-            asked = _as_question(bot.directory, posted)
-            if age > kept:  # Or it would expire at once, with its handover.
-                asked = asked.model_copy(update={"at": now()})
+            asked = _as_question(bot.directory, posted, is_old=age > kept)
             change_questions(bot.database, questions.c.id == asked.id, text=asked.text)  # If stored as a follow-up.
             _accept(bot.database, bot.delivery, asked)
     elif age > max(kept, LOOK_BACK):
         return  # Slack tells of a mention again when it is edited, and we may no longer know that it was answered.
     elif posted.is_direct or calls_bot(bot.directory, posted.markup):
-        _accept(bot.database, bot.delivery, _as_question(bot.directory, posted))
+        _accept(bot.database, bot.delivery, _as_question(bot.directory, posted, is_old=age > kept))
     elif earlier and not others_joined and posted.markup.strip() and "<@" not in posted.markup:
         _accept_follow_up(bot.database, _as_question(bot.directory, posted))
 
@@ -70,10 +68,11 @@ def on_ask_command(bot: Bot, command: Command) -> None:
     enqueue(f"ask-command:{command.id}", AskByCommand(command=command))
 
 
-def _as_question(directory: Directory, posted: Posted) -> StoredQuestion:
+def _as_question(directory: Directory, posted: Posted, *, is_old: bool = False) -> StoredQuestion:
+    """One that is older than the retention counts from now, or it would expire at once with its handover."""
     text = as_typed(directory, posted.markup)
     asked = StoredQuestion.at_message(posted.channel, posted.ts, posted.thread, posted.user, text)
-    return asked.model_copy(update={"is_shared": posted.is_shared})
+    return asked.model_copy(update={"is_shared": posted.is_shared, "at": now() if is_old else asked.at})
 
 
 def _accept(database: Database, delivery: Delivery, asked: StoredQuestion) -> None:

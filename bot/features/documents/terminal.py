@@ -53,7 +53,10 @@ def unavailable(folder: Skip) -> str:
 
 
 def refuse_misspelt_folders(index: DocumentIndex) -> None:
-    """A missing folder that was indexed before is more likely unmounted."""
+    """A missing folder that was there before is more likely unmounted or renamed, which must not stop the bot."""
     for source in index.sources:
-        if not os.path.isdir(source.folder) and not count_documents(index.database, source.name):  # noqa: PTH112
+        seen = f"seen_folder {source.name}"
+        if os.path.isdir(source.folder):  # noqa: PTH112
+            index.database.first_note(seen, "yes")
+        elif not index.database.note(seen) and not count_documents(index.database, source.name):
             raise JibikiError(f"documents: there is no folder at {source.folder}.")

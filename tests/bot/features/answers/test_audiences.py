@@ -84,6 +84,7 @@ def test_guest_gets_a_reason_rather_than_silence(slack, company):
 
 @pytest.mark.parametrize("method", ["conversations.info", "conversations.members", "users.info"])
 def test_room_that_slack_cannot_describe_is_taken_as_the_widest(slack, company, settle, method):
+    slack.broken["users.list"] = SERVER_ERROR
     company()
     slack.broken[method] = SERVER_ERROR
     slack.mention(PARKING)
