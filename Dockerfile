@@ -21,7 +21,7 @@ ENV PATH=/opt/jibiki/bin:$PATH \
     JIBIKI_DATA_DIR=/data \
     JIBIKI_HTTP=0.0.0.0:8080
 USER 10001
-# Mount jibiki.toml and the document folders here.
+# Mount the folder that holds jibiki.toml and the documents here.
 WORKDIR /config
 VOLUME /data
 EXPOSE 8080

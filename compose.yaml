@@ -17,10 +17,10 @@ services:
       JIBIKI_CHROMA_URL: http://chroma:8000
       NO_PROXY: chroma,${NO_PROXY:-localhost}
       no_proxy: chroma,${NO_PROXY:-localhost}
-    # Every replica syncs, so each needs every folder that jibiki.toml names.
+    # Every replica syncs, so each needs every folder that jibiki.toml names. The folder is mounted, not the file,
+    # because editors replace a file as they save it, and the container would keep the old one.
     volumes:
-      - { type: bind, source: ./jibiki.toml, target: /config/jibiki.toml, read_only: true }
-      - { type: bind, source: ./documents, target: /config/documents, read_only: true }
+      - { type: bind, source: ., target: /config, read_only: true }
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
     depends_on:

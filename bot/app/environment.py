@@ -55,6 +55,8 @@ def variables_in(path: Path) -> dict[str, str]:
 
 
 def _load_file(path: Path) -> None:
+    if variable("SLACK_BOT_TOKEN") and path.is_file() and not os.access(path, os.R_OK):
+        return  # In a container, whose user may not read the file that its environment was made from.
     for name, value in variables_in(path).items():
         os.environ.setdefault(name, value)
 
@@ -64,7 +66,7 @@ def _keep_libraries_out_of(path: Path) -> None:
     try:
         if path.is_file():
             path.read_text(encoding="utf-8")
-    except UnicodeDecodeError:
+    except (UnicodeDecodeError, PermissionError):
         from pydantic_settings import DotEnvSettingsSource
 
         DotEnvSettingsSource._read_env_files = lambda self: {}  # type: ignore[method-assign]

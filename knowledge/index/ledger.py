@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, Connection, Row, Table, delete, func, inse
 from knowledge.edition import Edition
 from knowledge.index.keywords import add_keywords, remove_keywords
 from knowledge.index.split import Chunk, in_context
-from knowledge.index.tables import chunks, documents, skipped_files, vector_changes
+from knowledge.index.tables import chunks, documents, fingerprints, skipped_files, vector_changes
 from knowledge.readers.causes import Cause
 from knowledge.store.database import Database, upsert
 from knowledge.store.schema import now
@@ -141,9 +141,12 @@ def stored_causes(stored: str) -> Causes:
         return (Cause("stored_sentence", {"text": stored}),)
 
 
-def count_documents(database: Database, source: str) -> int:
+def was_synced(database: Database, source: str) -> bool:
+    counts = (
+        select(func.count()).where(table.c.source == source) for table in (documents, skipped_files, fingerprints)
+    )
     with database.transaction() as sql:
-        return sql.execute(select(func.count()).where(documents.c.source == source)).scalar_one()
+        return any(map(sql.scalar, counts))
 
 
 def untold_skips(database: Database) -> Sequence[Row[Any]]:

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -115,6 +115,7 @@ def connect(url: str) -> Engine:
     options: dict[str, Any] = {"hide_parameters": True, "pool_size": 8}
     if address.get_backend_name() == "sqlite":
         engine = create_engine(address, connect_args={"timeout": 30}, max_overflow=24, **options)
+        event.listen(engine, "do_connect", lambda *_: _create_privately(address.database))
         event.listen(engine, "connect", _tune_sqlite)
         return engine
     timeouts = {"connect_timeout": 10, "keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 30_000}
@@ -149,6 +150,12 @@ def _drop_nuls(sql: Connection, cursor: object, statement: str, values: Any, *_:
         return [cleaned(row) for row in value] if isinstance(value, list) else value
 
     return statement, cleaned(values)
+
+
+def _create_privately(file: str | None) -> None:
+    """A data folder that was there already may be open to all. SQLite gives its logs the file's own mode."""
+    with suppress(OSError):  # It exists; or SQLite is about to say what is wrong.
+        Path(file or ".").touch(mode=0o600, exist_ok=False)
 
 
 def _tune_sqlite(connection: sqlite3.Connection, _: object) -> None:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import sys
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -48,7 +49,12 @@ def follow_settings(core: Core) -> bool:
             return False
     _refuse_mistakes(in_force, written)
     safe = narrowed(in_force, written)
-    wider = [number for number, source in enumerate(written) if source != safe[number]]
+    guarded = [source.label for source in safe[len(written) :]]
+    wider = [
+        number
+        for number, source in enumerate(written)
+        if source != safe[number] or any(widens(label, source.label) for label in guarded)
+    ]
     key = hashlib.sha256(repr((saved_at, wider)).encode()).hexdigest()[:16]
     if core.database.note(_CONFIRMED_NOTE) == _digest(written):
         safe, wider = written, []
@@ -81,7 +87,15 @@ def narrowed(in_force: Sequence[Source], written: Sequence[Source]) -> list[Sour
             source, label=label, include=source.include or old.include, exclude=(*exclude, *lifted, *patterns)
         )
 
-    return [kept(source) for source in written]
+    # A source that is missing may have been moved into a wider one. It stays, with no files, unless it has a new path.
+    relocated = {source.label for source in written if source.name not in before}
+    missing = [source for source in in_force if source.name not in names and source not in dropped]
+    guards = [
+        replace(source, exclude=("*",))
+        for source in missing
+        if source.label not in relocated and any(widens(source.label, other.label) for other in written)
+    ]
+    return [*map(kept, written), *guards]
 
 
 def wider_settings(database: Database) -> WiderSettings | None:
@@ -103,17 +117,20 @@ def _pending(database: Database) -> dict[str, Any]:
 
 def _saved_at() -> float | None:
     try:
-        return config_path().stat().st_mtime
+        status = config_path().stat()
     except OSError:
         return None
+    if not status.st_nlink and sys.platform == "linux":
+        raise JibikiError(f"{config_path().name} is mounted as a single file, and its edit is not seen here. Restart.")
+    return status.st_mtime
 
 
 def _refuse_mistakes(in_force: Sequence[Source], written: Sequence[Source]) -> None:
-    """Either would drop a source from the index."""
+    """An emptied file, or a misspelt path, would drop a source from the index."""
     if in_force and not written:
         raise JibikiError(f"{config_path().name} has no [[documents]] any more.")
     known = {source.name for source in in_force}
-    for number, source in enumerate(written, 1):
+    for number, source in enumerate(written, 1) if known - {source.name for source in written} else ():
         if source.name not in known and not source.folder.is_dir():
             raise JibikiError(f"{config_path().name}: documents[{number}].path: there is no such folder.")
 

@@ -5,7 +5,7 @@ import os
 from bot.app.unreadable import why_unread
 from bot.cli.terminal import err, printable, progress_bar
 from knowledge.errors import JibikiError
-from knowledge.index.ledger import count_documents
+from knowledge.index.ledger import was_synced
 from knowledge.index.search import DocumentIndex
 from knowledge.index.sync import Skip, SyncReport
 from knowledge.index.withholding import is_withheld
@@ -58,5 +58,5 @@ def refuse_misspelt_folders(index: DocumentIndex) -> None:
         seen = f"seen_folder {source.name}"
         if os.path.isdir(source.folder):  # noqa: PTH112
             index.database.first_note(seen, "yes")
-        elif not index.database.note(seen) and not count_documents(index.database, source.name):
+        elif not index.database.note(seen) and not was_synced(index.database, source.name):
             raise JibikiError(f"documents: there is no folder at {source.folder}.")

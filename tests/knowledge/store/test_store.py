@@ -7,7 +7,7 @@ from sqlalchemy import func, select
 
 from knowledge.errors import JibikiError
 from knowledge.store import counters
-from knowledge.store.database import VERSION_TABLE, Database
+from knowledge.store.database import VERSION_TABLE, Database, connect
 from knowledge.store.tables import notes
 
 
@@ -39,6 +39,14 @@ def test_lock_has_one_holder_at_a_time(database):
     second = database.lock("name")
     assert second.acquire(wait=False)
     second.release()
+
+
+def test_new_database_is_private_in_a_folder_that_is_not(tmp_path):
+    engine = connect(f"sqlite:///{tmp_path}/new.db")
+    with engine.begin() as sql:
+        sql.exec_driver_sql("CREATE TABLE words (word)")
+    assert {file.stat().st_mode & 0o077 for file in tmp_path.glob("new.db*")} == {0}
+    engine.dispose()
 
 
 def test_text_with_a_nul_is_stored(database):

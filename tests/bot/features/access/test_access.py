@@ -202,6 +202,17 @@ def test_widening_waits_for_an_admin(slack, company, ask, configure, settle):
     assert "9 million" in ask(BONUS, "UBOB")
 
 
+def test_dropping_a_renamed_source_from_the_settings_does_not_publish_what_was_never_read(company, ask, configure):
+    bot = company([STAFF, HR | {"exclude": "cuts.md"}])
+    Path("handbook/hr/bonus.md").rename("handbook/hr/cuts.md")
+    Path("handbook/hr/cuts.md").write_text("The executive bonus pool shrinks to 2 million dollars.")
+    Path("handbook/hr").rename("handbook/people")
+    configure(documents=[STAFF])
+    keep_to_settings(bot)
+    keep_in_sync(bot)
+    assert "million" not in ask(BONUS, "UBOB") + ask(BONUS, "UANN")
+
+
 def test_no_restriction_is_lifted_by_leaving_it_out(write_files):
     docs = write_files("docs", {"[hr]/a.md": ""})
     outer = Source("docs", docs, include=("*.md",), exclude=("drafts/",))
