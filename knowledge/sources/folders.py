@@ -49,12 +49,17 @@ class Listing:
         return None
 
 
-def list_folder(source: Source, sources: Sequence[Source]) -> Listing:
+def empty_listing(source: Source, sources: Sequence[Source]) -> Listing:
     """A folder that is a source of its own belongs to that source alone, because its audience may be narrower."""
-    root = Path(os.path.realpath(source.folder))
-    others = [Path(os.path.realpath(other.folder)) for other in sources if other.name != source.name]
-    inner = tuple(f"{other.relative_to(root).as_posix()}/" for other in others if other.is_relative_to(root))
-    listing = Listing(source, inner)
+    root, others = _real_folders(source, sources)
+    inner = (f"{other.relative_to(root).as_posix()}/" for other in others if other.is_relative_to(root))
+    return Listing(source, tuple(inner))
+
+
+def list_folder(source: Source, sources: Sequence[Source]) -> Listing:
+    root, others = _real_folders(source, sources)
+    listing = empty_listing(source, sources)
+    inner = listing.inner_sources
     # Folders are also compared by identity, because the settings may spell a folder in another letter case.
     taken = {_identity(other) for other in others} - {None}
     folders = [""]
@@ -89,6 +94,12 @@ def list_folder(source: Source, sources: Sequence[Source]) -> Listing:
 
 def cause_of(error: OSError) -> Cause:
     return Cause("unopened", {"error": error.strerror or str(error)})
+
+
+def _real_folders(source: Source, sources: Sequence[Source]) -> tuple[Path, list[Path]]:
+    """Its own, and those of the others."""
+    others = [Path(os.path.realpath(other.folder)) for other in sources if other.name != source.name]
+    return Path(os.path.realpath(source.folder)), others
 
 
 def _note_file(listing: Listing, entry: os.DirEntry[str], path: str) -> None:

@@ -3,11 +3,18 @@ from bot.app.tools import FeatureTool
 from bot.features.documents.live_settings import sources_of
 from bot.features.documents.services import index_of
 from graphs.tools import Tool
-from knowledge.audience import PUBLIC
+from knowledge.audience import PUBLIC, Audience
+from knowledge.evidence import Evidence, Query
+from knowledge.index.in_force import still_allowed
 
 
 def documents_tool(core: Core) -> Tool:
-    return Tool(TOOL.name, "The company's documents.", index_of(core).search, PUBLIC, local=True)
+    index = index_of(core)
+
+    def search(query: Query, audience: Audience) -> list[Evidence]:
+        return still_allowed(index.database, index.sources, index.search(query, audience))
+
+    return Tool(TOOL.name, "The company's documents.", search, PUBLIC, local=True)
 
 
 def _labels(core: Core) -> list[str]:

@@ -17,6 +17,7 @@ from bot.features.learning.services import learned_of
 from knowledge.learned.answers import LearnedAnswer
 from knowledge.sources.source import Source
 from tests.fakes.slack import buttons, shown
+from tests.files import zipped
 
 BONUS = "How large is the executive bonus pool?"
 PARKING = "Where is the staff car park?"
@@ -188,6 +189,17 @@ def test_narrowing_applies_while_it_runs_and_a_mistake_keeps_the_last_good_setti
         keep_to_settings(bot)
     assert ["last good settings" in shown(post) for post in slack.posts("CADMIN")] == [True] * 3
     assert "9 million" not in ask(BONUS, "UBOB") and "9 million" in ask(BONUS, "UANN")
+
+
+def test_narrowing_applies_while_another_process_holds_the_sync(company, ask, configure, write_files):
+    write_files("handbook", {"all.zip": zipped({"drafts/gym.md": "# Gym\nThe staff gym opens at six."})})
+    bot = company([STAFF])
+    assert "at six" in ask("When does the staff gym open?", "UBOB")
+    configure(documents=[STAFF | {"exclude": ["parking.md", "drafts/"]}, HR])
+    with bot.database.lock("sync"):
+        keep_to_settings(bot)
+        replies = [ask(question, "UBOB") for question in (BONUS, PARKING, "When does the staff gym open?")]
+    assert not any(secret in "".join(replies) for secret in ("9 million", "station", "at six"))
 
 
 def test_widening_waits_for_an_admin(slack, company, ask, configure, settle):
