@@ -115,7 +115,7 @@ def connect(url: str) -> Engine:
     options: dict[str, Any] = {"hide_parameters": True, "pool_size": 8}
     if address.get_backend_name() == "sqlite":
         engine = create_engine(address, connect_args={"timeout": 30}, max_overflow=24, **options)
-        event.listen(engine, "do_connect", lambda *_: _create_privately(address.database))
+        event.listen(engine, "do_connect", lambda *_: _create_privately(engine.url.database))
         event.listen(engine, "connect", _tune_sqlite)
         return engine
     timeouts = {"connect_timeout": 10, "keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 30_000}
