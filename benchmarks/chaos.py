@@ -95,9 +95,9 @@ class Chaos:
         office, slack = self.office, self.office.slack
         slack.be_strict(latency=0.02)
         (office.folder / "vendors.csv").write_text("name\nHokuto Steel\n")
-        office.model.script |= analyst.SCRIPT | {"Commentary": {"text": ""}}
+        office.model.script |= analyst.SCRIPT | {"Commentary": {"text": ""}, "Grades": _grade}
         for number in range(_FILLER_PAGES):  # Named so that they are read before the pages with the answers.
-            (office.folder / "docs" / f"a{number}.md").write_text(f"# Room {number}\nIt has {number} seats.")
+            (office.folder / "docs" / f"a{number}.md").write_text(f"# Room R{number}X\nIt has a whiteboard.")
         documents = [{"path": "docs"}]
         for secret in self.secrets:
             slack.add_channel(secret.channel, [slack.add_user("UOWNER")], is_private=True)
@@ -272,6 +272,13 @@ class Chaos:
             }
             | dict(sorted(self.counts.items()))
         )
+
+
+def _grade(content: dict) -> dict:
+    """By the subject alone, so that a page which was not searched ends in "not in the documents"."""
+    subjects = [word for word in (*THINGS, *_IN_FOLDERS, *_IN_CHANNELS) if word in content["question"]]
+    about = (passage for passage in content["passages"] if any(word in passage["text"] for word in subjects))
+    return {"reason": "", "relevant_ids": [passage["id"] for passage in about]}
 
 
 class _Feed(LoopbackServer):

@@ -10,7 +10,7 @@ from typing import Any
 
 import certifi
 from slack_sdk import WebClient
-from slack_sdk.errors import SlackApiError
+from slack_sdk.errors import SlackApiError, SlackRequestError
 from slack_sdk.web import SlackResponse
 
 from bot.slack.errors import SlackBusy, SlackError, SlackRefused, TokenRefused
@@ -61,6 +61,12 @@ class SlackClient(WebClient):
         if is_post:
             self.failed_posts = []
         return response
+
+    def files_upload_v2(self, **arguments: Any) -> SlackResponse:
+        try:
+            return super().files_upload_v2(**arguments)
+        except (OSError, HTTPException, SlackRequestError) as error:  # The bytes go to another address than the API's.
+            raise SlackBusy(type(error).__name__) from error
 
     def _wait_for(self, tier: str) -> None:
         give_up_at = time.monotonic() + _LONGEST_WAIT_SECONDS

@@ -109,6 +109,8 @@ class SlackApi(LoopbackServer):
     def _answer(self, request):
         kind, _, name = request.path.strip("/").partition("/")
         if kind == "upload":
+            if self.faults["upload"]:
+                return self.faults["upload"].pop(0)
             self.uploads[name]["content"] = request.body
             return Response(b"OK")
         if kind == "respond":

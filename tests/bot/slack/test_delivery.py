@@ -70,3 +70,9 @@ def test_file_is_uploaded_once(slack, delivery):
     for _ in range(2):
         delivery.upload("key", "CGENERAL", None, "chart.png", "Chart", b"\x89PNG")
     assert [upload["content"] for upload in slack.uploads.values()] == [b"\x89PNG"]
+
+
+def test_upload_whose_bytes_are_dropped_is_tried_again(slack, delivery):
+    slack.faults["upload"] = [DROP]
+    delivery.upload("chart", "CGENERAL", None, "chart.png", "Chart", b"image")
+    assert [file["content"] for file in slack.uploads.values() if "channel" in file] == [b"image"]
