@@ -5,10 +5,12 @@ import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-from bot.slack.api import every, look_up, read_page
+from bot.slack.api import SlackBusy, SlackError, every, look_up, read_page
 from bot.slack.client import SlackClient
 from bot.slack.readings import Readings
 
@@ -17,6 +19,8 @@ LONG_LIST = 1000
 """A longer list takes several calls, too many to repeat each minute."""
 _LONG_LIST_SECONDS = 1800
 _RELIST_SECONDS = 900
+_LAST_CALLS = 10  # Kept for DMs and large channels, which no list describes in full.
+_ALL_CHANNELS: dict[str, Any] = {"types": "public_channel,private_channel", "exclude_archived": True, "limit": 999}
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,7 @@ class Channels:
         self.infos = Readings(self._read_info, TRUSTED_SECONDS)
         self._rosters = Readings(self._read_roster, TRUSTED_SECONDS)
         self._listing = Readings(self._read_listing, TRUSTED_SECONDS)
+        self._joined = Readings(self._read_joined, TRUSTED_SECONDS)
         self._lock = threading.Lock()
         self._moves: dict[str, dict[str, tuple[float, bool]]] = {}
         """For each large channel, when each person last joined (True) or left."""
@@ -133,7 +138,26 @@ class Channels:
         return frozenset(users), None if roster.count is None else roster.count + len(users) - len(roster.users)
 
     def _read_info(self, channel: str) -> dict[str, Any]:
-        return dict(look_up(self._client.conversations_info, channel=channel, include_num_members=True)["channel"])
+        """When its tier is spent, one call from another describes every channel that the bot is in."""
+        began, read = time.monotonic(), partial(self._client.conversations_info, include_num_members=True)
+        if self._client.pacer.spare("conversations.info") > _LAST_CALLS:
+            try:
+                return dict(read(channel=channel)["channel"])
+            except SlackBusy as error:
+                if not error.retry_after:
+                    return dict(read(channel=channel)["channel"])
+        with suppress(SlackError):
+            if self._has_short_list(channel) and (info := self._joined.get("", began).get(channel)):
+                return info
+        return dict(look_up(read, channel=channel)["channel"])
+
+    def _read_joined(self, _: str) -> dict[str, dict[str, Any]]:
+        began = time.monotonic()
+        found = every(self._client.users_conversations, "channels", read_page, **_ALL_CHANNELS)
+        infos = {info["id"]: info | {"is_member": True} for info in found if self._has_short_list(info["id"])}
+        for channel, info in infos.items():
+            self.infos.put(channel, info, began)
+        return infos
 
     def _read_roster(self, channel: str) -> _Roster:
         began, count = time.monotonic(), None
@@ -147,7 +171,6 @@ class Channels:
         return _Roster(users, count, began)
 
     def _read_listing(self, _: str) -> _Listing:
-        options: dict[str, Any] = {"types": "public_channel,private_channel", "exclude_archived": True, "limit": 1000}
-        found = every(self._client.conversations_list, "channels", read_page, **options)
+        found = every(self._client.conversations_list, "channels", read_page, **_ALL_CHANNELS)
         large = [each["id"] for each in found if each.get("is_member") and each.get("num_members", 0) > LONG_LIST]
         return _Listing({each["name"]: each["id"] for each in found}, large)

@@ -36,7 +36,7 @@ def methods_called():
 
 
 def events_handled():
-    events = {*DIRECTORY_EVENTS, *(name for feature in all_handlers() for name in feature.events)}
+    events = {*DIRECTORY_EVENTS, *(name for feature in all_handlers() for name in feature.events)} - {"message"}
     if any(feature.on_posted for feature in all_handlers()):
         events |= {"app_mention", *(f"message.{kind}" for kind in CONVERSATIONS)}
     return events

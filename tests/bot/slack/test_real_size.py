@@ -154,9 +154,18 @@ def test_system_notices_are_no_questions(slack, start_bot, settle):
     assert slack.posts("DUANN") == []
 
 
+def test_more_busy_channels_than_their_tier_allows_are_described_in_one_call(slack, start_bot, monkeypatch):
+    slack.be_strict(latency=0)
+    monkeypatch.setattr(pacing, "MINUTE_SECONDS", 62)
+    bot = start_bot(documents=[])
+    channels = [slack.add_channel(f"C{number}", ["UANN"], is_ext_shared=number == 69) for number in range(70)]
+    assert [channel for channel in channels if not bot.directory.room(channel).is_staff_only] == ["C69"]
+    assert slack.calls("conversations.info") < 50
+
+
 def test_more_calls_than_a_tier_allows_wait_their_turn(slack, strict, start_bot):
     bot = start_bot(documents=[])
-    channels = [slack.add_channel(f"C{number}", ["UANN"]) for number in range(60)]
+    channels = [slack.add_channel(f"C{number}", ["UANN"]) for number in range(120)]
     assert all(bot.directory.room(channel).is_staff_only for channel in channels)
 
 
