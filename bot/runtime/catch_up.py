@@ -91,6 +91,14 @@ class CatchUpOn(Job):
 
     def _answer_missed(self, bot: Bot) -> None:
         messages = {message["ts"]: message for message in self._messages(bot)}
+        history = {
+            ts: message.get("subtype") != "tombstone"
+            for ts, message in messages.items()
+            if message.get("thread_ts") in (None, ts)
+        }
+        for handlers in all_handlers():
+            if handlers.on_history and history:
+                handlers.on_history(bot, self.channel, history)
         # Slack's own record counts too: after a restore, ours lacks the latest replies.
         replied = set(map(key_of_post, messages.values()))
         first_start = first_seen(bot.database, _FIRST_START, now()).timestamp()

@@ -1,6 +1,6 @@
 """What a feature does in the running bot."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -20,6 +20,8 @@ class Handlers(Listeners[Bot]):
     """In a feature's `handlers.py`. Importing that module must define all of the feature's jobs."""
 
     before_serving: Callable[[Bot], None] | None = None
+    on_history: Callable[[Bot, str, Mapping[str, bool]], None] | None = None
+    """After downtime: a channel, and an unbroken run of its messages outside threads. By `ts`, whether each stands."""
     due: Callable[[Bot, datetime], Iterable[tuple[str, Job]]] | None = None
     """Asked at every tick. The job for each key runs once, however often that key is given."""
     repeating: Callable[[Bot], None] | None = None

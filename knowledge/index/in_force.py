@@ -37,3 +37,11 @@ def still_allowed(database: Database, sources: Sequence[Source], found: Sequence
         if not listing.may_hold(path) or (members and Version(digest=digest).member_filter != members.digest):
             barred.add((label, path))
     return [item for item in found if (item.label, item.document) not in barred]
+
+
+def labelled_paths(database: Database, sources: Sequence[Source]) -> set[tuple[str, str]]:
+    """The label and path of each indexed file that the settings still allow."""
+    listings = {source.name: empty_listing(source, sources) for source in sources}
+    with database.transaction() as sql:
+        rows = sql.execute(select(documents.c.source, documents.c.path).where(documents.c.source.in_(listings))).all()
+    return {(listings[source].source.label, path) for source, path in rows if listings[source].may_hold(path)}

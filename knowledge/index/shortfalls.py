@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import PurePosixPath
 
 import numpy as np
-from sqlalchemy import select
+from sqlalchemy import exists, select
 
 from knowledge.audience import Audience
 from knowledge.evidence import Query
@@ -36,7 +36,12 @@ def shortfalls_of(index: DocumentIndex, query: Query, audience: Audience) -> lis
         (documents.c.source == skipped_files.c.source) & (documents.c.path == skipped_files.c.path),
     )
     with index.database.transaction() as sql:
-        rows = sql.execute(skips.where(skipped_files.c.source.in_(labels), skipped_files.c.path != WHOLE_FOLDER)).all()
+        rows = sql.execute(skips.where(skipped_files.c.source.in_(labels))).all()
+        never_read = [
+            Shortfall(kind="unread_folder", causes=stored_causes(row.cause), label=labels[row.source])
+            for row in rows
+            if row.path == WHOLE_FOLDER and not sql.scalar(select(exists().where(documents.c.source == row.source)))
+        ]
     files = [
         Shortfall(
             kind="unread_file",
@@ -46,11 +51,16 @@ def shortfalls_of(index: DocumentIndex, query: Query, audience: Audience) -> lis
             label=labels[row.source],
         )
         for row in rows
+        if row.path != WHOLE_FOLDER
     ]
     # A copy of another audience's file is not these readers' to miss. A file that only may be one could be theirs.
     is_in_doubt = audience.withheld or any(file.causes[0].code == "withheld_missing" for file in files)
     unread = [part for file in files if not is_withheld(file.causes) for part in _parts(file)]
-    return [*([Shortfall(kind="withheld")] if is_in_doubt else []), *_named_like(index, standalone(query), unread)]
+    return [
+        *([Shortfall(kind="withheld")] if is_in_doubt else []),
+        *never_read[:1],
+        *_named_like(index, standalone(query), unread),
+    ]
 
 
 def _parts(file: Shortfall) -> Iterator[Shortfall]:

@@ -1,5 +1,6 @@
 """Decides which messages are for the bot, and stores each before Slack is acknowledged."""
 
+from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from typing import ClassVar
 
@@ -62,6 +63,14 @@ def on_deleted(bot: Bot, channel: str, ts: str) -> None:
     if asked := load_question(bot.database, message_id(channel, ts)):
         change_questions(bot.database, questions.c.id == asked.id, is_deleted=True, text="")
         enqueue(f"forget:{channel}:{ts}", ForgetQuestion(question_id=asked.id), after_others_in=_line(asked))
+
+
+def on_history(bot: Bot, channel: str, history: Mapping[str, bool]) -> None:
+    """Finds the questions that were deleted while nobody was listening."""
+    unthreaded = questions.c.channel == channel, questions.c.thread == questions.c.ts, ~questions.c.is_deleted
+    for asked in find_questions(bot.database, *unthreaded, questions.c.ts.between(min(history), max(history))):
+        if not history.get(asked.ts):
+            on_deleted(bot, channel, asked.ts)
 
 
 def on_ask_command(bot: Bot, command: Command) -> None:

@@ -56,12 +56,12 @@ def follow_settings(core: Core) -> bool:
         if source != safe[number] or any(widens(label, source.label) for label in guarded)
     ]
     key = hashlib.sha256(repr((saved_at, wider)).encode()).hexdigest()[:16]
-    if core.database.note(_CONFIRMED_NOTE) == _digest(written):
+    if core.database.note(_CONFIRMED_NOTE) == digest_of(written):
         safe, wider = written, []
-    pending = {"key": key, "entries": [number + 1 for number in wider], "digest": _digest(written)} if wider else {}
+    pending = {"key": key, "entries": [number + 1 for number in wider], "digest": digest_of(written)} if wider else {}
     if _pending(core.database).get("digest") != pending.get("digest"):
         core.database.set_note(_WIDER_NOTE, json.dumps(pending))
-    if core.database.note(_CONFIRMED_NOTE) not in (None, "", _digest(written)):
+    if core.database.note(_CONFIRMED_NOTE) not in (None, "", digest_of(written)):
         core.database.set_note(_CONFIRMED_NOTE, "")
     has_changed, in_force[:] = safe != in_force, safe
     return has_changed
@@ -144,6 +144,6 @@ def _pattern(folder: str) -> str:
     return "/" + re.sub(r"[][*?\\]", r"\\\g<0>", folder) + "/"
 
 
-def _digest(sources: Sequence[Source]) -> str:
+def digest_of(sources: Sequence[Source]) -> str:
     """The same on every replica, wherever its folders are mounted."""
     return hashlib.sha256(repr([replace(source, folder=Path()) for source in sources]).encode()).hexdigest()[:16]

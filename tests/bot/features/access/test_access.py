@@ -14,8 +14,10 @@ from bot.features.documents import live_settings
 from bot.features.documents.live_settings import narrowed
 from bot.features.documents.syncing import keep_in_sync, keep_to_settings
 from bot.features.learning.services import learned_of
+from bot.runtime.clock import tick
 from knowledge.learned.answers import LearnedAnswer
 from knowledge.sources.source import Source
+from tests.fakes.openai import judged
 from tests.fakes.slack import buttons, shown
 from tests.files import zipped
 
@@ -200,6 +202,24 @@ def test_narrowing_applies_while_another_process_holds_the_sync(company, ask, co
         keep_to_settings(bot)
         replies = [ask(question, "UBOB") for question in (BONUS, PARKING, "When does the staff gym open?")]
     assert not any(secret in "".join(replies) for secret in ("9 million", "station", "at six"))
+
+
+def test_draft_and_trace_from_before_a_narrowing_are_not_shown_after_it(slack, openai, company, configure, settle):
+    openai.script["Judging"] = lambda content: judged(8, usefulness=0, relevance=0)
+    experts = [{"channel": slack.add_channel("CHELP", ["UBOB"], is_private=True)}]
+    bot = company([STAFF], experts=experts)
+    reply = slack.reply_to(slack.mention(BONUS, "UBOB", slack.add_channel("CTEAM", ["UBOB"], is_private=True)))
+    before = slack.click(reply, "why", "UBOB")
+    settle()
+    configure(documents=[STAFF, HR])
+    keep_to_settings(bot)
+    tick(bot)
+    settle()
+    after = slack.click(reply, "why", "UBOB")
+    slack.click(reply, "share", "UBOB")
+    settle()
+    assert "Secret pay plan" in shown(*before) and BONUS in shown(*slack.posts("CHELP"))
+    assert not any(secret in shown(*after, *slack.posts("CHELP")) for secret in ("Secret", "9 million"))
 
 
 def test_widening_waits_for_an_admin(slack, company, ask, configure, settle):

@@ -66,3 +66,19 @@ def test_question_that_goes_while_it_is_being_answered_leaves_nothing(slack, ope
     slack.mention("Can I bring my ferret to work?")
     settle()
     assert files_with(bot, "ferret") == [] and slack.posts() == []
+
+
+def test_question_that_was_deleted_during_downtime_is_forgotten_at_the_next_start(slack, start_bot, settle):
+    start_bot()
+    _, gone, tombstone, _ = (slack.mention(f"May I keep a {pet}?") for pet in ("parrot", "ferret", "gecko", "newt"))
+    slack.say("Is there a gym?", channel=slack.dm("UANN"))
+    slack.command("/jibiki ask May I keep an axolotl?")
+    settle()
+    slack.say("Is there a pool?", channel="DUANN")
+    settle()
+    slack.messages["CGENERAL"].remove(gone)
+    tombstone.update(subtype="tombstone", user="USLACKBOT", text="This message was deleted.")
+    bot = start_bot()
+    settle()
+    assert [bool(files_with(bot, pet)) for pet in ("parrot", "ferret", "gecko", "newt")] == [True, False, False, True]
+    assert files_with(bot, "axolotl")

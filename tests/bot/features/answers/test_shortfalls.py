@@ -119,3 +119,9 @@ def test_skipped_file_is_named_where_it_fits_the_question_and_the_audience(
     settle()
     assert "Severance pay.pdf" not in json.dumps(slack.posts("CHELP"))
     assert "DentalPlan_2026.pdf" in jibiki("ask", "Does our dental plan cover braces?").stdout
+
+
+def test_folder_that_was_never_read_is_not_passed_off_as_searched(slack, start_bot, settings):
+    start_bot(**settings | {"documents": [{"path": "docs"}, {"path": "unmounted"}]})
+    reply = shown(slack.reply_to(slack.mention("Can I bring my ferret to work?")))
+    assert "could not read one folder of documents at all: it is missing" in reply and "could not find" not in reply
