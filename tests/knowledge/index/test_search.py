@@ -47,7 +47,7 @@ def test_search_syntax_in_a_question_stays_text(index, question):
 
 def test_search_returns_only_what_the_audience_may_read(make_core, write_files):
     for folder in ("open", "staff", "hr"):
-        write_files(folder, {f"{folder}.md": "# Pay\nSalaries are paid monthly."})
+        write_files(folder, {f"{folder}.md": f"# Pay\nSalaries are paid monthly, says {folder}."})
     documents = [{"path": "open", "audience": "public"}, {"path": "staff"}, {"path": "hr", "audience": "#hr"}]
     index = index_of(make_core(documents=documents))
 
