@@ -8,6 +8,7 @@ import argparse
 import os
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -25,12 +26,16 @@ from graphs.evaluation.results import Result
 from knowledge.index.keywords import keywords_of, search_keywords
 from knowledge.index.search import DocumentIndex
 from knowledge.index.tables import chunks, documents
+from knowledge.language.sounds import katakana_sounds
+from knowledge.language.terms import terms
+from knowledge.language.text import LANGUAGE_NAMES, language_of
 from knowledge.models.encoders import LocalEmbedder
 
 Search = Callable[[str], list[tuple[str, str]]]
 """From a question to documents with a passage of each, best first."""
 
-_MARKS = ("found", "right", "refused", "quoted")
+_MARKS = ("helped", "right", "outright", "found", "refused")
+HEADER = f"| Set | System | {' | '.join(map(str.title, _MARKS))} | Characters, p90 | Seconds |\n{'|---' * 9}|"
 
 
 @contextmanager
@@ -67,7 +72,8 @@ def bm25(index: DocumentIndex) -> Search:
 
     def search(question: str) -> list[tuple[str, str]]:
         with index.database.transaction() as sql:
-            ranked = search_keywords(sql, keywords_of(sql, question), [source.name for source in index.sources], 30)
+            keywords = keywords_of(sql, terms(question) + katakana_sounds(question))
+            ranked = search_keywords(sql, keywords, [source.name for source in index.sources], 30)
             found = select(chunks.c.id, documents.c.path, chunks.c.text).join_from(chunks, documents)
             rows = {row.id: (row.path, row.text) for row in sql.execute(found.where(chunks.c.id.in_(ranked)))}
         return [rows[chunk_id] for chunk_id in ranked]
@@ -87,6 +93,7 @@ def always_answering(search: Search, asked: Sequence[Result]) -> Iterator[Result
             retrieved=tuple(dict.fromkeys(path for path, _ in found)),
             cited=cited,
             quote=quote,
+            shown=tuple(text for _, text in found[:3]),
             seconds=time.perf_counter() - started,
         )
 
@@ -95,14 +102,31 @@ def shown(rate: Rate | None) -> str:
     return f"{rate.percent:.1f} ({rate.interval[0]:.0f}–{rate.interval[1]:.0f})" if rate else "–"
 
 
+def table_row(name: str, system: str, results: Sequence[Result]) -> str:
+    summed = figures(results)
+    rates = [shown(summed.rates.get(mark)) for mark in _MARKS]
+    return (
+        f"| {name} | {system} | {' | '.join(rates)} | {summed.p90_reply_characters:.0f} | {summed.median_seconds:.2f} |"
+    )
+
+
+def by_language(results: Sequence[Result]) -> dict[str, list[Result]]:
+    """That of the question, whatever the documents are in."""
+    groups = {
+        name: [each for each in results if language_of(each.question) == code] for code, name in LANGUAGE_NAMES.items()
+    }
+    return {f"Asked in {name}": group for name, group in groups.items() if group}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("sets", nargs="+", type=Path)
     parser.add_argument("--questions", type=Path, nargs="+", help="instead of each set's questions.jsonl")
     parser.add_argument("--indexes", type=Path, help="a folder that keeps the indexes for the next run")
     arguments = parser.parse_args()
-    print("| Set | System | Found | Right | Refused | Quoted | Quote, characters | Seconds |\n" + "|---" * 8 + "|")
-    for folder in map(Path.resolve, arguments.sets):
+    print(HEADER)
+    everything: defaultdict[str, list[Result]] = defaultdict(list)
+    for folder in map(Path.absolute, arguments.sets):
         with local_core(
             [{"path": str(folder / "docs")}], arguments.indexes and arguments.indexes / folder.name
         ) as core:
@@ -111,11 +135,11 @@ def main() -> None:
                 ours = run_questions(core, file)
                 systems = {name: list(always_answering(search, ours)) for name, search in baselines.items()}
                 for system, results in (systems | {"Jibiki": ours}).items():
-                    summed = figures(results)
-                    cells = [file.stem if arguments.questions else folder.name, system]
-                    cells += [shown(summed.rates.get(mark)) for mark in _MARKS]
-                    cells += [f"{summed.median_quote_characters:.0f}", f"{summed.median_seconds:.2f}"]
-                    print(f"| {' | '.join(cells)} |", flush=True)
+                    print(table_row(file.stem if arguments.questions else folder.name, system, results), flush=True)
+                    everything[system] += results
+    for system, results in everything.items():
+        for language, group in by_language(results).items():
+            print(table_row(language, system, group))
 
 
 if __name__ == "__main__":

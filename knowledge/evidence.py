@@ -1,3 +1,4 @@
+import math
 import re
 from datetime import date
 
@@ -35,7 +36,15 @@ class Evidence(Value):
     confirmed_by: str | None = None
     """The person who vouches for a learned answer."""
     score: float | None = None
-    """The reranker's score. None if the tool made this for the very question, as with an exchange rate."""
+    """The log of the odds that it answers. None if the tool made it for the very question, as with an exchange rate."""
+    position: int | None = None
+    """How many passages stand before it in its page."""
+    replaced_by: str | None = None
+    """The title of a newer page on the same subject."""
+
+    @property
+    def probability(self) -> float:
+        return 1 if self.score is None else (1 + math.tanh(self.score / 2)) / 2
 
     @property
     def heading(self) -> str:

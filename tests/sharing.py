@@ -6,14 +6,12 @@ import shutil
 import sqlite3
 import ssl
 from contextlib import ExitStack, closing, contextmanager
-from functools import cache
 
 import onnxruntime
 import pytest
 
 from bot.app.features import migration_folders
 from knowledge.index import sync
-from knowledge.models import encoders
 from knowledge.readers.isolation import Reader
 from knowledge.store.database import FILE_NAME, Database
 
@@ -43,7 +41,6 @@ def shared_models():
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(onnxruntime, "InferenceSession", open_session)
-        patch.setattr(encoders, "_tokenizer", cache(encoders._tokenizer))
         yield
 
 

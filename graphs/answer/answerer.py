@@ -9,7 +9,7 @@ from typing import Any
 
 from graphs.answer.chat import ChatReasoner
 from graphs.answer.graph import answer_graph
-from graphs.answer.local import LocalReasoner
+from graphs.answer.local import MOST_QUOTES, LocalReasoner
 from graphs.answer.nodes import best_first
 from graphs.answer.outcome import Failed
 from graphs.answer.question import LONGEST_QUESTION, Question
@@ -58,10 +58,10 @@ class Answerer:
         tools = (tool for tool in self.tools if tool.local or not question.audience.may_read(tool.audience))
         requests = [(tool, question.query(None if tool.local else question.text)) for tool in tools]
         found = best_first(gather_from(requests, wider).evidence)
-        # A chat model can answer from a weaker match than a quotation can, so lean that way.
-        grading = Grading(max(self.grading.strictness - 0.25, 0)) if self.gateway.has_model else self.grading
-        relevant = LocalReasoner(self.reranker, grading).grade(question, found).relevant
-        return not question.audience.may_read_all(evidence.label for evidence in relevant)
+        # Halfway between the bars: a move to the DM is not worth it for a passage that merely looks close.
+        least = (self.grading.bars.sure + self.grading.bars.closest) / 2
+        needed = [item for at, item in enumerate(found) if item.score is None or at < MOST_QUOTES]
+        return not question.audience.may_read_all(item.label for item in needed if item.probability >= least)
 
     def _with_shortfalls(self, run: Run, question: Question) -> Run:
         if not run.trace.searches:

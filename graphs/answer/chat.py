@@ -2,23 +2,23 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
+from itertools import zip_longest
 from typing import Any
 
 from graphs.answer import prompts
 from graphs.answer.checks import question_back
 from graphs.answer.outcome import Answered
 from graphs.answer.question import Question
-from graphs.answer.reasoner import Draft, Graded, Grading, Judgement, Rewrite, Support
+from graphs.answer.reasoner import Draft, Found, Graded, Grading, Judgement, Rewrite, Support
 from graphs.answer.run import Scores
 from graphs.llm.gateway import Filled, Gateway, Tier
 from knowledge.evidence import Evidence
 from knowledge.language.questions import standalone
 from knowledge.language.text import LANGUAGE_NAMES, shorten
 
-# Reranker scores at the default strictness: above the first a passage is relevant, below the second it is not.
-_CLEAR = 0.0
-_HOPELESS = -6.5
+# A model can answer from a weaker match than is worth quoting: one with this share of the odds.
+_WEAKER = 0.3
 _MOST_PASSAGES = 6
 _MOST_TURNS = 6
 _MOST_LOOKUPS = 4
@@ -39,13 +39,20 @@ class ChatReasoner:
     """What a draft may ask for: descriptions by name."""
     calls: int = 0
     across_tools: bool = False
+    parts: Found = field(default_factory=dict)
+    """Empty unless the message holds several questions."""
 
-    def grade(self, question: Question, found: Sequence[Evidence]) -> Graded:
-        shift = 6 * (self.grading.strictness - 0.5)
-        unscored = [evidence for evidence in found if evidence.score is None]
-        possible = [evidence for evidence in found if evidence.score is not None and evidence.score > _HOPELESS + shift]
+    def grade(self, question: Question, found: Found) -> Graded:
+        bars = self.grading.bars
+        in_turn = [item for turn in zip_longest(*found.values()) for item in turn if item]
+        distinct = list({(item.heading, item.text): item for item in reversed(in_turn)}.values())
+        distinct.sort(key=in_turn.index)
+        unscored = [item for item in distinct if item.score is None]
+        possible = [item for item in distinct if item.score is not None and item.probability >= _WEAKER * bars.closest]
         possible = possible[:_MOST_PASSAGES]
-        if unscored or not possible or (possible[0].score or 0) >= _CLEAR + shift:
+        if len(found) > 1:
+            self.parts = found
+        if unscored or not possible or any(item.probability >= bars.sure for item in possible):
             return Graded(unscored + possible, unscored + possible)
         numbered = {f"e{number}": evidence for number, evidence in enumerate(possible, 1)}
         content = {
@@ -100,7 +107,20 @@ class ChatReasoner:
                     for claim in form.claims
                     if claim.text.strip()
                 ]
-                return Draft(claims, form.sources_disagree)
+                cited = [evidence.get(support.evidence_id) for _, supports in claims for support in supports]
+                return Draft(claims, form.sources_disagree, unanswered=self._left_open(list(filter(None, cited))))
+
+    def _left_open(self, cited: Sequence[Evidence]) -> list[str]:
+        """The parts for which the draft cites nothing that their own search put near the top."""
+        if any(item.score is None or item.tool == "web" for item in cited):
+            return []
+        texts, least = {item.text for item in cited}, _WEAKER * self.grading.bars.closest
+        still_open = [
+            part
+            for part, items in self.parts.items()
+            if not any(item.text in texts and item.probability >= least for item in items[:_MOST_PASSAGES])
+        ]
+        return still_open if len(still_open) < len(self.parts) else []
 
     def judge(self, question: Question, answer: Answered) -> Judgement:
         cited = dict.fromkeys(citation.evidence for citation in answer.citations)
@@ -133,6 +153,9 @@ def _question_and_thread(question: Question) -> dict[str, Any]:
 
 def _evidence_for_prompt(evidence: dict[str, Evidence]) -> list[dict[str, Any]]:
     return [
-        {"id": name, "source": item.heading, **({"date": item.dated} if item.dated else {}), "text": item.text}
+        {"id": name, "source": item.heading}
+        | ({"date": item.dated} if item.dated else {})
+        | ({"replaced_by": item.replaced_by} if item.replaced_by else {})
+        | {"text": item.text}
         for name, item in evidence.items()
     ]

@@ -22,15 +22,14 @@ class Fault:
 
 
 def check_draft(draft: Draft, evidence: dict[str, Evidence]) -> Answered | list[Fault]:
-    claims, faults = [], []
+    claims = [Claim(text="", citations=(citation,)) for citation in draft.quotations]
+    faults = []
     for text, supports in draft.claims:
         citations = []
         for support in supports:
             source = evidence.get(support.evidence_id)
             if source is None:
                 faults.append(Fault("unknown_id", f"There is no evidence {support.evidence_id}."))
-            elif not text and support.quote in source.text:
-                citations.append(Citation(evidence=source, quote=support.quote))
             elif quote := find_quote(support.quote, source.text):
                 citations.append(Citation(evidence=source, quote=quote))
             else:
@@ -40,7 +39,9 @@ def check_draft(draft: Draft, evidence: dict[str, Evidence]) -> Answered | list[
         elif len(citations) == len(supports):
             claims.append(Claim(text=text, citations=tuple(citations)))
             faults += _unsourced_faults(claims[-1])
-    return faults or Answered(claims=tuple(claims), sources_disagree=draft.sources_disagree)
+    return faults or Answered(
+        claims=tuple(claims), sources_disagree=draft.sources_disagree, unanswered=tuple(draft.unanswered)
+    )
 
 
 def question_back(written: str | None, question: Question) -> NeedsDetail:

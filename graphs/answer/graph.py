@@ -39,7 +39,7 @@ def after_drafting(state: AnswerState) -> Literal["check", "look_up", "ask_back"
         return "look_up"
     if state.drafted.ask_back:
         return "ask_back"
-    return "check" if state.drafted.claims else "hand_over"
+    return "check" if state.drafted.claims or state.drafted.quotations else "hand_over"
 
 
 def after_checking(state: AnswerState, runtime: Runtime[Services]) -> Literal["draft", "hand_over", "__end__"]:

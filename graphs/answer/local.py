@@ -1,64 +1,89 @@
-"""Reasoning with the local models alone: the answer is a quotation, or there is none."""
+"""Reasoning with the local models alone: a quotation, the closest passages, or nothing."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
-from graphs.answer.excerpt import answering_part
-from graphs.answer.outcome import Answered
+from graphs.answer.excerpt import answering_part, share_out
+from graphs.answer.outcome import Answered, Citation
 from graphs.answer.question import Question
-from graphs.answer.reasoner import Draft, Graded, Grading, Rewrite, Support
+from graphs.answer.reasoner import Draft, Found, Graded, Grading, Rewrite
 from knowledge.evidence import Evidence
 from knowledge.language.questions import standalone
 from knowledge.models.encoders import Reranker
 
-_ENOUGH = -1.0
-_ABOUT_EQUAL = 1.0
+MOST_QUOTES = 3
+_FAR_BEHIND = 3.5  # A passage with a thirtieth of the best one's odds is not worth the reading.
+_ABOUT_EQUAL = 0.7
 
 
-def least_score(strictness: float) -> float:
-    """What a passage must score to be quoted."""
-    return _ENOUGH + 8 * (strictness - 0.5)
-
-
-@dataclass(frozen=True)
+@dataclass
 class LocalReasoner:
+    """For one run."""
+
     reranker: Reranker
     grading: Grading
 
-    def grade(self, question: Question, found: Sequence[Evidence]) -> Graded:
-        enough = least_score(self.grading.strictness)
-        relevant = [evidence for evidence in found if evidence.score is None]
-        passing = [evidence for evidence in found if evidence.score is not None and evidence.score >= enough]
-        if passing:
-            best, *others = sorted(passing, key=_score, reverse=True)
-            relevant += [best, *_rivals(best, others)[:1]]
-        return Graded(relevant, relevant)
+    def __post_init__(self) -> None:
+        self._answer = Draft()
+
+    def is_sure(self, evidence: Evidence) -> bool:
+        return evidence.score is None or evidence.probability >= self.grading.bars.sure
+
+    def grade(self, question: Question, found: Found) -> Graded:
+        made = dict.fromkeys(item for items in found.values() for item in items if item.score is None)
+        chosen = self._choose({part: [item for item in items if item not in made] for part, items in found.items()})
+        if made:  # Beside a tool's own answer, a passage that merely looks close is noise.
+            chosen = [citation for citation in chosen if not citation.is_runner_up]
+        asked = standalone(question.query())
+        rooms = share_out([citation.quote for citation in chosen])
+        quotes = [Citation(evidence=item, quote=item.text) for item in made] + [
+            citation.model_copy(update={"quote": self._quote(citation.part or asked, citation.evidence, room)})
+            for citation, room in zip(chosen, rooms, strict=True)
+        ]
+        shown = [citation.evidence for citation in quotes]
+        if all(citation.is_runner_up for citation in quotes):
+            return Graded([], shown, closest=quotes)
+        still_open = [part for part, items in found.items() if not any(map(self.is_sure, items))]
+        self._answer = Draft(quotations=quotes, unanswered=still_open)
+        return Graded(shown, shown)
 
     def rewrite(self, question: Question, document_languages: Sequence[str]) -> Rewrite:
         return Rewrite()
 
     def draft(self, question: Question, evidence: dict[str, Evidence], critique: Sequence[str]) -> Draft:
-        asked = standalone(question.query())
-        return Draft([("", [Support(name, self._quote(asked, item))]) for name, item in evidence.items()])
+        return self._answer
 
     def judge(self, question: Question, answer: Answered) -> None:
         return None
 
-    def _quote(self, asked: str, evidence: Evidence) -> str:
-        if evidence.score is None or evidence.confirmed_by:
-            return evidence.text
-        return answering_part(asked, evidence, self.reranker)
+    def _choose(self, found: Found) -> list[Citation]:
+        """The best passage for each part, the surest part first; then the second best for each, and so on."""
+        parts = sorted((part for part in found if found[part]), key=lambda part: -found[part][0].probability)
+        rankings = [self._worth_showing(found[part], part if len(found) > 1 else "") for part in parts]
+        chosen: dict[str, Citation] = {}
+        for citation in (citation for turn in zip_longest(*rankings) for citation in turn if citation):
+            chosen.setdefault(citation.quote, citation)
+        return sorted(list(chosen.values())[:MOST_QUOTES], key=lambda citation: citation.is_runner_up)
+
+    def _worth_showing(self, ranked: Sequence[Evidence], part: str) -> list[Citation]:
+        best = ranked[0]
+        if best.probability < self.grading.bars.closest:
+            return []
+
+        def is_an_answer(item: Evidence) -> bool:
+            # Another page that fits as well may say something else, and the reader must see both.
+            is_rival = item.title != best.title and _lead(best, item) <= _ABOUT_EQUAL and not item.replaced_by
+            return self.is_sure(item) and (item is best or is_rival)
+
+        near = [item for item in ranked if _lead(best, item) <= _FAR_BEHIND]
+        return [
+            Citation(evidence=item, quote=item.text, part=part, is_runner_up=not is_an_answer(item)) for item in near
+        ]
+
+    def _quote(self, asked: str, evidence: Evidence, room: int) -> str:
+        return evidence.text if evidence.confirmed_by else answering_part(asked, evidence, self.reranker, room)
 
 
-def _score(evidence: Evidence) -> float:
-    return evidence.score or 0
-
-
-def _rivals(best: Evidence, others: Sequence[Evidence]) -> list[Evidence]:
-    """Passages about as good as the best. Other documents come first, because they may say something else."""
-    elsewhere = [other for other in others if (other.document, other.title) != (best.document, best.title)]
-    # Between two clear answers, a few points mean little.
-    margin = max(_ABOUT_EQUAL, _score(best) / 3)
-    rivals = [other for other in elsewhere if _score(best) - _score(other) <= margin]
-    rivals += [other for other in others if _score(best) - _score(other) <= _ABOUT_EQUAL]
-    return [rival for rival in rivals if rival.text != best.text]
+def _lead(best: Evidence, other: Evidence) -> float:
+    return (best.score or 0) - (other.score or 0)

@@ -13,6 +13,7 @@ from graphs.answer.outcome import Answered, HandedOver, NeedsDetail
 from graphs.answer.state import AnswerState, Services
 from graphs.tools import Gathered, gather_from
 from knowledge.evidence import Evidence
+from knowledge.ranking.fitted import odds_from_reranker
 from knowledge.web import WebUnavailable
 
 log = logging.getLogger(__name__)
@@ -25,18 +26,26 @@ _LOOKED_UP = 4
 
 def gather(state: AnswerState, runtime: Runtime[Services]) -> Update:
     question, tools = state.question, runtime.context.tools
-    query = question.query(state.rewritten.search if state.rewritten else None)
-    requests = [(tool, query) for tool in tools if tool.local]
-    if not state.rewritten:
-        requests += [(tool, question.query(question.text)) for tool in tools if not tool.local]
-    gathered = gather_from(requests, question.audience)
-    found = best_first(gathered.evidence)
-    return {"found": found, "all_found": found, "searches": [query.text], "unchecked": gathered.unchecked}
+    whole = question.query(state.rewritten.search if state.rewritten else None)
+    parts = {whole.text: whole} if state.rewritten else question.parts()
+    found: dict[str, list[Evidence]] = {}
+    # What an outside tool says of the whole message may bear on any part.
+    outside = [] if state.rewritten else [(tool, question.query(question.text)) for tool in tools if not tool.local]
+    unchecked: list[str] = []
+    for part, query in parts.items():
+        requests = [(tool, query) for tool in tools if tool.local]
+        gathered = gather_from(requests if found else requests + outside, question.audience)
+        names = {tool.name for tool, _ in outside}
+        shared = [item for item in next(iter(found.values()), ()) if item.tool in names]
+        found[part] = best_first(gathered.evidence + shared)
+        unchecked += gathered.unchecked
+    everything = [item for items in found.values() for item in items]
+    return {"found": found, "all_found": everything, "searches": list(parts), "unchecked": unchecked}
 
 
 def grade(state: AnswerState, runtime: Runtime[Services]) -> Update:
     graded = runtime.context.reasoner.grade(state.question, state.found)
-    return {"relevant": graded.relevant, "seen": graded.seen}
+    return {"relevant": graded.relevant, "seen": graded.seen, "closest": graded.closest}
 
 
 def rewrite(state: AnswerState, runtime: Runtime[Services]) -> Update:
@@ -47,7 +56,12 @@ def search_web(state: AnswerState, runtime: Runtime[Services]) -> Update:
     query = state.rewritten.web_search if state.rewritten else state.question.text
     assert query
     pages = _from_web(query, runtime.context)
-    return {"web_search": query, "found": pages.evidence, "all_found": pages.evidence, "unchecked": pages.unchecked}
+    return {
+        "web_search": query,
+        "found": {query: pages.evidence},
+        "all_found": pages.evidence,
+        "unchecked": pages.unchecked,
+    }
 
 
 def look_up(state: AnswerState, runtime: Runtime[Services]) -> Update:
@@ -67,7 +81,11 @@ def look_up(state: AnswerState, runtime: Runtime[Services]) -> Update:
     wants_web = any(name == "web" for name, _ in lookups) and not web_search
     if wants_web and (web_search := services.reasoner.rewrite(question, services.document_languages()).web_search):
         pages = _from_web(web_search, services)
-        new += best_sentences(web_search, [page for page in pages.evidence if (page.score or 0) > 0], services.reranker)
+        new += best_sentences(
+            web_search,
+            [page for page in pages.evidence if (page.score or 0) > odds_from_reranker(0)],
+            services.reranker,
+        )
         found, gathered.unchecked = found + pages.evidence, gathered.unchecked + pages.unchecked
     known = {item.text for item in state.relevant}
     new = list({item.text: item for item in new if item.text not in known}.values())
@@ -117,6 +135,8 @@ def ask_back(state: AnswerState) -> Update:
 
 
 def hand_over(state: AnswerState) -> Update:
+    if state.closest:
+        return {"outcome": HandedOver(reason="not_sure", closest=tuple(state.closest))}
     return {"outcome": HandedOver(reason=state.reason, draft=state.held)}
 
 
@@ -131,5 +151,5 @@ def _from_web(query: str, services: Services) -> Gathered:
     except WebUnavailable as error:
         log.warning("%s", error)
         return Gathered(unchecked=["web"])
-    scores = services.reranker.score(query, [f"{page.title}\n{page.text}" for page in pages])
+    scores = map(odds_from_reranker, services.reranker.score(query, [f"{page.title}\n{page.text}" for page in pages]))
     return Gathered(best_first(page.model_copy(update={"score": at}) for page, at in zip(pages, scores, strict=True)))

@@ -6,15 +6,17 @@ from knowledge.evidence import Evidence
 from knowledge.links import Link
 from knowledge.value import Value
 
-HandoverReason = Literal["nothing_found", "cannot_answer", "failed_checks", "low_score"]
-
-_SURE = 2.0  # On the reranker's scale. Below it, about one quotation in three is from the wrong page.
+HandoverReason = Literal["nothing_found", "not_sure", "cannot_answer", "failed_checks", "low_score"]
 
 
 class Citation(Value):
     evidence: Evidence
     quote: str
     """An unbroken span of the evidence."""
+    part: str = ""
+    """Which of several questions in one message it was chosen for."""
+    is_runner_up: bool = False
+    """Shown because it may help, and not as the answer."""
 
     @property
     def links(self) -> tuple[Link, ...]:
@@ -32,6 +34,8 @@ class Answered(Value):
     kind: Literal["answered"] = "answered"
     claims: tuple[Claim, ...]
     sources_disagree: bool = False
+    unanswered: tuple[str, ...] = ()
+    """The parts of the question that it leaves open."""
 
     @property
     def citations(self) -> list[Citation]:
@@ -42,12 +46,11 @@ class Answered(Value):
         return not any(claim.text for claim in self.claims)
 
     @property
-    def is_doubtful(self) -> bool:
-        """True for a quotation with a middling score that no person has confirmed."""
-        cited = (citation.evidence for citation in self.citations)
-        return self.is_quotation and all(
-            item.score is not None and item.score < _SURE and not item.confirmed_by for item in cited
-        )
+    def has_rivals(self) -> bool:
+        """Whether several sources give the answer to one question, so that the reader has to weigh them."""
+        found = (each for each in self.citations if each.evidence.score is not None and not each.is_runner_up)
+        parts = [citation.part for citation in found]
+        return self.sources_disagree or (self.is_quotation and len(set(parts)) < len(parts))
 
     @property
     def from_web(self) -> bool:
@@ -65,6 +68,8 @@ class HandedOver(Value):
     reason: HandoverReason
     draft: Answered | None = None
     """Held for review: its quotes are real, but the judge did not pass it."""
+    closest: tuple[Citation, ...] = ()
+    """Shown to the asker when it is not sure. No expert is told until they ask for one."""
 
 
 class Failed(Value):

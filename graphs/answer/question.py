@@ -2,6 +2,7 @@ from typing import Literal
 
 from knowledge.audience import Audience
 from knowledge.evidence import Query
+from knowledge.language.parts import questions_in
 from knowledge.language.text import Language, language_of
 from knowledge.value import Value
 
@@ -39,3 +40,15 @@ class Question(Value):
     def query(self, text: str | None = None) -> Query:
         earlier = () if text else tuple(turn.text for turn in self.history if turn.speaker != "bot")
         return Query(text=text or self.text, earlier=earlier, language=self.language)
+
+    def parts(self) -> dict[str, Query]:
+        """A search for each question in the message. A later one follows up on those before it."""
+        whole = self.query()
+        background, asked = questions_in(self.text)
+        if len(asked) < 2:
+            return {self.text: whole}
+        texts = [f"{background} {asked[0]}".strip(), *asked[1:]]
+        return {
+            part: whole.model_copy(update={"text": texts[at], "earlier": (*whole.earlier, *texts[:at])})
+            for at, part in enumerate(asked)
+        }

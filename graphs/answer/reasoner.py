@@ -1,13 +1,14 @@
 """The few decisions that differ between the two modes. The graph is the same in both."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Protocol
 
-from graphs.answer.outcome import Answered, NeedsDetail
+from graphs.answer.outcome import Answered, Citation, NeedsDetail
 from graphs.answer.question import Question
 from graphs.answer.run import Scores
 from knowledge.evidence import Evidence
+from knowledge.ranking.fitted import BARS, Bars
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,15 @@ class Grading:
 
     strictness: float = 0.5
     examples: Sequence[GraderExample] = ()
+    fitted: Bars = BARS
+
+    @property
+    def bars(self) -> Bars:
+        return self.fitted.at(self.strictness)
+
+
+Found = Mapping[str, Sequence[Evidence]]
+"""For each part of the question, what a search found, best first. Most questions have one part."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +40,8 @@ class Graded:
     relevant: list[Evidence]
     seen: list[Evidence]
     """All the evidence that a chat model was shown."""
+    closest: list[Citation] = field(default_factory=list)
+    """What to show when nothing is surely relevant."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +67,9 @@ class Draft:
     ask_back: NeedsDetail | None = None
     lookups: Sequence[tuple[str, str]] = ()
     """The tools that it wants to hear from first, each with a query."""
+    quotations: Sequence[Citation] = ()
+    """In place of claims: cut from the evidence by code, so there is nothing to check."""
+    unanswered: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -65,7 +80,7 @@ class Judgement:
 
 
 class Reasoner(Protocol):
-    def grade(self, question: Question, found: Sequence[Evidence]) -> Graded: ...
+    def grade(self, question: Question, found: Found) -> Graded: ...
 
     def rewrite(self, question: Question, document_languages: Sequence[str]) -> Rewrite: ...
 

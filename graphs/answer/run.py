@@ -5,7 +5,7 @@ from datetime import datetime
 from pydantic import Field
 from sqlalchemy import select
 
-from graphs.answer.outcome import Outcome
+from graphs.answer.outcome import Answered, Outcome
 from graphs.answer.question import Question
 from graphs.answer.tables import runs
 from graphs.llm.gateway import Usage
@@ -65,6 +65,11 @@ class Run(Value):
     """Why the chat model was not used after all."""
     usage: Usage = Usage()
     seconds: float = 0
+
+    @property
+    def is_sure(self) -> bool:
+        """Whether the reply is given as the answer to all of the question."""
+        return isinstance(self.outcome, Answered) and not self.outcome.unanswered
 
     @property
     def retrieved(self) -> list[str]:

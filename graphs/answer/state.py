@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from typing import Annotated
 
 from graphs.answer.checks import Fault
-from graphs.answer.outcome import Answered, HandoverReason, Outcome
+from graphs.answer.outcome import Answered, Citation, HandoverReason, Outcome
 from graphs.answer.question import Question
-from graphs.answer.reasoner import Draft, Reasoner, Rewrite
+from graphs.answer.reasoner import Draft, Found, Reasoner, Rewrite
 from graphs.answer.run import Scores
 from graphs.tools import Tool
 from knowledge.evidence import Evidence
@@ -31,8 +31,9 @@ class AnswerInput:
 
 @dataclass
 class AnswerState(AnswerInput):
-    found: list[Evidence] = field(default_factory=list)
-    """What the latest search found, best first."""
+    found: Found = field(default_factory=dict)
+    """By the latest search."""
+    closest: list[Citation] = field(default_factory=list)
     relevant: list[Evidence] = field(default_factory=list)
     rewritten: Rewrite | None = None
     web_search: str | None = None

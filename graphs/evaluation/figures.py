@@ -8,13 +8,10 @@ import numpy as np
 from pydantic import computed_field
 from scipy.stats import binomtest
 
-from graphs.answer.local import least_score
 from graphs.evaluation.results import Result
 from knowledge.value import Value
 
-MARKS = ("found", "right", "refused", "trusted", "quoted", "text_agrees")
-_FEWEST_OF_EACH_KIND = 10
-_COST_OF_A_WRONG_ANSWER = 2
+MARKS = ("helped", "right", "outright", "found", "solved", "refused", "quoted", "text_agrees")
 
 
 class Rate(Value):
@@ -46,6 +43,8 @@ class Figures(Value):
     p95_seconds: float
     median_quote_characters: float
     """Counts right answers only."""
+    p90_reply_characters: float
+    """Of all the quotes in a reply that has any."""
     median_prompt_tokens: float
     """Counts answered questions only."""
     tokens: int
@@ -62,12 +61,6 @@ class Change(Value):
     """McNemar's exact test: how often chance alone would give so uneven a split."""
 
 
-class Suggestion(Value):
-    strictness: float
-    right: Rate
-    refused: Rate
-
-
 def figures(results: Sequence[Result]) -> Figures:
     rates = {mark: Rate.of(getattr(result, mark) for result in results) for mark in MARKS}
     middle, slow = np.percentile([result.seconds for result in results], [50, 95])
@@ -77,15 +70,16 @@ def figures(results: Sequence[Result]) -> Figures:
         median_seconds=round(middle, 3),
         p95_seconds=round(slow, 3),
         median_quote_characters=median([len(result.quote) for result in results if result.right] or [0]),
+        p90_reply_characters=np.percentile([sum(map(len, each.shown)) for each in results if each.shown] or [0], 90),
         median_prompt_tokens=median([result.prompt_tokens for result in results if result.answered] or [0]),
         tokens=sum(result.tokens for result in results),
     )
 
 
 def worst_first(results: Sequence[Result]) -> list[Result]:
-    """The misses: wrong answers, the most confident first; then handovers, the farthest from an answer first."""
-    wrong = [result for result in results if result.trusted is False or result.text_agrees is False]
-    unanswered = [result for result in results if result.right is False and not result.answered]
+    """Wrong answers, the most confident first; then replies that did not help, the least confident first."""
+    wrong = [result for result in results if result.right is False or result.text_agrees is False]
+    unanswered = [result for result in results if result.outright is False and not result.helped]
     return sorted(wrong, key=_score, reverse=True) + sorted(unanswered, key=_score)
 
 
@@ -98,8 +92,8 @@ def changes(before: Sequence[Result], after: Sequence[Result]) -> dict[str, Chan
         marked = [entry for entry in marked if None not in entry]
         gained = tuple(question for question, old, new in marked if new and not old)
         lost = tuple(question for question, old, new in marked if old and not new)
-        # Which answers are trusted changes with which are given, so those do not pair up.
-        if marked and mark != "trusted":
+        # Which answers are marked right changes with which are given, so those do not pair up.
+        if marked and mark != "right":
             found[mark] = Change(
                 before=Rate.of(old for _, old, _ in marked),
                 after=Rate.of(new for _, _, new in marked),
@@ -108,26 +102,6 @@ def changes(before: Sequence[Result], after: Sequence[Result]) -> dict[str, Chan
                 p_value=binomtest(len(gained), len(gained + lost)).pvalue if gained or lost else 1,
             )
     return found
-
-
-def suggest_strictness(results: Sequence[Result], current: float) -> Suggestion | None:
-    """Replays a local run at each strictness. None if it has too few questions of either kind to tell."""
-    answerable = [result for result in results if result.found is not None]
-    unanswerable = [result for result in results if result.refused is not None]
-    if min(len(answerable), len(unanswerable)) < _FEWEST_OF_EACH_KIND:
-        return None
-
-    def replay(strictness: float) -> tuple[int, Suggestion]:
-        least = least_score(strictness)
-        given = [result for result in answerable if _score(result) >= least]
-        right = sum(bool(set(result.retrieved[:1]) & set(result.expected.documents)) for result in given)
-        refused = Rate.of(_score(result) < least for result in unanswerable)
-        wrong = len(given) - right + refused.total - refused.hits
-        suggestion = Suggestion(strictness=strictness, right=Rate(hits=right, total=len(answerable)), refused=refused)
-        return right - _COST_OF_A_WRONG_ANSWER * wrong, suggestion
-
-    nearest_first = sorted({current, *(step / 20 for step in range(21))}, key=lambda step: abs(step - current))
-    return max(map(replay, nearest_first), key=lambda replayed: replayed[0])[1]
 
 
 def _score(result: Result) -> float:

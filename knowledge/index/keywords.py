@@ -1,15 +1,15 @@
 """Full-text search in SQL, ranked by BM25: FTS5 in SQLite, a GIN index in Postgres. Both are fed by `terms`."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from itertools import accumulate
 
 from sqlalchemy import Connection, bindparam, text
 
-from knowledge.language.sounds import english_sounds, katakana_sounds
+from knowledge.language.sounds import english_sounds
 from knowledge.language.terms import terms
 from knowledge.ranking.keywords import Keywords
 
-_MOST_QUERY_TERMS = 64
+_MOST_QUERY_TERMS = 128
 _MOST_RANKED = 3000
 _IN_SOURCES = "JOIN chunks ON chunks.id = keywords.rowid JOIN documents ON documents.id = chunks.document_id"
 _STATEMENTS = {
@@ -60,9 +60,9 @@ def remove_keywords(sql: Connection, chunk_ids: Collection[int]) -> None:
         sql.execute(text("DELETE FROM keywords WHERE rowid = :id"), [{"id": chunk_id} for chunk_id in chunk_ids])
 
 
-def keywords_of(sql: Connection, query: str) -> Keywords:
+def keywords_of(sql: Connection, query_terms: Iterable[str]) -> Keywords:
     count = text(_STATEMENTS[sql.dialect.name]["count"])
-    wanted = list(dict.fromkeys(terms(query) + katakana_sounds(query)))[:_MOST_QUERY_TERMS]
+    wanted = list(dict.fromkeys(query_terms))[:_MOST_QUERY_TERMS]
     counts = {term: sql.scalar(count, {"term": _any_of(sql, [term])}) for term in wanted}
     return Keywords(counts, sql.scalar(text("SELECT count(*) FROM chunks")))
 
@@ -73,7 +73,7 @@ def search_keywords(sql: Connection, keywords: Keywords, sources: Collection[str
         return []
     statement = text(_STATEMENTS[sql.dialect.name]["search"]).bindparams(bindparam("sources", expanding=True))
     values = {
-        "any": _any_of(sql, keywords.counts),
+        "any": _any_of(sql, [term for term, count in keywords.counts.items() if count]),
         "rare": _any_of(sql, rare),
         "terms": list(keywords.counts),
         "weights": [keywords.weight(term) for term in keywords.counts],

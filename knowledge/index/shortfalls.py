@@ -82,7 +82,7 @@ def _named_like(index: DocumentIndex, question: str, files: Sequence[Shortfall])
     if not files:
         return []
     with index.database.transaction() as sql:
-        keywords = keywords_of(sql, question)
+        keywords = keywords_of(sql, terms(question))
 
     def overlap(path: PurePosixPath) -> float:
         """The share of the question's words that the name and its folder have; or all, if it asks for that name."""

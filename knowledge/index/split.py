@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from knowledge.language.text import Span, blocks, reading_length, sentence_spans
+from knowledge.language.text import INTRODUCES, Language, Span, blocks, language_of, reading_length, sentence_spans
 from knowledge.links import Link, links_within
 from knowledge.readers.document import Document
 
@@ -37,10 +37,15 @@ def in_context(title: str, section: str, text: str) -> str:
     return f"{title} › {section}\n{text}" if section else f"{title}\n{text}"
 
 
+def passage_language(title: str, section: str, text: str) -> Language:
+    return language_of(text, default=language_of(f"{title} {section}"))
+
+
 def _pack(text: str) -> list[Span]:
     chunks: list[Span] = []
     for start, end in _pieces(text):
-        if chunks and reading_length(text[chunks[-1][0] : end]) <= _CHUNK:
+        room = _LONGEST_LIST if chunks and text.endswith(INTRODUCES, 0, chunks[-1][1]) else _CHUNK
+        if chunks and reading_length(text[chunks[-1][0] : end]) <= room:
             chunks[-1] = (chunks[-1][0], end)
         else:
             chunks.append((start, end))

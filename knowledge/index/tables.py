@@ -66,3 +66,12 @@ chunks = Table(
 
 # Chunks added or removed in SQL that Chroma has not heard of yet.
 vector_changes = Table("vector_changes", metadata, Column("id", Integer, primary_key=True), Column("chunk_id", Integer))
+
+# Filled in behind the chunks. A row outlives its chunk until the next fill, so an edit embeds only what it changed.
+english_vectors = Table(
+    "english_vectors",
+    metadata,
+    Column("chunk_id", Integer, primary_key=True, autoincrement=False),
+    Column("digest", Text, nullable=False, index=True),
+    Column("vector", LargeBinary),  # Half precision. None for a chunk in another language.
+)

@@ -11,7 +11,8 @@ _LONGEST_CONTEXT = 300
 _CONTINUES = re.compile(
     r"""^\W*(?:(?:ok(?:ay)?|thanks|thank\syou|sorry|oops|yes|no)\W+)*
         (?:and|but|so|or|(?:what|how)\s(?:about|if)|same|i\smeant?)\b
-    | \b(?:it|its|they|them|their|he|his|him|she|her|these|those)\b
+    | \b(?:it|its|they|them|their|he|his|him|she|her|these|those|instead)\b
+    | \b(?:one|ones|there|too|then)\W*$ | ^how\s\w+\W*$
     | \b(?:that|this)\b(?!\s(?:year|month|week))(?:\W*$|\s(?:one|be|mean|apply|include|cover|count|the\ssame|for|too)\b)
     | \b(?:is|does|was|about|for|of|in)\s(?:that|this)\b(?!\s(?:year|month|week))
     | ^(?:では|じゃあ|あと、|なら) | それ|その(?!他)|そこ|これ(?!から)
@@ -23,8 +24,6 @@ _DUMMY_IT = re.compile(r"\bis it (?:ok|okay|possible|allowed|fine|necessary)\b.*
 _ASKS = re.compile(
     r"\b(?:who|what|when|where|why|which|how|do|does|is|are|can)\b|いつ|どこ|誰|だれ|何|いくら|どう|ますか"
 )
-_CONVERSATIONAL = re.compile(r"\b(?:i|my|me|we|our)\b|^(?:is|are|do|does|can|will|should)\b")
-_FOR_A_NAME = re.compile(r"(?:who|when|where)\b")
 _FOR_AN_AMOUNT = re.compile(
     r"\bhow (?:much|many|long|big|old)\b|いくら|いくつ|何[日年歳人回円分名週]|何時間|何[かヶカ]月"
 )
@@ -55,15 +54,6 @@ def with_thread(query: QuestionInThread) -> str:
 def standalone(query: QuestionInThread) -> str:
     """The question with as much of its thread as it needs to be understood."""
     return with_thread(query) if leans_on_thread(query) else query.text
-
-
-def is_conversational(question: str) -> bool:
-    """About oneself, or asking for a yes or no: not how people write to a search engine."""
-    return bool(_CONVERSATIONAL.search(fold(question)))
-
-
-def asks_who_when_or_where(question: str) -> bool:
-    return bool(_FOR_A_NAME.match(fold(question)))
 
 
 def asks_for_an_amount(question: str) -> bool:

@@ -52,7 +52,6 @@ def is_content(term: str) -> bool:
     return not re.search("[ぁ-ゖ何誰ヽ]", term)
 
 
-def compounds(text: str) -> list[tuple[str, str]]:
-    """Each English word that qualifies the next, with that one's stem: "parental leave", but not "to request leave"."""
-    pairs = re.findall(r"(?<!\bi )(?<!\b(?:to|we) )(?<!\b(?:who|you) )\b(?=([a-z]+)[ -]([a-z]+)\b)", fold(text))
-    return [(first, _stemmer.stem_word(second)) for first, second in pairs if _STOPWORDS.isdisjoint((first, second))]
+def stems(text: str) -> list[str]:
+    """Of every word that is not Japanese, the commonest included."""
+    return [_stemmer.stem_word(run[0][:_LONGEST]) for run in _RUN.finditer(fold(text)) if not run["japanese"]]

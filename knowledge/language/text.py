@@ -61,17 +61,17 @@ def sentence_spans(text: str) -> list[Span]:
 
 
 def blocks(text: str) -> list[list[Span]]:
-    """The lines that belong together: a list with the line that introduces it. Any other line stands alone."""
+    """The lines that belong together: a list, or what follows a colon, with the line that introduces it."""
     found: list[list[Span]] = []
-    in_list = False
+    in_list = is_introduced = False
     for line in _LINE.finditer(text):
         is_item = bool(_LIST_ITEM.match(line[0]))
         span = (line.end() - len(line[0].lstrip()), line.end())
-        if is_item and in_list:
+        if (is_item and in_list) or is_introduced:
             found[-1].append(span)
         else:
             found.append([span])
-        in_list = is_item or line[0].endswith(INTRODUCES)
+        in_list, is_introduced = is_item, line[0].endswith(INTRODUCES)
     return found
 
 

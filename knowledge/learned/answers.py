@@ -12,13 +12,14 @@ from knowledge.evidence import Evidence, Query
 from knowledge.language.questions import standalone
 from knowledge.learned.tables import learned_answers
 from knowledge.models.encoders import Embedder, Reranker
+from knowledge.ranking.fitted import odds_from_reranker
 from knowledge.store.database import Database, upsert
 from knowledge.value import Value
 
 _RERANKED = 3
-# Added to a saved answer that fits. About 4 points make up for the corrections that only pages get. The other 2 let it
-# win where a page fits about as well, since it was often written because the page was not enough.
-_SAVED_ANSWER_BONUS = 6.0
+# A saved answer that fits wins where a page fits about as well, since it was often written because the page was not
+# enough. One that may not fit loses as much, since it is shown under a person's name.
+_SAVED_ANSWER_BONUS = 1.5
 
 
 class LearnedAnswer(Value):
@@ -86,7 +87,7 @@ class LearnedAnswers:
                 url=row.url,
                 dated=row.confirmed_on,
                 confirmed_by=row.owner_name,
-                score=score + _SAVED_ANSWER_BONUS if score > 0 else score,
+                score=odds_from_reranker(score) + (_SAVED_ANSWER_BONUS if score > 0 else -_SAVED_ANSWER_BONUS),
             )
             for row, score in zip(nearest, scores, strict=True)
         ]

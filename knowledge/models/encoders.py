@@ -1,29 +1,30 @@
 """The embedder and the reranker, on ONNX Runtime. Each loads on first use."""
 
-import hashlib
+import json
 import os
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
-from tokenizers import CompiledTokenizer, Tokenizer, Truncation
 
-from knowledge.models.files import ONNX_FILE, prepared
+from knowledge.models.files import ONNX_FILE, SLIM_FILE, WORD_ROWS, prepared
+from knowledge.models.tokens import Tokenise, tokeniser
 
 DEFAULT_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 DEFAULT_RERANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
+ENGLISH_EMBEDDER = "sentence-transformers/all-mpnet-base-v2"
 _ENGLISH_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 
 Vectors = NDArray[np.float32]
 
-_MOST_TOKENS = 384
 _loading = threading.Lock()
-_tokenizers: dict[bytes, CompiledTokenizer] = {}
 _cores = ThreadPoolExecutor(min(os.cpu_count() or 1, 8), thread_name_prefix="encoder")
 
 
@@ -34,14 +35,52 @@ class Embedder(Protocol):
         """One unit vector per text."""
 
 
-def _tokenizer(file: Path) -> CompiledTokenizer:
-    """Models that cut text alike share one tokeniser: a multilingual one takes 300 MB."""
-    tokenizer = Tokenizer.from_file(file)
-    tokenizer.padding = tokenizer.truncation = None
-    digest = hashlib.sha256(tokenizer.to_str().encode()).digest()
-    if digest not in _tokenizers:
-        _tokenizers[digest] = tokenizer.compile()
-    return _tokenizers[digest]
+@dataclass(frozen=True)
+class WordTable:
+    """Four fifths of a multilingual model. A text needs few of its rows, so they are read from the file each time."""
+
+    file: Path
+    offset: int
+    width: int
+    kind: str
+
+    def rows(self, ids: Sequence[int]) -> NDArray[Any]:
+        size = self.width * np.dtype(self.kind).itemsize
+        with self.file.open("rb", buffering=0) as opened:
+            read = {token: os.pread(opened.fileno(), size, self.offset + token * size) for token in set(ids)}
+        return np.frombuffer(b"".join(read[token] for token in ids), self.kind).reshape(1, -1, self.width)
+
+
+class _Model:
+    def __init__(self, folder: Path) -> None:
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.enable_cpu_mem_arena = False  # Or each model keeps, for good, the memory of its longest text.
+        # The fused kernel is not vectorised: it takes a third longer over the whole model.
+        self._session = onnxruntime.InferenceSession(
+            folder / SLIM_FILE, options, ["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
+        )
+        self._inputs = [port.name for port in self._session.get_inputs()]
+        where = self._session.get_modelmeta().custom_metadata_map.get(WORD_ROWS)
+        self._words = WordTable(folder / ONNX_FILE, **json.loads(where)) if where else None
+        self.tokenise: Tokenise = tokeniser(folder)
+
+    def has_word(self, word: str) -> bool:
+        """Whether it is one token, as the common words of the model's language are."""
+        return len(self.tokenise(word)[0]) <= len(self.tokenise("")[0]) + 1
+
+    def run(self, text: str | tuple[str, str]) -> Vectors:
+        ids, types = self.tokenise(text)
+        tokens = {"input_ids": ids, "attention_mask": [1] * len(ids), "token_type_ids": types}
+        feed = {name: np.array([values], np.int64) for name, values in tokens.items() if name in self._inputs}
+        if self._words:
+            feed[WORD_ROWS] = self._words.rows(ids)
+        output: Vectors = self._session.run(None, feed)[0][0]
+        return output
+
+
+_model_in = cache(_Model)
 
 
 class _Encoder:
@@ -49,37 +88,17 @@ class _Encoder:
 
     def __init__(self, name: str) -> None:
         self.name = name
-        self._loaded: tuple[CompiledTokenizer, onnxruntime.InferenceSession] | None = None
+        self._model: _Model | None = None
 
-    def load(self) -> tuple[CompiledTokenizer, onnxruntime.InferenceSession]:
-        with _loading:
-            if self._loaded is None:
-                folder = prepared(self.name)
-                onnxruntime.disable_telemetry_events()
-                options = onnxruntime.SessionOptions()
-                options.intra_op_num_threads = 1
-                # The fused kernel is not vectorised: it takes a third longer over the whole model.
-                session = onnxruntime.InferenceSession(
-                    folder / ONNX_FILE, options, ["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
-                )
-                self._loaded = _tokenizer(folder / "tokenizer.json"), session
-            return self._loaded
+    def load(self) -> _Model:
+        if self._model is None:
+            folder = prepared(self.name)  # Outside the lock, so that one model's download does not hold up the rest.
+            with _loading:
+                self._model = _model_in(folder)
+        return self._model
 
     def _run(self, inputs: Sequence[str | tuple[str, str]]) -> list[Vectors]:
-        if not inputs:
-            return []
-        tokenizer, session = self.load()
-        wanted = [port.name for port in session.get_inputs()]
-
-        def run_one(text: str | tuple[str, str]) -> Vectors:
-            tokens = tokenizer.encode(
-                text, padding=None, truncation=Truncation(_MOST_TOKENS), encode_special_tokens=True
-            )
-            feed = {"input_ids": tokens.ids, "attention_mask": tokens.attention_mask, "token_type_ids": tokens.type_ids}
-            output: Vectors = session.run(None, {name: np.array([feed[name]], np.int64) for name in wanted})[0][0]
-            return output
-
-        return list(_cores.map(run_one, inputs))
+        return list(_cores.map(self.load().run, inputs)) if inputs else []
 
 
 class LocalEmbedder(_Encoder):
@@ -93,7 +112,7 @@ class Reranker(_Encoder):
         self.english: Reranker = Reranker(_ENGLISH_RERANKER) if name == DEFAULT_RERANKER else self
         """The reranker for an English question and passage. The default model has a faster, better one for this."""
 
-    def load(self) -> tuple[CompiledTokenizer, onnxruntime.InferenceSession]:
+    def load(self) -> _Model:
         if self.english is not self:
             self.english.load()
         return super().load()

@@ -12,6 +12,9 @@ from platformdirs import user_cache_path
 from knowledge.errors import JibikiError
 
 ONNX_FILE = "model.onnx"
+SLIM_FILE = "slim.onnx"
+WORD_ROWS = "word_rows"
+PIECES_FILE = "pieces.model"
 _SMALL_FILES = ("config.json", "tokenizer.json")
 # The publisher's own quantised file is best; the first of these that a repository has is used.
 _PUBLISHED = ("onnx/model_quantized.onnx", "onnx/model_int8.onnx", "onnx/model_quint8_avx2.onnx", "onnx/model.onnx")
@@ -28,11 +31,13 @@ def cache_folder() -> Path:
 def prepared(name: str) -> Path:
     """The folder that holds the model ready to run. `name` is a Hugging Face repository or a folder."""
     target = cache_folder() / name.strip("/").replace("/", "--")
-    if not (target / ONNX_FILE).exists():
+    if not (target / SLIM_FILE).exists():
         target.mkdir(parents=True, exist_ok=True)
         with FileLock(target / "lock"):
             if not (target / ONNX_FILE).exists():
                 _prepare(Path(name) if Path(name).is_dir() else _download(name), target)
+            if not (target / SLIM_FILE).exists() and not _run_apart("slim", target):
+                raise ModelMissing(f"The model in {target} is damaged. Delete that folder, and run jibiki models.")
     return target
 
 
@@ -61,7 +66,11 @@ def _prepare(source: Path, target: Path) -> None:
     partial = target / "partial.onnx"
     if weights.endswith(".onnx"):
         shutil.copyfile(source / weights, partial)
-    # Exporting takes several times the memory of running; a child process gives it all back.
-    elif subprocess.run([sys.executable, "-m", "knowledge.models.export", source, partial], check=False).returncode:
+    elif not _run_apart("export", source, partial):
         raise ModelMissing(f"Could not convert the model in {source} to ONNX.")
     partial.replace(target / ONNX_FILE)
+
+
+def _run_apart(module: str, *paths: Path) -> bool:
+    """Converting takes several times the memory of running; a child process gives it all back."""
+    return not subprocess.run([sys.executable, "-m", f"knowledge.models.{module}", *paths], check=False).returncode

@@ -1,6 +1,9 @@
 """An answer's claims, quotes and sources as blocks."""
 
+from collections.abc import Sequence
+
 from bot.features.answers import phrasing
+from bot.features.answers.footnotes import Footnote, footnotes, marks
 from bot.slack.blocks import Block, context, sections
 from bot.slack.markup import escape, from_markdown, link, quoted, with_links, with_own_links
 from graphs.answer.outcome import Answered, Citation
@@ -11,28 +14,36 @@ _SHORT_QUOTE = 400
 
 def answer_blocks(answer: Answered, language: Language) -> list[Block]:
     lead = escape(phrasing.lead(answer, language))
-    numbered = list(enumerate(answer.citations, 1))
-    blocks = context(lead) if answer.is_quotation else sections(lead)
+    notes = footnotes(answer.citations, language, compare_dates=answer.has_rivals)
+    still_open = sections(escape(phrasing.still_open(answer, language)))
     if answer.is_quotation:
-        for number, citation in numbered:
-            blocks += sections(quoted(_quote(citation)))
-            blocks += context(_source(number, citation, answer, language))
-        return blocks
+        return context(lead) + quote_blocks(notes) + still_open
     claims = []
     for claim in answer.claims:
-        marks = "".join(f"[{number}]" for number, citation in numbered if citation in claim.citations)
-        text = from_markdown(claim.text)
-        claims.append(f"{text}\n{marks}" if text.endswith("```") else f"{text} {marks}")
-    blocks += sections("\n".join(claims))
-    for number, citation in numbered:
-        quote = " ".join(with_own_links(shorten(citation.quote, _SHORT_QUOTE), citation.links).split())
-        blocks += context(f"{_source(number, citation, answer, language)}\n“{quote}”")
+        text, cited = from_markdown(claim.text), marks(claim.citations, notes)
+        claims.append(f"{text}\n{cited}" if text.endswith("```") else f"{text} {cited}")
+    blocks = sections(lead) + sections("\n".join(claims)) + still_open
+    for note in notes:
+        quotes = (with_own_links(shorten(each.quote, _SHORT_QUOTE), each.links) for each in note.citations)
+        lines = [escape(note.label), _source(note), *(f"“{' '.join(quote.split())}”" for quote in quotes)]
+        blocks += context("\n".join(filter(None, lines)))
+    return blocks
+
+
+def quote_blocks(notes: Sequence[Footnote]) -> list[Block]:
+    blocks = []
+    for note in notes:
+        blocks += context(escape(note.label))
+        for citation in note.citations:
+            blocks += sections(quoted(_quote(citation)))
+        blocks += context(_source(note))
     return blocks
 
 
 def answer_text(answer: Answered) -> str:
     """Without its sources: for a notification, or for an expert to edit."""
-    return "\n".join(claim.text or claim.citations[0].quote for claim in answer.claims)
+    claims = (claim for claim in answer.claims if not claim.citations[0].is_runner_up)
+    return "\n".join(claim.text or claim.citations[0].quote for claim in claims)
 
 
 def _quote(citation: Citation) -> str:
@@ -41,11 +52,5 @@ def _quote(citation: Citation) -> str:
     return with_own_links(citation.quote, citation.links)
 
 
-def _source(number: int, citation: Citation, answer: Answered, language: Language) -> str:
-    evidence = citation.evidence
-    parts = [
-        f"[{number}] {link(evidence.url, shorten(evidence.heading, 200))}",
-        "" if evidence.url else escape(evidence.document or ""),
-        escape(phrasing.source_detail(answer, evidence, language)),
-    ]
-    return " · ".join(filter(None, parts))
+def _source(note: Footnote) -> str:
+    return " · ".join([f"[{note.number}] {link(note.url, shorten(note.name, 200))}", *map(escape, note.details)])

@@ -127,7 +127,7 @@ class Replier:
         ask_first = not was_called or bool(run.unchecked or run.shortfalls)
         handed = (
             self.people.hand_over(asked, run, room, ask_first=ask_first)
-            if isinstance(run.outcome, HandedOver)
+            if isinstance(run.outcome, HandedOver) and not run.outcome.closest
             else None
         )
         offers_web = bool(

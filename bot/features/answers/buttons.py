@@ -88,6 +88,7 @@ def _runs(kind: type[ReplyClick], **fields: bool) -> Callable[[Bot, Click], None
 
 CLICKS = {
     "helpful": _runs(RateReply, helpful=True),
+    "answers_it": _runs(RateReply, helpful=True),
     "not_helpful": _runs(RateReply, helpful=False),
     "why": _runs(ExplainReply),
     "ask_person": _runs(AskPerson, consents=False),

@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 
 from bot.features.answers import phrasing
-from bot.features.answers.answer_blocks import answer_blocks, answer_text
+from bot.features.answers.answer_blocks import answer_blocks, answer_text, quote_blocks
 from bot.features.answers.escalation import HandoverResult
+from bot.features.answers.footnotes import footnotes
 from bot.slack.blocks import Block, Message, actions, button, context, sections
 from bot.slack.directory import Room
 from bot.slack.markup import bold, escape, link
@@ -33,12 +34,14 @@ def reply(
     blocks = sections(f"{escape(lead)}\n{handed.markup}" if handed else escape(lead))
     if not isinstance(outcome, HandedOver):
         return Message(lead, [*blocks, *context("\n".join(notes))])
+    blocks += quote_blocks(footnotes(outcome.closest, language))
     if help_links and room.is_staff_only:
         links = ", ".join(link(url, name) for name, url in help_links.items())
         blocks += sections(say(language, "answer.help_links", links=links))
     if offers_web:
         notes.append(say(language, "conversation.web_hint"))
-    names = ["share"] * bool(handed and handed.awaits_consent) + ["search_web"] * offers_web
+    names = ["answers_it", "ask_person"] if outcome.closest else ["share"] * bool(handed and handed.awaits_consent)
+    names += ["search_web"] * offers_web
     return Message(lead, [*blocks, *context("\n".join(notes)), _buttons(run, *names, "why")])
 
 

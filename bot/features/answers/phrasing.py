@@ -4,12 +4,11 @@ from collections.abc import Iterable
 
 from bot.app.tools import tool_title
 from bot.app.unreadable import why_unread
-from bot.wording import day, say
+from bot.wording import say
 from graphs.answer.outcome import Answered, Failed, HandedOver, NeedsDetail
 from graphs.answer.question import LONGEST_QUESTION
 from graphs.answer.run import Run
 from knowledge.audience import Audience
-from knowledge.evidence import Evidence
 from knowledge.language.text import Language, shorten
 from knowledge.shortfall import Shortfall
 
@@ -22,11 +21,11 @@ def lead(outcome: Answered | NeedsDetail | HandedOver | Failed, language: Langua
         case Answered(from_web=True):
             only = all(citation.evidence.tool == "web" for citation in outcome.citations)
             return say(language, "answer.from_web" if only else "answer.partly_from_web")
-        case Answered(is_doubtful=True):
-            return say(language, "answer.closest")
         case Answered(is_quotation=True):
-            phrase = "answer.two_quotations" if _passages(outcome) > 1 else "answer.quotation"
-            return say(language, phrase) if _passages(outcome) else ""
+            is_found = any(citation.evidence.score is not None for citation in outcome.citations)
+            return (
+                say(language, "answer.two_quotations" if outcome.has_rivals else "answer.quotation") if is_found else ""
+            )
         case Answered():
             return say(language, "answer.disagree") if outcome.sources_disagree else ""
         case NeedsDetail():
@@ -46,14 +45,8 @@ def lead_of(run: Run) -> str:
     return say(language, "answer.not_searched") if documents_failed(run) else lead(run.outcome, language)
 
 
-def source_detail(answer: Answered, evidence: Evidence, language: Language) -> str:
-    """Who confirmed a source, or its date where the reader has to weigh it against another."""
-    if not evidence.dated:
-        return ""
-    if evidence.confirmed_by:
-        return say(language, "answer.confirmed", person=evidence.confirmed_by, date=day(language, evidence.dated))
-    compared = answer.sources_disagree or (answer.is_quotation and _passages(answer) > 1)
-    return day(language, evidence.dated) if compared else ""
+def still_open(answer: Answered, language: Language) -> str:
+    return "\n".join(say(language, "answer.still_open", part=shorten(part, 300)) for part in answer.unanswered)
 
 
 def caveats(run: Run) -> list[str]:
@@ -106,7 +99,7 @@ def trace_sections(run: Run, viewer: Audience, language: Language) -> dict[str, 
 
     def listed(kept: bool) -> list[str]:
         chosen = (finding.evidence for finding in findings if finding.kept == kept)
-        return [item.heading + ("" if item.score is None else f" ({item.score:+.1f})") for item in chosen]
+        return [item.heading + ("" if item.score is None else f" ({item.probability:.0%})") for item in chosen]
 
     sections = {
         "searched": [*trace.searches, *(trace.lookups if sees_all else ())],
@@ -121,8 +114,3 @@ def trace_sections(run: Run, viewer: Audience, language: Language) -> dict[str, 
         ],
     }
     return {say(language, f"trace.{name}"): lines for name, lines in sections.items() if lines}
-
-
-def _passages(answer: Answered) -> int:
-    """How many citations were found by a search, rather than made by a tool for this question."""
-    return sum(citation.evidence.score is not None for citation in answer.citations)

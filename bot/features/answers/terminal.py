@@ -1,10 +1,11 @@
 """Answers as the terminal and JSON show them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from bot.cli.terminal import printable
 from bot.features.answers import phrasing
+from bot.features.answers.footnotes import Footnote, footnotes, marks
 from bot.wording import say
 from graphs.answer.outcome import Answered, Citation, HandedOver
 from graphs.answer.run import Run
@@ -18,6 +19,8 @@ def as_text(run: Run, help_links: Mapping[str, str]) -> str:
     if isinstance(run.outcome, Answered):
         lines += _answer_lines(run.outcome, language)
     if isinstance(run.outcome, HandedOver):
+        if run.outcome.closest:
+            lines += [*_quote_lines(footnotes(run.outcome.closest, language)), ""]
         lines.append(say(language, "answer.nobody_told"))
         if links := ", ".join(f"{name} ({url})" for name, url in help_links.items()):
             lines.append(say(language, "answer.help_links", links=links))
@@ -30,12 +33,9 @@ def as_json(run: Run, help_links: Mapping[str, str]) -> dict[str, Any]:
         "id": run.id,
         "outcome": run.outcome.kind,
         "text": as_text(run, help_links),
-        "citations": [
-            citation.evidence.model_dump(include={"document", "url", "title", "section"}, exclude_none=True)
-            | {"quote": citation.quote}
-            | ({"links": _links(citation)} if citation.links else {})
-            for citation in citations
-        ],
+        "citations": list(map(_cited, citations)),
+        "closest": list(map(_cited, run.outcome.closest if isinstance(run.outcome, HandedOver) else ())),
+        "unanswered": list(run.outcome.unanswered if isinstance(run.outcome, Answered) else ()),
         "retrieved": run.retrieved,
         "model_calls": run.usage.calls,
         "tokens": run.usage.tokens,
@@ -48,17 +48,25 @@ def _links(citation: Citation) -> list[dict[str, str]]:
     return [{"text": citation.quote[link.start : link.end], "url": link.url} for link in citation.links]
 
 
+def _cited(citation: Citation) -> dict[str, Any]:
+    return (
+        citation.evidence.model_dump(include={"document", "url", "title", "section", "replaced_by"}, exclude_none=True)
+        | {"quote": citation.quote}
+        | ({"links": _links(citation)} if citation.links else {})
+    )
+
+
 def _answer_lines(answer: Answered, language: Language) -> list[str]:
-    citations = answer.citations
-    lines = [
-        f"{claim.text} {''.join(f'[{citations.index(citation) + 1}]' for citation in claim.citations)}"
-        for claim in answer.claims
-        if claim.text
-    ]
-    for number, citation in enumerate(citations, 1):
-        evidence = citation.evidence
-        detail = phrasing.source_detail(answer, evidence, language)
-        about = (evidence.heading, evidence.url or evidence.document, detail)
-        lines += ["", *(f"> {line}" for line in spelled_out(citation.quote, citation.links).splitlines())]
-        lines.append(f"[{number}] {' · '.join(part for part in about if part)}")
+    notes = footnotes(answer.citations, language, compare_dates=answer.has_rivals)
+    lines = [f"{claim.text} {marks(claim.citations, notes)}" for claim in answer.claims if claim.text]
+    return lines + _quote_lines(notes) + (["", phrasing.still_open(answer, language)] if answer.unanswered else [])
+
+
+def _quote_lines(notes: Sequence[Footnote]) -> list[str]:
+    lines = []
+    for note in notes:
+        lines += ["", note.label] if note.label else [""]
+        quotes = (spelled_out(citation.quote, citation.links) for citation in note.citations)
+        lines += (f"> {line}" for line in "\n…\n".join(quotes).splitlines())
+        lines.append(f"[{note.number}] {' · '.join(filter(None, [note.name, note.url, *note.details]))}")
     return lines

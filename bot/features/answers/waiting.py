@@ -23,7 +23,7 @@ _LONGEST_WAIT_FOR_SLACK = timedelta(days=1)
 def cause_to_wait(asked: StoredQuestion, run: Run) -> str | None:
     """None if the reply can go now: it is sure, or waiting would not help."""
     outcome = run.outcome
-    is_weak = isinstance(outcome, Answered) and (outcome.is_doubtful or outcome.from_web)
+    is_weak = isinstance(outcome, Answered) and (bool(outcome.unanswered) or outcome.from_web)
     if not is_weak and not isinstance(outcome, HandedOver):
         return None
     kinds = {shortfall.kind for shortfall in run.shortfalls}

@@ -1,4 +1,5 @@
 import hashlib
+import math
 
 from bot.app.core import Core, service
 from bot.app.environment import variable
@@ -6,9 +7,11 @@ from bot.app.model_settings import Models
 from bot.features.documents.live_settings import sources_of
 from bot.features.documents.settings import DocumentSettings
 from knowledge.errors import JibikiError
+from knowledge.index.english import EnglishVectors
 from knowledge.index.search import DocumentIndex
+from knowledge.index.sync import LOOK_AGAIN_SECONDS
 from knowledge.index.vectors import open_vectors
-from knowledge.models.encoders import Embedder
+from knowledge.models.encoders import DEFAULT_EMBEDDER, ENGLISH_EMBEDDER, Embedder, LocalEmbedder
 from knowledge.sources.source import Source
 
 
@@ -26,7 +29,12 @@ def index_of(core: Core) -> DocumentIndex:
     embedder = _remote_embedder(settings.models) or core.embedder
     vectors = open_vectors(database, embedder.name, chroma_url, wait=core.serving)
     core.on_exit.callback(vectors.close)
-    return DocumentIndex(database, sources, vectors, embedder, core.reranker)
+    # The bot fills in a little at a time, so that it goes on noticing changed files.
+    english = EnglishVectors(
+        database, LocalEmbedder(ENGLISH_EMBEDDER), LOOK_AGAIN_SECONDS if core.serving else math.inf
+    )
+    is_default = embedder.name == DEFAULT_EMBEDDER
+    return DocumentIndex(database, sources, vectors, embedder, core.reranker, english if is_default else None)
 
 
 def _remote_embedder(models: Models) -> Embedder | None:

@@ -11,7 +11,8 @@ from bot.features.documents.exports import index_of, sync_before_answering
 from bot.features.evaluation import terminal
 from bot.features.evaluation.cases import read_cases
 from bot.features.evaluation.past import past_questions
-from graphs.evaluation.figures import changes, figures, suggest_strictness, worst_first
+from graphs.evaluation.bars import suggest_bars
+from graphs.evaluation.figures import changes, figures, worst_first
 from graphs.evaluation.marking import LabelledAnswer, score_judge, with_text_marked
 from graphs.evaluation.results import Result, result_of
 from graphs.llm.gateway import Gateway
@@ -47,12 +48,12 @@ def evaluate(core: Core, file: Path, save: Path | None, as_json: bool) -> None:
     results = run_questions(core, file)
     if save:
         save.write_text("".join(f"{result.model_dump_json()}\n" for result in results), encoding="utf-8")
-    if unmarked := sum(result.right is None and result.refused is None for result in results):
+    if unmarked := sum(result.solved is None and result.refused is None for result in results):
         err.print(f"Not marked, for want of a document, an answer or answerable = no: {unmarked}")
     if failed := sum(result.model_failed for result in results):
         err.print(f"The chat model failed on {failed} of {len(results)} questions; local models stood in.")
-    strictness, is_local = AnswerSettings.of(core.settings).answers.strictness, not core.gateway.has_model
-    suggestion = suggest_strictness(results, strictness) if is_local else None
+    grading, is_local = AnswerSettings.of(core.settings).answers.grading, not core.gateway.has_model
+    suggestion = suggest_bars(results, grading) if is_local else None
     if as_json:
         misses = [miss.model_dump() for miss in worst_first(results)]
         print_json(
@@ -62,7 +63,7 @@ def evaluate(core: Core, file: Path, save: Path | None, as_json: bool) -> None:
     terminal.print_figures(figures(results))
     terminal.print_misses(worst_first(results))
     if is_local:
-        terminal.print_suggestion(suggestion, strictness)
+        terminal.print_suggestion(suggestion)
 
 
 def compare(before: Path, after: Path, as_json: bool) -> None:

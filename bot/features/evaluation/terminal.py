@@ -5,16 +5,19 @@ from collections.abc import Mapping, Sequence
 from rich.table import Table
 
 from bot.cli.terminal import out
-from graphs.evaluation.figures import Change, Figures, Rate, Suggestion
+from graphs.evaluation.bars import Suggestion
+from graphs.evaluation.figures import Change, Figures, Rate
 from graphs.evaluation.marking import JudgeFigures
 from graphs.evaluation.results import Result
 from knowledge.language.text import shorten
 
 _MEANINGS = {
+    "helped": ("Helped", "expected words in the first three quotes"),
+    "right": ("Right", "answers given that cite an expected page"),
+    "outright": ("Outright", "answerable, and given an answer"),
     "found": ("Found", "expected page in the first three"),
-    "right": ("Right", "answered from an expected page"),
+    "solved": ("Solved", "answerable, and answered rightly"),
     "refused": ("Refused", "unanswerable, and not answered"),
-    "trusted": ("Trusted", "answers given that were right"),
     "quoted": ("Quoted", "the quote holds the expected words"),
     "text_agrees": ("Agrees", "written answer matches, by the model"),
 }
@@ -28,7 +31,10 @@ def print_figures(figures: Figures) -> None:
     out.print(f"Seconds: {figures.median_seconds:.2f} at the median, {figures.p95_seconds:.2f} at the 95th percentile")
     out.print(f"Tokens: {figures.tokens:,} in all; {figures.median_prompt_tokens:,.0f} of prompt for the median answer")
     if figures.median_quote_characters:
-        out.print(f"Quotes: {figures.median_quote_characters:.0f} characters at the median")
+        first, whole = figures.median_quote_characters, figures.p90_reply_characters
+        out.print(
+            f"Quotes: the first has {first:.0f} characters at the median; nine replies in ten have {whole:.0f} or fewer"
+        )
 
 
 def print_misses(misses: Sequence[Result]) -> None:
@@ -41,17 +47,17 @@ def print_misses(misses: Sequence[Result]) -> None:
         out.print(f"  Got {_line(got)}\n  jibiki why {miss.run}", soft_wrap=True)
 
 
-def print_suggestion(suggestion: Suggestion | None, current: float) -> None:
+def print_suggestion(suggestion: Suggestion | None) -> None:
     if suggestion is None:
-        out.print("\nFor advice on strictness, give ten questions with documents and ten unanswerable ones.")
-    elif suggestion.strictness == current:
-        out.print(f"\nThe strictness, {current:g}, suits these questions.")
+        out.print("\nTo fit the bars to your questions, give twenty with documents and ten unanswerable ones.")
+    elif not suggestion.differs:
+        out.print("\nThe bars suit these questions.")
     else:
         out.print(
-            f"\nWith strictness = {suggestion.strictness:g} under [answers] (now {current:g}), "
-            f"{_percent(suggestion.right)} of these would be right and {_percent(suggestion.refused)} refused. "
-            "This counts one wrong answer as undoing two right ones."
+            f"\nWith these bars, Right would be {_percent(suggestion.right)} and Outright "
+            f"{_percent(suggestion.outright)}. Expect a little less on new questions. Put them in jibiki.toml:\n"
         )
+        out.print(f"[answers]\nsure = {suggestion.sure:g}\nclosest = {suggestion.closest:g}", markup=False)
 
 
 def print_changes(changes: Mapping[str, Change]) -> None:

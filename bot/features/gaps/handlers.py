@@ -31,8 +31,11 @@ _EXAMPLES = 3
 def gaps_report(database: Database, directory: Directory, embedder: Embedder, days: int, language: Language) -> Message:
     unanswered = questions.c.id.in_(select(runs.c.id).where(runs.c.outcome == "handed_over"))
     disliked = questions.c.id.in_(select(feedback.c.question_id).where(~feedback.c.helpful))
+    liked = questions.c.id.in_(select(feedback.c.question_id).where(feedback.c.helpful))
     recent = questions.c.at > now() - timedelta(days=days)
-    missed = find_questions(database, unanswered | disliked, recent, ~questions.c.is_deleted)[-_MOST_QUESTIONS:]
+    missed = find_questions(database, (unanswered & ~liked) | disliked, recent, ~questions.c.is_deleted)[
+        -_MOST_QUESTIONS:
+    ]
     if not missed:
         return notice(say(language, "gaps.none", days=days))
     groups = [[missed[at] for at in group] for group in group_by_meaning([asked.text for asked in missed], embedder)]

@@ -23,7 +23,7 @@ from knowledge.language.text import Language, shorten
 from knowledge.store.database import Database
 
 _NEAREST_PAGES = 3
-_WORTH_A_LOOK = -4.0
+_WORTH_A_LOOK = 0.03
 _DRAFT_CHARACTERS = 4000
 
 
@@ -102,7 +102,7 @@ class Cards:
         readable = (
             finding.evidence for finding in run.trace.findings if room.audience.may_read(finding.evidence.label)
         )
-        near = (page for page in readable if page.score is None or page.score > _WORTH_A_LOOK)
+        near = (page for page in readable if page.probability > _WORTH_A_LOOK)
         if pages := list({page.title: link(page.url, shorten(page.title, 80)) for page in near}.values()):
             lines.append(say(language, "handovers.nearest", pages=", ".join(pages[:_NEAREST_PAGES])))
         return "\n".join(lines)

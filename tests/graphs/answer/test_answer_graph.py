@@ -121,8 +121,8 @@ def test_grader_is_given_the_admins_strictness_and_examples(openai, make_core):
 
 def test_rewrite_finds_what_the_first_wording_missed(openai, make_core):
     openai.script["Rewriting"] = rewritten(search=LEAVE)
-    run = ask(make_core(), "PTO entitlement?")
-    assert run.trace.searches == ("PTO entitlement?", LEAVE)
+    run = ask(make_core(), "What is the R&R quota?")
+    assert run.trace.searches == ("What is the R&R quota?", LEAVE)
     assert TRUE_QUOTE in run.outcome.citations[0].quote
 
 

@@ -4,11 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.features.answers.phrasing import lead_of
 from bot.features.answers.services import answerer_of
+from bot.features.answers.terminal import as_json
 from bot.features.evaluation.actions import run_questions
-from graphs.answer import local
-from graphs.answer.excerpt import answering_part
+from graphs.answer.excerpt import ALL_QUOTES, answering_part, share_out
 from graphs.answer.outcome import HandedOver
 from graphs.answer.question import Question, Turn
 from graphs.evaluation.figures import figures
@@ -24,17 +23,22 @@ def ask(core, text, *history):
     return answerer_of(core).answer(Question(text=text, audience=STAFF, history=history)).outcome
 
 
+def quotes_of(outcome):
+    return outcome.closest if isinstance(outcome, HandedOver) else outcome.citations
+
+
 def test_demo_questions_are_answered_and_refused_as_well_as_before(make_core):
     rates = figures(run_questions(make_core(), DEMO_QUESTIONS)).rates
-    assert (rates["right"].total, rates["refused"].total) == (22, 10)
-    assert rates["right"].hits >= 18
+    assert (rates["solved"].total, rates["refused"].total) == (22, 10)
+    assert rates["helped"].hits >= 21
+    assert rates["solved"].hits >= 18
     assert rates["refused"].hits >= 9
     assert rates["quoted"].percent >= 90
 
 
 def test_thread_does_not_drag_a_question_to_its_old_answer(make_core):
     core = make_core()
-    assert ask(core, "Can I take a taxi home?", LEAVE).citations[0].evidence.document == "travel.md"
+    assert quotes_of(ask(core, "Can I take a taxi home?", LEAVE))[0].evidence.document == "travel.md"
     assert isinstance(ask(core, "Can I bring my dog?", LEAVE), HandedOver)
     assert isinstance(ask(core, "And for interns?", LEAVE), HandedOver)
 
@@ -57,7 +61,7 @@ def test_two_documents_that_clearly_answer_are_both_shown(make_core, write_files
     }
     write_files("docs", pages)
     outcome = ask(make_core(documents=[{"path": "docs"}]), "What is the taxi limit?")
-    assert {citation.evidence.document for citation in outcome.citations} == {"a.md", "b.md"}
+    assert {citation.evidence.document for citation in quotes_of(outcome)[:2]} == {"a.md", "b.md"}
 
 
 @pytest.mark.parametrize(
@@ -67,12 +71,14 @@ def test_two_documents_that_clearly_answer_are_both_shown(make_core, write_files
         ("Can I install TikTok?", "These apps are banned:\n- Kaspersky\n- TikTok"),
         ("How do I reset my password?", "1. Open the portal.\n2. Choose Reset password.\n3. Touch your key."),
         ("Is parking covered?", "Mileage is paid at the official rate. It does not cover parking."),
+        ("What number do I call?", "If you are locked out, call or text:\n760 606 0900"),
+        ("Can I fly business class?", "Business class is allowed on long flights. However, a director must agree."),
         ("初日の持ち物は？", "初日の持ち物は次のとおりです。\n・印鑑\n・通帳"),
     ],
 )
 def test_quote_has_what_must_be_read_together_and_no_more(reranker, question, quote):
     evidence = Evidence(title="Guide", text=f"{FILLER}\n{quote}\n{FILLER}")
-    assert answering_part(question, evidence, reranker) == quote
+    assert answering_part(question, evidence, reranker, len(quote) + 20) == quote
 
 
 class AnyScores:
@@ -91,16 +97,47 @@ class AnyScores:
 )
 def test_quote_is_always_an_unbroken_span_with_something_in_it(parts, random):
     text = "".join(parts)
-    quote = answering_part("How many?", Evidence(title="", text=text), AnyScores(random))
+    quote = answering_part("How many?", Evidence(title="", text=text), AnyScores(random), 100)
     assert quote in text
     assert bool(quote.strip()) == bool(text.strip())
 
 
+@given(st.lists(st.integers(1, 1500), max_size=3))
+def test_quotes_share_one_allowance_and_short_ones_stay_whole(lengths):
+    rooms = share_out(["x" * length for length in lengths])
+    assert sum(rooms) <= ALL_QUOTES
+    assert all(room == length for room, length in zip(rooms, lengths, strict=True) if length <= ALL_QUOTES // 3)
+
+
+def reply(core, text):
+    return as_json(answerer_of(core).answer(Question(text=text, audience=STAFF)), {})
+
+
 @pytest.mark.parametrize(
-    ("question", "warned"), [("What is the hotel limit in Osaka?", False), ("Is there a gym?", True)]
+    ("question", "outcome", "field", "words"),
+    [
+        ("What is the hotel limit in Osaka?", "answered", "citations", "Quoted word for word"),
+        ("Is the office closed over new year?", "handed_over", "closest", "These look closest"),
+        ("Is there a gym?", "handed_over", None, "could not find"),
+    ],
 )
-def test_weak_match_is_offered_as_the_closest_and_not_as_the_answer(make_core, monkeypatch, question, warned):
-    monkeypatch.setattr(local, "_ENOUGH", -20)
-    run = answerer_of(make_core()).answer(Question(text=question, audience=STAFF))
-    assert run.outcome.kind == "answered"
-    assert ("may not answer your question" in lead_of(run)) == warned
+def test_reply_is_the_answer_or_the_closest_or_nothing(make_core, question, outcome, field, words):
+    given = reply(make_core(), question)
+    assert (given["outcome"], words in given["text"]) == (outcome, True)
+    assert [name for name in ("citations", "closest") if given[name]] == ([field] if field else [])
+
+
+def test_strictness_moves_both_bars(make_core):
+    question = "Is the office closed over new year?"
+    assert reply(make_core(answers={"strictness": 0}), question)["outcome"] == "answered"
+    strict = reply(make_core(answers={"strictness": 1}), question)
+    assert (strict["outcome"], strict["closest"]) == ("handed_over", [])
+
+
+def test_each_question_in_a_message_is_searched_and_an_open_one_is_named(make_core):
+    core = make_core()
+    both = reply(core, "What is the hotel limit in Osaka, and how long must a password be?")
+    assert ({cited["document"] for cited in both["citations"][:2]}, both["unanswered"]) == ({"travel.md", "it.md"}, [])
+    one = reply(core, "Is there a gym? Also, how many days of paid leave do I get?")
+    assert ("20 days" in one["citations"][0]["quote"], one["unanswered"]) == (True, ["Is there a gym?"])
+    assert "Still open" in one["text"]

@@ -8,8 +8,11 @@ from knowledge.evidence import Query
 from knowledge.index import keywords
 from knowledge.index.keywords import keywords_of, search_keywords
 from knowledge.index.split import split
+from knowledge.index.understanding import respelled, with_abbreviations
 from knowledge.language.questions import standalone
 from knowledge.language.sounds import english_sounds, katakana_sounds
+from knowledge.language.terms import terms
+from knowledge.ranking.wording import Wording
 from knowledge.readers.document import Document, Section
 
 PAGES = {
@@ -34,7 +37,7 @@ def index(make_core, write_files):
 def test_right_page_comes_first_by_keywords_alone_and_in_the_end(index, question, page):
     best = index.search(Query(text=question), STAFF)[0]
     with index.database.transaction() as sql:
-        by_keyword = search_keywords(sql, keywords_of(sql, question), ["docs"], 1)
+        by_keyword = search_keywords(sql, keywords_of(sql, terms(question)), ["docs"], 1)
     assert best.document == page
     assert by_keyword == [sorted(PAGES).index(page) + 1]
 
@@ -42,7 +45,9 @@ def test_right_page_comes_first_by_keywords_alone_and_in_the_end(index, question
 @pytest.mark.parametrize("question", ['VPN" OR *', "VPN NEAR(a b) ^c:", "VPN'; DROP TABLE chunks; --", "VPN & !(\\"])
 def test_search_syntax_in_a_question_stays_text(index, question):
     with index.database.transaction() as sql:
-        assert search_keywords(sql, keywords_of(sql, question), ["docs"], 5) == [sorted(PAGES).index("vpn.md") + 1]
+        assert search_keywords(sql, keywords_of(sql, terms(question)), ["docs"], 5) == [
+            sorted(PAGES).index("vpn.md") + 1
+        ]
 
 
 def test_search_returns_only_what_the_audience_may_read(make_core, write_files):
@@ -78,7 +83,7 @@ def test_rare_word_outranks_a_common_one_and_alone_picks_the_candidates_in_a_lar
     pages = {f"{number}.md": "# Page\nExpenses, expenses and more expenses." for number in range(5)}
     write_files("docs", pages | {"taxi.md": "# Page\nA taxi is fine when it is late and you carry equipment."})
     with index_of(make_core(documents=[{"path": "docs"}])).database.transaction() as sql:
-        wanted = keywords_of(sql, "taxi expenses")
+        wanted = keywords_of(sql, terms("taxi expenses"))
         everything = search_keywords(sql, wanted, ["docs"], 10)
         monkeypatch.setattr(keywords, "_MOST_RANKED", 3)
         assert (everything[0], len(everything)) == (6, 6)
@@ -119,3 +124,18 @@ def test_only_a_follow_up_takes_in_the_question_before_it(question, follows):
 def test_second_follow_up_still_knows_the_subject():
     earlier = "Where is the office?", "What is the hotel limit in Osaka?", "And in Tokyo?"
     assert standalone(Query(text="And Berlin?", earlier=earlier)) == f"{earlier[1]} And in Tokyo? And Berlin?"
+
+
+def test_typing_slips_and_abbreviations_are_read_with_the_documents_that_the_audience_may_read(make_core, write_files):
+    write_files("docs", {"a.md": "# Launch\nA rental needs an Authority to Launch (ATL). Kubernetes runs it."})
+    with index_of(make_core(documents=[{"path": "docs"}])).database.transaction() as sql:
+        is_word = {"dental", "mental", "rents"}.__contains__
+        assert respelled(sql, "kuberentes rentl or mental", ["docs"], is_word) == "kubernetes rental or mental"
+        assert respelled(sql, "kuberentes", ["other"], is_word) == "kuberentes"
+        assert with_abbreviations(sql, Wording("an atl?"), ["docs"]).glossed("en") == "an atl? (authority to launch)"
+        assert with_abbreviations(sql, Wording("an atl?"), ["other"]).glossed("en") == "an atl?"
+
+
+def test_what_follows_a_colon_stays_with_it():
+    text = "Some words. " * 58 + "If you are locked out, call or text:\n760 606 0900, at any hour of the day or night"
+    assert [chunk.text for chunk in split(Document("Title", (Section(text),)))] == [text]

@@ -1,4 +1,5 @@
 import json
+import re
 import threading
 
 import pytest
@@ -26,6 +27,14 @@ def test_mention_gets_one_cited_reply_however_often_it_arrives(slack, start_bot,
     assert "[1] <https://wiki.example.com/time-off.md#paid-leave|Time off › Paid leave>" in shown(reply)
     assert list(buttons(reply)) == ["helpful", "not_helpful", "ask_person", "why"]
     assert question["reactions"] == []
+
+
+def test_written_answer_names_each_source_once(slack, openai, start_bot):
+    quotes = [QUOTE, "Up to 5 unused days carry over", "Your manager approves it there"]
+    openai.script["Drafting"] = drafted(*((quote, "e1", quote) for quote in quotes))
+    start_bot()
+    reply = shown(slack.reply_to(slack.mention(LEAVE)))
+    assert (reply.count("Time off › Paid leave"), reply.count("[1]"), reply.count("[2]")) == (1, 4, 0)
 
 
 def test_edit_is_answered_only_if_it_first_adds_the_mention(slack, start_bot, settle):
@@ -170,7 +179,7 @@ def test_documents_that_disagree_are_both_cited_with_their_dates(slack, openai, 
     openai.failure = error(500)
     quoted = shown(slack.reply_to(slack.mention("What is the taxi limit?")))
     assert "The sources disagree" in written
-    assert "More than one source fits" in quoted
+    assert quoted.index("50 dollars") < quoted.index("From an older page") < quoted.index("30 dollars")
     for expected in ("30 dollars", "50 dollars", "5 Jan 2024", "1 Feb 2026"):
         assert expected in written
         assert expected in quoted
@@ -263,7 +272,7 @@ def test_why_is_private_and_shows_what_was_kept_and_rejected(slack, start_bot):
     responses = slack.click(reply, "why", "UBOB")
     (why,) = eventually(lambda: responses)
     assert (why["response_type"], why["replace_original"]) == ("ephemeral", False)
-    assert "*Kept*\n• Time off › Paid leave (+" in shown(why)
+    assert re.search(r"\*Kept\*\n• Time off › Paid leave \(\d\d%\)", shown(why))
     assert "*Rejected*" in shown(why)
 
 

@@ -2,6 +2,7 @@ import json
 
 import openpyxl
 import pytest
+from scipy.special import logit
 
 from bot.features.answers.demo import HANDBOOK
 from bot.features.answers.services import answerer_of
@@ -10,10 +11,13 @@ from bot.features.evaluation import actions
 from bot.features.evaluation.cases import read_cases
 from bot.features.handovers.tables import handovers
 from graphs.answer.question import Question
-from graphs.evaluation.figures import Rate, suggest_strictness
+from graphs.answer.reasoner import Grading
+from graphs.evaluation.bars import suggest_bars
+from graphs.evaluation.figures import Rate
 from graphs.evaluation.results import Expected, Result
 from knowledge.audience import STAFF
 from knowledge.errors import JibikiError
+from knowledge.ranking.fitted import Bars
 from knowledge.store.schema import now
 from tests.fakes.openai import judged
 
@@ -39,6 +43,8 @@ def test_command_reports_figures_and_misses(jibiki, tmp_path):
     result = jibiki("eval", write_lines(tmp_path / "q.jsonl", CASES), "--docs", HANDBOOK)
     lines = [" ".join(line.split()) for line in result.stdout.splitlines()]
     assert any(line.startswith("Right 50% 1/2") for line in lines), result.stderr
+    assert any(line.startswith("Helped 100% 1/1") for line in lines)
+    assert any(line.startswith("Outright 100% 2/2") for line in lines)
     assert any(line.startswith("Refused 100% 1/1") for line in lines)
     assert "- What is the hotel limit in Osaka?" in lines
     assert "Not marked" in result.stderr
@@ -51,7 +57,7 @@ def test_two_saved_runs_are_compared_question_by_question(make_core, tmp_path, c
     actions.evaluate(core, file, tmp_path / "after.jsonl", True)
     capsys.readouterr()
     actions.compare(tmp_path / "before.jsonl", tmp_path / "after.jsonl", True)
-    right = printed(capsys)["right"]
+    right = printed(capsys)["solved"]
     assert (right["gained"], right["lost"], right["p_value"]) == ([], [LEAVE], 1)
     with pytest.raises(JibikiError, match="exists"):
         actions.evaluate(core, file, file, True)
@@ -61,15 +67,28 @@ def test_interval_is_wilsons():
     assert Rate(hits=81, total=263).interval == (25.5, 36.6)
 
 
-@pytest.mark.parametrize(("answerable", "unanswerable", "strictness"), [(4, 0.5, 0.7), (-2, -6, 0.35), (4, -6, 0.5)])
-def test_suggested_strictness_is_the_nearest_that_parts_the_two_kinds(answerable, unanswerable, strictness):
-    def ten(score, **expected):
+@pytest.mark.parametrize("strictness", [0.5, 0.3])
+@pytest.mark.parametrize(("answerable", "unanswerable", "sure"), [(0.95, 0.855, 0.86), (0.6, 0.1, 0.5)])
+def test_refitted_bar_is_the_lowest_that_keeps_answers_right(answerable, unanswerable, sure, strictness):
+    def ten(probability, **expected):
+        score = logit(probability)
         return [Result(question="", expected=Expected(**expected), outcome="", retrieved=("a",), score=score)] * 10
 
-    results = ten(answerable, answerable=True, documents=("a",)) + ten(unanswerable, answerable=False)
-    suggestion = suggest_strictness(results, 0.5)
-    assert (suggestion.strictness, suggestion.right.percent, suggestion.refused.percent) == (strictness, 100, 100)
-    assert suggest_strictness(results[1:], 0.5) is None
+    results = 2 * ten(answerable, answerable=True, documents=("a",)) + ten(unanswerable, answerable=False)
+    suggestion = suggest_bars(results, Grading(strictness))
+    in_effect = Grading(strictness, fitted=Bars(sure=suggestion.sure, closest=suggestion.closest)).bars
+    assert in_effect.sure == pytest.approx(sure, abs=0.002)
+    assert (suggestion.right.percent, suggestion.outright.percent) == (100, 100)
+    assert suggest_bars(results[1:], Grading()) is None
+
+
+def test_closest_passages_help_but_are_not_an_answer():
+    expected = Expected(answerable=True, documents=("a",), answers=("20  days",))
+    third, fourth = (
+        Result(question="", expected=expected, outcome="handed_over", shown=(*"xyz"[:others], "It is 20 days."))
+        for others in (2, 3)
+    )
+    assert (third.helped, fourth.helped, third.outright, third.right) == (True, False, False, None)
 
 
 def test_chat_model_marks_the_written_answer(openai, make_core, tmp_path, capsys):

@@ -3,6 +3,7 @@ from datetime import timedelta
 
 import pytest
 
+from bot.features.gaps.handlers import gaps_report
 from bot.runtime.clock import tick
 from knowledge.store.schema import now
 from tests.fakes.openai import judged
@@ -28,6 +29,27 @@ def card_for(slack, text=DOG, channel="CHELP"):
     question = slack.mention(text)
     slack.reply_to(question)
     return question, slack.posts(channel)[-1]
+
+
+def test_closest_passages_call_no_expert_until_the_asker_wants_one(slack, staffed, settle):
+    bot = staffed()
+    question = slack.mention("Is the office closed over new year?")
+    reply = slack.reply_to(question)
+    settle()
+    assert "These look closest" in shown(reply) and "29 December" in shown(reply)
+    assert list(buttons(reply)) == ["answers_it", "ask_person", "why"]
+    assert slack.posts("CHELP") == []
+
+    def gaps():
+        return str(gaps_report(bot.database, bot.directory, bot.core.embedder, 7, "en").blocks)
+
+    assert "new year" in gaps()
+    slack.click(reply, "answers_it")
+    settle()
+    assert "new year" not in gaps()
+    slack.click(reply, "ask_person")
+    (card,) = eventually(lambda: slack.posts("CHELP"))
+    assert "closed over new year" in shown(card) and "showed the closest passages" in shown(card)
 
 
 def test_unanswered_question_reaches_the_experts_with_a_link_back(slack, staffed):

@@ -1,0 +1,73 @@
+"""A reply's quotes in order, grouped so that each source is named once. Slack and the terminal lay these out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bot.wording import day, say
+from graphs.answer.outcome import Citation
+from knowledge.evidence import Evidence
+from knowledge.language.text import Language, shorten
+
+
+@dataclass(frozen=True)
+class Footnote:
+    label: str
+    """What stands above its quotes, if anything."""
+    citations: list[Citation]
+    number: int
+    """One for each page."""
+    name: str
+    """The page and section; the section alone when the page has been named."""
+    url: str | None
+    details: list[str]
+
+
+def footnotes(citations: Sequence[Citation], language: Language, *, compare_dates: bool = False) -> list[Footnote]:
+    pages = list(dict.fromkeys(_page(citation.evidence) for citation in citations))
+    has_answer = not all(citation.is_runner_up for citation in citations)
+    compare_dates |= any(citation.evidence.replaced_by for citation in citations)
+    notes: dict[object, Footnote] = {}
+    last_label = ""
+    for citation in citations:
+        evidence, label = citation.evidence, _label(citation, language, has_answer)
+        number = pages.index(_page(evidence)) + 1
+        if (key := (number, evidence.section, label)) in notes:
+            notes[key].citations.append(citation)
+            continue
+        if any(note.number == number for note in notes.values()):
+            name, details = evidence.section or say(language, "answer.same_page"), []
+        else:
+            name, details = evidence.heading, _details(evidence, language, compare_dates)
+        notes[key] = Footnote("" if label == last_label else label, [citation], number, name, evidence.url, details)
+        last_label = label
+    return list(notes.values())
+
+
+def marks(cited: Sequence[Citation], notes: Sequence[Footnote]) -> str:
+    numbers = {note.number for note in notes if any(citation in cited for citation in note.citations)}
+    return "".join(f"[{number}]" for number in sorted(numbers))
+
+
+def _page(evidence: Evidence) -> tuple[str | None, ...]:
+    return evidence.label, evidence.document or evidence.url, evidence.title, evidence.confirmed_by
+
+
+def _label(citation: Citation, language: Language, has_answer: bool) -> str:
+    if citation.evidence.replaced_by:
+        return say(language, "answer.older", newer=shorten(citation.evidence.replaced_by, 200))
+    is_extra = citation.is_runner_up and has_answer
+    if citation.part:
+        return say(language, "answer.part_may_help" if is_extra else "answer.part", part=shorten(citation.part, 150))
+    return say(language, "answer.may_help") if is_extra else ""
+
+
+def _details(evidence: Evidence, language: Language, compare_dates: bool) -> list[str]:
+    """Where it is, if it has no link; who confirmed it; and its date where the reader has to weigh it."""
+    details = ["" if evidence.url else evidence.document or ""]
+    if evidence.dated and evidence.confirmed_by:
+        details.append(
+            say(language, "answer.confirmed", person=evidence.confirmed_by, date=day(language, evidence.dated))
+        )
+    elif evidence.dated and compare_dates:
+        details.append(evidence.edition.date or day(language, evidence.dated))
+    return list(filter(None, details))

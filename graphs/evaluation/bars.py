@@ -1,0 +1,65 @@
+"""Fits the bars for "sure" and "closest" to labelled questions."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import expit
+
+from graphs.answer.reasoner import Grading
+from graphs.evaluation.figures import Rate
+from graphs.evaluation.results import Result
+from knowledge.ranking.fitted import Bars
+from knowledge.value import Value
+
+# A little above the 85% that is wanted, since a bar fitted to some questions does less well on the next ones.
+_RIGHT = 0.87
+_FOUND_AND_WITHHELD = 0.03
+_FEWEST_ANSWERABLE = 20
+_FEWEST_UNANSWERABLE = 10
+_NOTICEABLE = 0.03
+
+
+class Suggestion(Value):
+    sure: float
+    closest: float
+    """Both are for the strictness that is set."""
+    right: Rate
+    outright: Rate
+    differs: bool
+
+
+def fit_bars(results: Sequence[Result]) -> Bars:
+    """The lowest bar above which answers are right enough; and the highest that hides next to no right page."""
+    steps = [step / 100 for step in range(1, 100)]
+    found = [_probability(result) for result in results if result.found]
+    closest = float(np.quantile(found or [0], _FOUND_AND_WITHHELD, method="lower"))
+    rates = {step: _right(results, step) for step in steps}
+    # Below even odds nothing is sure, however few of the questions at hand would go wrong.
+    sure = next((step for step in steps[49:] if rates[step].hits >= _RIGHT * rates[step].total), steps[-1])
+    return Bars(sure=sure, closest=max((step for step in steps if step <= min(closest, sure / 3)), default=steps[0]))
+
+
+def suggest_bars(results: Sequence[Result], grading: Grading) -> Suggestion | None:
+    """Replays a run with local models. None if it has too few questions of either kind to tell."""
+    answerable = [result for result in results if result.found is not None]
+    unanswerable = [result for result in results if result.refused is not None]
+    if len(answerable) < _FEWEST_ANSWERABLE or len(unanswerable) < _FEWEST_UNANSWERABLE:
+        return None
+    bars = fit_bars(answerable + unanswerable)
+    to_set = bars.at(1 - grading.strictness)  # Undoes the strictness, which will be applied on top.
+    return Suggestion(
+        sure=float(f"{to_set.sure:.3g}"),
+        closest=float(f"{to_set.closest:.3g}"),
+        right=_right(answerable + unanswerable, bars.sure),
+        outright=Rate.of(_probability(result) >= bars.sure for result in answerable),
+        differs=max(abs(bars.sure - grading.bars.sure), abs(bars.closest - grading.bars.closest)) > _NOTICEABLE,
+    )
+
+
+def _right(results: Sequence[Result], sure: float) -> Rate:
+    given = (result for result in results if _probability(result) >= sure)
+    return Rate.of(bool(result.found) and result.retrieved[0] in result.expected.documents for result in given)
+
+
+def _probability(result: Result) -> float:
+    return 0 if result.score is None else float(expit(result.score))

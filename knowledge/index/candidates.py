@@ -1,0 +1,144 @@
+"""Gathers the likeliest passages from every way of searching, and measures each."""
+
+import math
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from sqlalchemy import Row, func, select
+
+from knowledge.evidence import Evidence
+from knowledge.index.english import EnglishVectors
+from knowledge.index.keywords import keywords_of, search_keywords
+from knowledge.index.split import passage_language
+from knowledge.index.tables import chunks, documents
+from knowledge.index.vectors import VectorIndex
+from knowledge.language.text import Language, reading_length
+from knowledge.links import resolved
+from knowledge.models.encoders import DEFAULT_EMBEDDER, Embedder, Vectors
+from knowledge.ranking.keywords import Keywords
+from knowledge.ranking.signals import Candidate, add_subjects
+from knowledge.ranking.wording import Wording
+from knowledge.sources.source import Source
+from knowledge.store.database import Database
+
+_FETCHED = 30
+
+_earlier = chunks.alias()
+_POSITION = select(func.count()).where(_earlier.c.document_id == chunks.c.document_id, _earlier.c.id < chunks.c.id)
+_PAGE = [documents.c[name] for name in ("source", "path", "title", "dated", "edition")]
+
+
+@dataclass
+class _Search:
+    """What one wording found. Each ranking is of chunk ids, best first."""
+
+    wording: Wording
+    keywords: Keywords
+    by_words: list[int]
+    by_synonyms: list[int]
+    vectors: dict[Language, Vectors] = field(default_factory=dict)
+    by_meaning: list[int] = field(default_factory=list)
+    english_vector: Vectors | None = None
+    by_english_meaning: list[int] = field(default_factory=list)
+
+    def weighted(self) -> list[tuple[float, list[int]]]:
+        has_better = self.by_english_meaning and self.wording.language == "en" and len(self.vectors) == 1
+        return [
+            (0.5, self.by_words),
+            (0.5, self.by_synonyms),
+            (0.5 if has_better else 1, self.by_meaning),
+            (1.5 if has_better else 1, self.by_english_meaning),
+        ]
+
+
+@dataclass(frozen=True)
+class Finder:
+    """For one question."""
+
+    database: Database
+    sources: Mapping[str, Source]
+    """Those that the audience may read, by name."""
+    languages: list[Language]
+    vectors: VectorIndex
+    embedder: Embedder
+    english: EnglishVectors | None
+
+    def candidates(self, wordings: Sequence[Wording], count: int) -> list[Candidate]:
+        searches = [self._search(wording) for wording in wordings]
+        rows = self._rows(_fuse(searches)[:count])
+        english = self.english.of([row.id for row in rows]) if self.english else {}
+        found = [
+            Candidate(_evidence(row, self.sources[row.source]), passage_language(row.title, row.section, row.text))
+            for row in rows
+        ]
+        for search in searches:
+            wording = search.wording
+            add_subjects(found, wording, search.keywords)
+            for row, candidate in zip(rows, found, strict=True):
+                candidate.add("keyword_rank", _log_rank(search.by_synonyms, row.id), wording)
+                candidate.add("meaning_rank", _log_rank(search.by_meaning, row.id), wording)
+                candidate.add("length", math.log(reading_length(row.text) + 20), wording)
+                candidate.add("other_language", candidate.language != wording.language, wording)
+                # What counts as a high cosine differs from one embedder to the next.
+                if self.embedder.name == DEFAULT_EMBEDDER:
+                    vector = search.vectors.get(candidate.language, search.vectors[self.languages[0]])
+                    candidate.add("meaning", float(vector @ np.frombuffer(row.vector, np.float32)), wording)
+                if row.id in english and search.english_vector is not None:
+                    candidate.add("english_meaning", float(english[row.id] @ search.english_vector), wording)
+        return found
+
+    def _search(self, wording: Wording) -> _Search:
+        with self.database.transaction() as sql:
+            keywords = keywords_of(sql, wording.terms(self.languages, synonyms=True))
+            usual = keywords.only(wording.terms(self.languages, synonyms=False))
+            by_words = search_keywords(sql, usual, self.sources, _FETCHED)
+            by_synonyms = by_words if usual == keywords else search_keywords(sql, keywords, self.sources, _FETCHED)
+        search = _Search(wording, keywords, by_words, by_synonyms)
+        texts = {language: wording.glossed(language) for language in self.languages}
+        distinct = list(dict.fromkeys(texts.values()))
+        vectors = dict(zip(distinct, self.embedder.embed(distinct), strict=True))
+        search.vectors = {language: vectors[text] for language, text in texts.items()}
+        search.by_meaning = self.vectors.nearest(np.mean(list(vectors.values()), axis=0), self.sources, _FETCHED)
+        if self.english and wording.in_english() and self.english.holds_any(self.sources):
+            (search.english_vector,) = self.english.embedder.embed([wording.in_english()])
+            search.by_english_meaning = self.english.nearest(search.english_vector, self.sources, _FETCHED)
+        return search
+
+    def _rows(self, chunk_ids: Collection[int]) -> Sequence[Row[Any]]:
+        wanted = select(chunks, *_PAGE, _POSITION.scalar_subquery().label("position")).join_from(chunks, documents)
+        with self.database.transaction() as sql:
+            rows = sql.execute(wanted.where(chunks.c.id.in_(chunk_ids), documents.c.source.in_(self.sources)))
+            by_id = {row.id: row for row in rows}
+        return [by_id[chunk_id] for chunk_id in chunk_ids if chunk_id in by_id]
+
+
+def _evidence(row: Row[Any], source: Source) -> Evidence:
+    return Evidence(
+        title=row.title,
+        section=row.section,
+        text=row.text,
+        label=source.label,
+        url=source.link(row.path, row.anchor),
+        document=row.path,
+        position=row.position,
+        dated=row.dated,
+        edition=row.edition,
+        links=resolved(row.links, source.link(row.path, "")),
+    )
+
+
+def _log_rank(ranking: Sequence[int], chunk_id: int) -> float:
+    return math.log1p(ranking.index(chunk_id) if chunk_id in ranking else _FETCHED)
+
+
+def _fuse(searches: Sequence[_Search]) -> list[int]:
+    """Reciprocal rank fusion."""
+    scores: defaultdict[int, float] = defaultdict(float)
+    for search in searches:
+        for weight, ranking in search.weighted():
+            for rank, chunk_id in enumerate(ranking):
+                scores[chunk_id] += search.wording.share * weight / (10 + rank)
+    return sorted(scores, key=lambda chunk_id: -scores[chunk_id])

@@ -1,0 +1,123 @@
+"""Puts the current edition of a policy before an older one, going by what the pages say of themselves."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from pathlib import PurePosixPath
+
+from knowledge.edition import Edition
+from knowledge.evidence import Evidence
+from knowledge.language.terms import is_content, terms
+from knowledge.language.text import fold
+
+_JUST_BEHIND = 0.01
+_SAME_PASSAGE = 0.6
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_OF_THE_EDITION = re.compile(
+    r"\b(?:v|ver|version|rev|revision|revised|edition|fy|old|new|final|current|updated|archived?|previous|earlier)(?![a-z])"
+    r"|\d+|年度?版?|[第版旧新]|改[訂定正]|令和|平成"
+)
+
+
+@dataclass(frozen=True)
+class Page:
+    document: str
+    title: str
+    dated: date | None
+    edition: Edition
+
+    @classmethod
+    def of(cls, evidence: Evidence) -> "Page":
+        return cls(evidence.document or "", evidence.title, evidence.dated, evidence.edition)
+
+    @property
+    def years(self) -> set[str]:
+        return set(_YEAR.findall(fold(f"{self.title} {self.document} {self.dated or ''}")))
+
+    def is_named_in(self, words: str) -> bool:
+        """The words "the 2022 travel policy" name "Travel Policy" of 2022, but not that of 2024."""
+        years, said = set(_YEAR.findall(fold(words))), _subject(words)
+        if years and self.years and years.isdisjoint(self.years):
+            return False
+        names = filter(None, (_subject(self.title), _subject(PurePosixPath(self.document).stem)))
+        return any(name <= said or (len(said) > 1 and said <= name) for name in names)
+
+    def supersedes(self, other: "Page", today: date) -> bool:
+        """Whether either page says so."""
+        if self.document == other.document or (self.dated and self.dated > today) or other._is_later_than(self):
+            return False
+        if other.edition.superseded_by:
+            is_alike = _subject(self.title) == _subject(other.title) and not self.edition.superseded_by
+            if is_alike or self.is_named_in(other.edition.superseded_by):
+                return True
+        # "This replaces all earlier versions" names no page, and means those with its own title.
+        is_alike = bool(self.edition.supersedes) and _subject(self.title) == _subject(other.title)
+        return (is_alike and self._is_later_than(other)) or (
+            any(map(other.is_named_in, self.edition.supersedes))
+            and (self._is_later_than(other) or not any(map(self.is_named_in, other.edition.supersedes)))
+        )
+
+    def revises(self, other: "Page", today: date) -> bool:
+        """Whether it is a later edition under the same title, which is in force."""
+        is_due = not self.dated or self.dated <= today
+        is_alike = _subject(self.title) == _subject(other.title) and self.document != other.document
+        return is_due and is_alike and self._is_later_than(other)
+
+    def _is_later_than(self, other: "Page") -> bool:
+        mine, theirs = self._ages(), other._ages()
+        return next((a > b for a, b in zip(mine, theirs, strict=True) if a and b and a != b), False)
+
+    def _ages(self) -> list[tuple[int, ...]]:
+        """In order of trust: its date, its version, the year in its title."""
+        version, year = re.findall(r"\d{1,9}", self.edition.version), _YEAR.findall(fold(self.title))[-1:]
+        return [(self.dated.toordinal(),) if self.dated else (), tuple(map(int, version)), tuple(map(int, year))]
+
+
+def current_first(ranked: Sequence[Evidence], successors: Sequence[Page], question: str, today: date) -> list[Evidence]:
+    """The newer passage takes the older one's place, and the older follows, marked. `successors` supersede a page."""
+    result = list(ranked)
+    for at, old in enumerate(ranked):
+        page = Page.of(old)
+        newer = [other for other in range(len(ranked)) if _replaces(ranked[other], old, today)]
+        if not newer:
+            if successor := next((each for each in successors if each.supersedes(page, today)), None):
+                result[at] = result[at].model_copy(update={"replaced_by": _name(successor, page)})
+            continue
+        # Of three editions, the last.
+        latest = next(
+            (one for one in newer if not any(_replaces(ranked[two], ranked[one], today) for two in newer)), newer[0]
+        )
+        new, score = Page.of(ranked[latest]), result[at].score or 0
+        result[at] = result[at].model_copy(update={"replaced_by": _name(new, page)})
+        is_asked_for = (page.years - new.years) & set(_YEAR.findall(fold(question)))
+        if not is_asked_for and score >= (result[latest].score or 0):
+            result[latest] = result[latest].model_copy(update={"score": score})
+            result[at] = result[at].model_copy(update={"score": score - _JUST_BEHIND})
+    return sorted(result, key=lambda evidence: -(evidence.score or 0))
+
+
+def _replaces(new: Evidence, old: Evidence, today: date) -> bool:
+    """The pages must be editions of one policy, and the passages must be on one point of it."""
+    later, earlier = Page.of(new), Page.of(old)
+    if later.supersedes(earlier, today):
+        return _likeness(new, old) >= _SAME_PASSAGE / 3 or (bool(new.section) and new.section == old.section)
+    # Two offices' pages may share a title and differ in date, so the words must match and the figures must not.
+    disagree = _NUMBER.findall(fold(new.text)) != _NUMBER.findall(fold(old.text))
+    return later.revises(earlier, today) and disagree and _likeness(new, old) >= _SAME_PASSAGE
+
+
+def _likeness(first: Evidence, second: Evidence) -> float:
+    one, other = (_subject(f"{each.section} {each.text}") for each in (first, second))
+    return len(one & other) / max(min(len(one), len(other)), 1)
+
+
+def _subject(text: str) -> frozenset[str]:
+    return frozenset(filter(is_content, terms(_OF_THE_EDITION.sub(" ", fold(text).replace("_", " ")))))
+
+
+def _name(new: Page, old: Page) -> str:
+    if new.title != old.title:
+        return new.title
+    return f"{new.title} ({new.edition.date or new.dated or new.edition.version or new.document})"

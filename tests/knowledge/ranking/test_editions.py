@@ -1,0 +1,65 @@
+from datetime import date
+
+import pytest
+
+from knowledge.edition import Edition
+from knowledge.evidence import Evidence
+from knowledge.ranking.editions import Page, current_first
+
+TODAY = date(2027, 1, 2)
+
+
+def page(name, title, score, dated=None, limit=100, text="The hotel limit is ${} a night.", **edition):
+    return Evidence(
+        title=title, document=name, text=text.format(limit), score=score, dated=dated, edition=Edition(**edition)
+    )
+
+
+def order(*ranked, question="What is the hotel limit?", successors=()):
+    return [(each.document, bool(each.replaced_by)) for each in current_first(ranked, successors, question, TODAY)]
+
+
+OLD = page("old", "Travel Policy 2022", 2, date(2022, 4, 1))
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (OLD, page("new", "Business trips", -1, limit=150, supersedes=("the 2022 travel policy",))),
+        (OLD, page("new", "Travel Policy", -1, date(2026, 4, 1), 150)),
+        (OLD, page("new", "Travel Policy 2026", -1, limit=150)),
+        (page("old", "Travel", 2, version="1.9"), page("new", "Travel", -1, limit=150, version="1.10")),
+        (page("old", "Travel", 2, superseded_by="Trips guide"), page("new", "Trips guide", -1, limit=150)),
+        (
+            page("old", "旅費規程（2022年版）", 2, text="宿泊費の上限は{}円とする。"),
+            page("new", "旅費規程（2026年改定）", -1, limit=150, text="宿泊費の上限は{}円とする。"),
+        ),
+    ],
+)
+def test_newer_edition_takes_the_lead_and_the_older_is_marked(old, new):
+    assert order(old, page("other", "Taxis", 1), new) == [("new", False), ("old", True), ("other", False)]
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        page("new", "Travel Policy for Contractors", -1, date(2026, 4, 1), 150),
+        page("new", "Travel Policy", -1, date(2028, 4, 1), 150),
+        page("new", "Travel Policy", -1, date(2026, 4, 1)),
+        page("new", "Leave Policy", -1, date(2026, 4, 1), 150, supersedes=("the 2022 leave policy",)),
+        page("new", "Trips", -1, date(2026, 4, 1), 150, supersedes=("Travel Policy 2019",)),
+    ],
+)
+def test_page_on_something_else_or_not_yet_in_force_or_that_agrees_displaces_nothing(other):
+    assert order(OLD, other) == [("old", False), ("new", False)]
+
+
+def test_older_edition_stays_first_when_it_is_asked_for_and_is_marked_when_the_newer_was_not_found():
+    new = page("new", "Travel Policy 2026", -1, limit=150, supersedes=("Travel Policy 2022",))
+    assert order(OLD, new, question="What was the hotel limit in 2022?") == [("old", True), ("new", False)]
+    assert order(OLD, successors=[Page.of(new)]) == [("old", True)]
+
+
+def test_last_of_three_editions_leads():
+    middle, last = (page(str(year), f"Travel Policy {year}", 2024 - year, limit=year) for year in (2024, 2026))
+    assert order(OLD, middle, last)[0] == ("2026", False)
