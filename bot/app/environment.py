@@ -6,7 +6,7 @@ from pathlib import Path
 
 from dotenv import dotenv_values
 
-from knowledge.decoding import decode
+from knowledge.decoding import Undecodable, decode
 from knowledge.errors import JibikiError
 
 
@@ -43,8 +43,9 @@ def read_text(path: Path) -> str:
         text = decode(path.read_bytes())
     except OSError as error:
         raise JibikiError(f"Cannot read {path}: {error.strerror}.") from error
-    if text is None:
-        raise JibikiError(f"{path} is not a text file.")
+    except Undecodable as error:
+        trouble = "is in an unclear encoding; save it as UTF-8" if error.guesses else "is not a text file"
+        raise JibikiError(f"{path} {trouble}.") from error
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

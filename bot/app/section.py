@@ -41,6 +41,12 @@ def _url(written: str) -> str:
     raise ValueError(f'"{written}" is not an address that starts with https:// or http://')
 
 
+def _encoding(written: str) -> str:
+    from knowledge.decoding import known_encoding
+
+    return known_encoding(written)
+
+
 def beside_the_file(path: Path, info: ValidationInfo) -> Path:
     folder: Path = (info.context or {}).get("folder", Path.cwd())
     return folder / path.expanduser()
@@ -49,4 +55,5 @@ def beside_the_file(path: Path, info: ValidationInfo) -> Path:
 Channel = Annotated[str, AfterValidator(channel)]
 People = Annotated[str, AfterValidator(_people)]
 Url = Annotated[str, AfterValidator(_url)]
+Encoding = Annotated[str, AfterValidator(_encoding)]
 Location = Annotated[Path, AfterValidator(beside_the_file)]

@@ -240,7 +240,7 @@ class _Sync:
         left = {looks(key, ledger.indexed[key].stamp): key for key in gone if key not in ledger.skipped}
         for key, file in self._files.items() if left else ():
             is_new = key not in ledger.indexed and key not in ledger.skipped
-            if is_new and (old := left.pop(looks(key, _stamp(file)), None)):
+            if is_new and (old := left.pop(looks(key, _stamp(self._sources[key[0]], file)), None)):
                 ledger.move(old, key[1])
 
     def _filter_digest(self, key: Key) -> str:
@@ -248,14 +248,14 @@ class _Sync:
         return members.digest if members else ""
 
     def _is_done(self, key: Key, file: File) -> bool:
-        stamp = _stamp(file)
+        stamp = _stamp(self._sources[key[0]], file)
         if skipped := self.ledger.skipped.get(key):
             return skipped.stamp == stamp and skipped.digest in _skip_digests(skipped.digest.partition(" ")[0])
         return key in self.ledger.indexed and self.ledger.indexed[key].stamp == stamp
 
     def _index_file(self, reader: Reader, key: Key, file: File) -> None:
         path = self._sources[key[0]].folder / key[1]
-        stamp = _stamp(file) if file.is_settled else ""
+        stamp = _stamp(self._sources[key[0]], file) if file.is_settled else ""
         members = self._listings[key[0]].member_filter(key[1])
         try:
             content = _hash(path)
@@ -264,7 +264,7 @@ class _Sync:
         except (OSError, Unreadable) as error:
             self.ledger.skip(key, _NOT_OPENED, (cause_of(error),) if isinstance(error, OSError) else error.causes)
             return
-        digest = f"{_format()}:{content}" + (f"+{members.digest}" if members else "")
+        digest = f"{_format(self._sources[key[0]])}:{content}" + (f"+{members.digest}" if members else "")
         lasting, for_today = _skip_digests(digest)
         known = self.ledger.skipped.get(key) or self.ledger.indexed.get(key)
         if known and known.digest in (digest, lasting, for_today):
@@ -274,7 +274,7 @@ class _Sync:
             self.ledger.skip(key, Version(stamp, lasting), (cause,))
             return
         try:
-            document = reader.read(path, self._keep_up, members)
+            document = reader.read(path, self._keep_up, members, self._sources[key[0]].encoding)
         except Unopened as error:
             self.ledger.skip(key, _NOT_OPENED, (Cause("unopened", error.causes[0].details),))
             return
@@ -311,12 +311,12 @@ def _hash(path: Path) -> str:
         return hashlib.file_digest(opened, "sha256").hexdigest()
 
 
-def _format() -> str:
-    return f"{INDEX_FORMAT}.{READER_VERSION}"
+def _format(source: Source) -> str:
+    return f"{INDEX_FORMAT}.{READER_VERSION}{source.encoding or ''}"
 
 
-def _stamp(file: File) -> str:
-    return f"{_format()}:{file.stamp}"
+def _stamp(source: Source, file: File) -> str:
+    return f"{_format(source)}:{file.stamp}"
 
 
 def _skip_digests(digest: str) -> tuple[str, str]:

@@ -12,6 +12,8 @@ LANGUAGE_NAMES = {"en": "English", "ja": "Japanese"}
 JAPANESE = "ぁ-ゖァ-ヺー々〆㐀-䶿一-鿿\uf900-\ufaff"
 _JAPANESE_CHARACTER = re.compile(f"[{JAPANESE}]")
 _HIRAGANA = re.compile("[ぁ-ゖ]")
+# Folding makes a raised or lowered digit a plain one, and $50¹ must not become $501.
+_BESIDE_A_NUMBER = re.compile(r"(?<=\d)(?=[⁰¹²³⁴-⁹₀-₉])|(?<=\d[.,])(?=[⁰¹²³⁴-⁹])|(?<=[⁰¹²³⁴-⁹₀-₉])(?=\d)")
 _LATIN_WORD = re.compile(r"[a-z]{2,}")
 _LINE = re.compile(r"^.*\S", re.MULTILINE)
 _LIST_ITEM = re.compile(r"[-*•] |[・●①-⑳]|[(（]?\d{1,2}(?:[.)] |[．）])|  ")
@@ -30,7 +32,7 @@ _SENTENCE_END = re.compile(
 
 def fold(text: str) -> str:
     """The form in which text is compared: width and letter case do not count."""
-    return unicodedata.normalize("NFKC", text).casefold()
+    return unicodedata.normalize("NFKC", text if text.isascii() else _BESIDE_A_NUMBER.sub("^", text)).casefold()
 
 
 def well_formed(text: str) -> str:

@@ -1,11 +1,9 @@
 import hashlib
 import re
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Self
 from urllib.parse import parse_qsl, urlencode, urlsplit
-
-from dateutil import parser as dates
 
 from knowledge.language.text import sentence_spans, shorten
 from knowledge.value import Value
@@ -14,7 +12,6 @@ LONGEST_TEXT = 20_000
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _TRACKING = re.compile(r"utm_.*|.*clid|mc_.*|ref|ref_src|src|source|cmp|cmpid|ocid|smid|oc|n_cid", re.IGNORECASE)
-_ZONES = {"JST": 9 * 3600, "EST": -5 * 3600, "EDT": -4 * 3600, "PST": -8 * 3600, "PDT": -7 * 3600}
 
 
 class Article(Value):
@@ -63,14 +60,6 @@ def canonical(url: str) -> str:
     parts = urlsplit(url)
     query = urlencode(sorted(pair for pair in parse_qsl(parts.query) if not _TRACKING.fullmatch(pair[0])))
     return f"{parts.netloc.lower().removeprefix('www.')}{parts.path.rstrip('/')}?{query}"
-
-
-def moment_of(written: object) -> datetime | None:
-    """None for what is not a date. A time with no zone is UTC."""
-    with suppress(ValueError, OverflowError):
-        moment = dates.parse(re.sub("[年月]", "-", str(written or "")).replace("日", " "), tzinfos=_ZONES)
-        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-    return None
 
 
 def _web_address(url: str) -> str | None:

@@ -5,13 +5,15 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any
 from urllib.parse import urljoin, urlsplit
 from xml.sax import SAXException
 
 import feedparser
 
+from knowledge.language.moments import moment_of
+from knowledge.language.text import shorten
 from knowledge.news.article import Article
 from knowledge.news.download import SourceFailed, download
 from knowledge.watchlist.vendor import Vendor
@@ -35,22 +37,42 @@ class Feed:
         feed = feedparser.parse(io.BytesIO(content), response_headers={"content-type": kind} if kind else None)
         if not feed.get("version"):
             raise SourceFailed("the reply is not an RSS or Atom feed")
-        yield from map(self._article, feed.entries)
+        moments, unreadable = _moments(feed.entries)
+        yield from map(self._article, feed.entries, moments)
         # A stray "&" is common and costs nothing, but a feed that never ends has lost entries.
         if isinstance(feed.get("bozo_exception"), SAXException) and not _CLOSING_TAG.search(content):
             raise SourceFailed("the feed is cut short")
+        if unreadable:
+            raise SourceFailed(f"its dates cannot be read, such as {shorten(unreadable[0], 40)!r}")
 
-    def _article(self, entry: Any) -> Article:
+    def _article(self, entry: Any, published: datetime | None) -> Article:
         outlet = entry.get("source", {}).get("title")
         title = plain_text(entry.get("title", "")).removesuffix(f" - {outlet}")
         versions = [entry.get("summary", ""), *(part.get("value", "") for part in entry.get("content", ()))]
         text = max(map(plain_text, versions), key=len)
         if not text.removeprefix(title).removesuffix(outlet or "").strip():  # Aggregators repeat the headline.
             text = ""
-        when = entry.get("published_parsed") or dict.get(entry, "updated_parsed")
-        published = datetime(*when[:5]).replace(tzinfo=UTC) if when and when[0] > 1970 else None  # noqa: DTZ001
         link = entry.get("link", "")
         return Article.of(title, text, urljoin(self.name, link) if re.match("/[^/]", link) else link, published, outlet)
+
+
+def _moments(entries: Sequence[Any]) -> tuple[list[datetime | None], list[str]]:
+    """When each was published, and the dates that could not be placed. feedparser takes 2026/12/31 for 1 January."""
+    stamps = [
+        [stamp for name in ("published", "updated", "created") if (stamp := dict.get(entry, name))] for entry in entries
+    ]
+    read = [next((each for each in map(moment_of, its) if each and each.year > 1970), None) for its in stamps]
+    known = [moment for moment in read if moment]
+    is_newest_first = len(known) > 1 and known == sorted(known, reverse=True)
+    moments: list[datetime | None] = []
+    unreadable = []
+    for its, moment in zip(stamps, read, strict=True):
+        if its and not moment and is_newest_first:
+            moment = moments[-1] if moments else None  # It is no newer than the one above it.
+        elif its and not any(map(moment_of, its)):
+            unreadable.append(its[0])
+        moments.append(moment)
+    return moments, unreadable
 
 
 def plain_text(markup: str) -> str:

@@ -10,8 +10,9 @@ from urllib.request import getproxies, proxy_bypass
 
 import httpx
 
+from knowledge.language.moments import moment_of
 from knowledge.language.terms import terms
-from knowledge.news.article import Article, clean, moment_of
+from knowledge.news.article import Article, clean
 from knowledge.news.download import HEADERS, SourceFailed, content_of, failures, trust
 
 log = logging.getLogger(__name__)

@@ -10,7 +10,8 @@ from typing import Any
 
 from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_incrementing
 
-from knowledge.news.article import Article, moment_of
+from knowledge.language.moments import moment_of
+from knowledge.news.article import Article
 from knowledge.news.download import SourceFailed, download
 from knowledge.news.feeds import plain_text
 from knowledge.news.searching import Limits, QueryRefused, is_latin

@@ -4,36 +4,35 @@ from functools import partial
 from pathlib import PurePosixPath
 from zipfile import ZipFile, ZipInfo
 
-from knowledge.decoding import decode
 from knowledge.readers import limits
-from knowledge.readers.containers import parsing
-from knowledge.readers.document import Document, Unreadable
+from knowledge.readers.containers import parsing, text_of
+from knowledge.readers.document import Unreadable
 from knowledge.readers.formats import include, is_clutter
-from knowledge.readers.outline import Outline
+from knowledge.readers.model import Block, Content
 
 _ENCRYPTED = 0x1
 _UTF8_NAME = 0x800
 
 
-def read_archive(data: bytes, name: str) -> Document:
+def read_archive(data: bytes) -> Content:
     archive = limits.open_zip(data)
     members = [member for member in archive.infolist() if not member.is_dir()]
     if members and all(member.flag_bits & _ENCRYPTED for member in members):
         raise Unreadable("password")
     paths = dict(zip(_paths(members), members, strict=True))
-    outline = Outline()
+    blocks: list[Block] = []
     for path, member in sorted(paths.items(), key=lambda item: item[0]):
         # Notion exports a database twice: as its view shows it, and whole.
         has_fuller_twin = path.suffix == ".csv" and path.with_stem(f"{path.stem}_all") in paths
         if not has_fuller_twin and not any(map(is_clutter, path.parts)):
-            include(outline, path, partial(_unpack, archive, member))
-    return outline.document(name)
+            blocks += include(path, partial(_unpack, archive, member))
+    return Content(blocks)
 
 
 def _paths(members: list[ZipInfo]) -> list[PurePosixPath]:
     """Windows writes names in the local encoding, without saying which."""
     raw = b"\n".join(member.orig_filename.encode("cp437") for member in members if not member.flag_bits & _UTF8_NAME)
-    decoded = iter((decode(raw) or raw.decode("cp437")).split("\n"))
+    decoded = iter(text_of(raw).split("\n"))
     names = (member.filename if member.flag_bits & _UTF8_NAME else next(decoded) for member in members)
     return [PurePosixPath(name.replace("\\", "/")) for name in names]
 

@@ -3,6 +3,7 @@
 import re
 from datetime import date, datetime, time, timedelta
 from decimal import ROUND_HALF_UP, Decimal, localcontext
+from functools import lru_cache
 
 _TOKEN = re.compile(
     r"""
@@ -15,12 +16,30 @@ _TOKEN = re.compile(
 _UNUSUAL = re.compile(r"\[[<>=]|[?#0]/[?#\d]|[0#]E[+-]", re.IGNORECASE)
 
 
-def shown(value: object, number_format: str = "General") -> str:
+_LITERAL = re.compile(r'"[^"]*"|\\.|[_*].|\[(?![hms]+\])[^\]]*\]|General|G/標準|[0#]E[+-]', re.IGNORECASE)
+_LAST_DAY = 2_958_465
+
+BUILT_IN_FORMATS = {1: "0", 2: "0.00", 3: "#,##0", 4: "#,##0.00", 9: "0%", 10: "0.00%", 46: "[h]:mm:ss"}
+BUILT_IN_FORMATS |= dict.fromkeys((5, 6, 37, 38, 41, 42), "#,##0") | dict.fromkeys((7, 8, 39, 40, 43, 44), "#,##0.00")
+BUILT_IN_FORMATS |= dict.fromkeys((*range(14, 18), *range(27, 32), *range(34, 37), *range(50, 59)), "y-m-d")
+BUILT_IN_FORMATS |= dict.fromkeys((*range(18, 22), 32, 33, 45, 47), "h:mm") | {22: "y-m-d h:mm"}
+
+
+def shown(value: object, number_format: str = "General", *, from_1904: bool = False) -> str:
     match value:
         case None:
             return ""
         case bool():
             return str(value).upper()
+        case int() | float() if 0 <= value <= _LAST_DAY and (kind := _kind_of_time(number_format)):
+            elapsed = timedelta(seconds=round(value * 86400))
+            # Excel counts a 29 February 1900.
+            moment = (
+                datetime.combine(date(1904, 1, 1) if from_1904 else date(1899, 12, 30 + (value < 60)), time()) + elapsed
+            )
+            return shown({"span": elapsed, "time": moment.time(), "day": moment.date(), "moment": moment}[kind])
+        case str() if number_format != "General":
+            return _text(value, number_format)
         case int() | float():
             return _number(Decimal(f"{value:.15g}" if isinstance(value, float) else value), number_format)
         case datetime() if value.time() != time():
@@ -33,23 +52,47 @@ def shown(value: object, number_format: str = "General") -> str:
             minutes, seconds = divmod(round(value.total_seconds()), 60)
             return f"{minutes // 60}:{minutes % 60:02}" + (f":{seconds:02}" if seconds else "")
         case _:
-            return str(value).replace("_x000D_", "").strip()
+            return str(value)
+
+
+@lru_cache(1000)
+def _kind_of_time(number_format: str) -> str | None:
+    codes = _LITERAL.sub("", number_format.partition(";")[0]).lower()
+    has_time = bool(re.search("[hs]", codes))
+    if "[" in codes:
+        return "span"
+    if re.search("[ydge]|aaa", codes) or ("m" in codes and not has_time):
+        return "moment" if has_time else "day"
+    return "time" if has_time else None
+
+
+def _text(value: str, number_format: str) -> str:
+    """A format's fourth part is for text. The format ;;; hides whatever the cell holds."""
+    parts = number_format.split(";")
+    if len(parts) < 4 and "@" not in parts[-1]:
+        return value
+    return "".join(value if token["plain"] == "@" else _literal(token) for token in _TOKEN.finditer(parts[-1]))
+
+
+def _literal(token: re.Match[str]) -> str:
+    return token[token.lastgroup] if token.lastgroup else ""
 
 
 def _number(value: Decimal, number_format: str) -> str:
-    if _UNUSUAL.search(number_format):
+    if number_format in ("General", "") or _UNUSUAL.search(number_format):
         return f"{value:f}"
     # A format has up to three parts: for positive numbers, negative ones and zero.
     parts = number_format.split(";")
-    part = 1 if value < 0 and len(parts) > 1 else 0
+    part = 1 if value < 0 and len(parts) > 1 and "@" not in parts[1] else 2 if value == 0 and len(parts) > 2 else 0
     tokens = list(_TOKEN.finditer(parts[part].replace("\\-", "-")))
+    if (len(parts) > 1 or parts[0].startswith('"')) and not any(
+        token["digits"] or token["plain"] == "@" for token in tokens
+    ):
+        return "".join(map(_literal, tokens)).strip()
     if sum(bool(token["digits"]) for token in tokens) != 1:
         return f"{value:f}"
     size = abs(value) * 100 ** sum(token["plain"] == "%" for token in tokens)
-    text = "".join(
-        _digits(size, token["digits"]) if token["digits"] else token[token.lastgroup] if token.lastgroup else ""
-        for token in tokens
-    ).strip()
+    text = "".join(_digits(size, token["digits"]) if token["digits"] else _literal(token) for token in tokens).strip()
     # Some formats mark a negative number by colour alone.
     return f"-{text}" if value < 0 and not (part and re.search("[-−(▲△]", text)) else text
 

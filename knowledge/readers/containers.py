@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import date
-from zipfile import ZipFile
 
-from knowledge.decoding import decode
+from knowledge.decoding import Undecodable, decode
 from knowledge.readers.causes import Code
 from knowledge.readers.document import Unreadable
 
@@ -14,17 +14,17 @@ ZIP = b"PK\x03\x04"
 OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 
 
-def text_of(data: bytes, *, names_its_encoding: bool = False) -> str:
-    text = decode(data, names_its_encoding=names_its_encoding)
-    if text is None:
-        raise Unreadable("unknown_encoding")
-    return text
+stated_encoding: ContextVar[str | None] = ContextVar("stated_encoding", default=None)
+"""What an admin says that the text files are in, where they are not Unicode."""
 
 
-def refuse_if_encrypted(data: bytes) -> None:
-    """Office wraps a file that has a password in its old container, as a stream of this name."""
-    if data.startswith(OLD_OFFICE) and "EncryptedPackage".encode("utf-16-le") in data:
-        raise Unreadable("password")
+def text_of(data: bytes, *, names_its_encoding: bool = False, likely: str | None = None) -> str:
+    try:
+        return decode(data, likely or stated_encoding.get(), names_its_encoding=names_its_encoding)
+    except Undecodable as error:
+        if error.guesses:
+            raise Unreadable("unclear_encoding", guesses=", ".join(error.guesses)) from error
+        raise Unreadable("unknown_encoding") from error
 
 
 def written_date(written: object) -> date | None:
@@ -34,14 +34,6 @@ def written_date(written: object) -> date | None:
         return date(*map(int, found.groups())) if found else None
     except ValueError:
         return None
-
-
-def office_date(package: ZipFile) -> date | None:
-    """When an Office file was last saved. Unlike its time on disk, this survives copying."""
-    if "docProps/core.xml" not in package.namelist():
-        return None
-    saved = re.search(rb":modified[^>]*>([^<]*)", package.read("docProps/core.xml"))
-    return written_date(saved[1].decode()) if saved else None
 
 
 @contextmanager

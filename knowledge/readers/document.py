@@ -50,10 +50,12 @@ class Document:
     gaps: tuple[Cause, ...] = ()
     """The parts that could not be read."""
     edition: Edition = field(default_factory=Edition)
+    pictures: int = 0
+    """How many it shows. Their text is not read, and most are logos, so they are no gap."""
 
     @property
     def text(self) -> str:
-        """What `jibiki read` prints. Every quote is one unbroken span of it."""
+        """Every quote is one unbroken span of it."""
         parts = [f"# {self.title}"]
         for section in self.sections:
             if section.headings:

@@ -3,43 +3,85 @@
 import re
 from collections.abc import Callable
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 from pkgutil import resolve_name
+from typing import TypeVar
 
 from knowledge.readers import limits
-from knowledge.readers.causes import Code
-from knowledge.readers.containers import parsing
+from knowledge.readers.causes import Cause, Code
+from knowledge.readers.containers import parsing, stated_encoding
 from knowledge.readers.document import Document, Unreadable
-from knowledge.readers.outline import Outline
+from knowledge.readers.kinds import kind_of
+from knowledge.readers.model import Block, Content, Included, Paragraph
+from knowledge.readers.outline import compose
+
+Result = TypeVar("Result")
 
 # Raise this when any file would be read differently. Every file is then read again, and only the passages that changed
 # are embedded again.
-READER_VERSION = 1
+READER_VERSION = 2
 
 PICTURES = (".png", ".jpg", ".jpeg")
 """Mostly photos and logos, so they are read only when asked for."""
-_FORMATS: dict[tuple[str, ...], tuple[str, Code]] = {
-    (".md", ".markdown", ".mdx"): ("markdown:read_markdown", "not_markdown"),
-    (".txt", ".text", ".rst", ".adoc"): ("text:read_text", "not_text"),
-    (".html", ".htm", ".xhtml"): ("html:read_html", "not_html"),
-    (".pdf",): ("pdf:read_pdf", "not_pdf"),
-    (".docx", ".docm"): ("word:read_word", "not_docx"),
-    (".pptx", ".pptm"): ("slides:read_slides", "not_pptx"),
-    (".csv", ".tsv", ".xlsx", ".xlsm", ".xls"): ("sheets:read_spreadsheet", "not_spreadsheet"),
-    (".eml",): ("mail:read_mail", "not_mail"),
-    (".zip",): ("archive:read_archive", "not_zip"),
-    (".tif", ".tiff", *PICTURES): ("ocr:read_picture", "not_picture"),
+_READERS: dict[str, tuple[str, Code]] = {
+    "markdown": ("markdown:read_markdown", "not_markdown"),
+    "text": ("text:read_text", "not_text"),
+    "asciidoc": ("light_markup:read_asciidoc", "not_text"),
+    "rst": ("light_markup:read_rst", "not_text"),
+    "subtitles": ("light_markup:read_subtitles", "not_text"),
+    "html": ("html:read_html", "not_html"),
+    "web_archive": ("mail:read_web_archive", "not_html"),
+    "epub": ("epub:read_epub", "damaged"),
+    "pdf": ("pdf.document:read_pdf", "not_pdf"),
+    "docx": ("ooxml.docx:read_docx", "not_docx"),
+    "pptx": ("ooxml.pptx:read_pptx", "not_pptx"),
+    "xlsx": ("ooxml.xlsx:read_xlsx", "not_spreadsheet"),
+    "csv": ("sheets:read_csv", "not_spreadsheet"),
+    "odf": ("odf.documents:read_open_document", "not_open_document"),
+    "doc": ("legacy.doc:read_doc", "not_doc"),
+    "ppt": ("legacy.ppt:read_ppt", "not_ppt"),
+    "xls": ("legacy.xls:read_xls", "not_spreadsheet"),
+    "rtf": ("legacy.rtf:read_rtf", "not_rtf"),
+    "mail": ("mail:read_mail", "not_mail"),
+    "msg": ("legacy.msg:read_msg", "not_mail"),
+    "zip": ("archive:read_archive", "not_zip"),
+    "picture": ("ocr:read_picture", "not_picture"),
 }
+_SUFFIXES = {
+    "markdown": ".md .markdown .mdx",
+    "text": ".txt .text",
+    "asciidoc": ".adoc .asciidoc",
+    "rst": ".rst",
+    "subtitles": ".vtt .srt",
+    "html": ".html .htm .xhtml",
+    "web_archive": ".mht .mhtml",
+    "epub": ".epub",
+    "pdf": ".pdf",
+    "docx": ".docx .docm .dotx",
+    "pptx": ".pptx .pptm .ppsx",
+    "csv": ".csv .tsv .xls .xlsx .xlsm",  # Unless the content is a workbook.
+    "odf": ".odt .ods .odp .fodt .fods .fodp",
+    "doc": ".doc",
+    "ppt": ".ppt .pps",
+    "rtf": ".rtf",
+    "mail": ".eml",
+    "msg": ".msg",
+    "zip": ".zip",
+    "picture": " ".join((".tif", ".tiff", *PICTURES)),
+}
+_KINDS = {suffix: kind for kind, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+# Programs give these suffixes to each other's formats: Confluence's ".doc" is a web page.
+_OFTEN_MISNAMED = ("docx", "pptx", "csv", "odf", "doc", "ppt", "rtf")
 _SAVE_AS = {
-    (".doc", ".rtf", ".odt", ".pages", ".gdoc"): "DOCX",
-    (".ppt", ".pps", ".ppsx", ".odp", ".gslides"): "PPTX",
-    (".xlsb", ".ods", ".numbers", ".gsheet"): "XLSX",
-    (".msg", ".mbox", ".pst"): "EML",
-    (".one", ".vsd", ".vsdx", ".xps", ".epub", ".mht", ".mhtml", ".xdw", ".jtd"): "PDF",
+    (".pages", ".gdoc"): "DOCX",
+    (".gslides",): "PPTX",
+    (".xlsb", ".numbers", ".gsheet"): "XLSX",
+    (".mbox", ".pst"): "EML",
+    (".one", ".vsd", ".vsdx", ".xps", ".xdw", ".jtd"): "PDF",
     (".7z", ".rar", ".lzh"): "ZIP",
 }
-DOCUMENTS = frozenset(suffix for suffixes in (*_FORMATS, *_SAVE_AS) for suffix in suffixes) - set(PICTURES)
+DOCUMENTS = frozenset([*_KINDS, *(suffix for suffixes in _SAVE_AS for suffix in suffixes)]) - set(PICTURES)
 """The suffixes of files that are either read or reported."""
 
 _CLUTTER = frozenset(
@@ -58,7 +100,7 @@ _CLUTTER = frozenset(
 )
 _NOTION_ID = re.compile(r" [0-9a-f]{32}(_all)?$")
 
-CONTAINERS = (".zip", ".eml")
+CONTAINERS = (".zip", ".eml", ".msg")
 """The suffixes of files that hold other files."""
 
 LeavesOut = Callable[[PurePath], bool]
@@ -80,33 +122,56 @@ def is_clutter(name: str) -> bool:
     return (name.startswith((".", "~$")) and name != "..") or name.lower() in _CLUTTER
 
 
-def read(path: Path, leaves_out: LeavesOut | None = None) -> Document:
+def read(path: Path, leaves_out: LeavesOut | None = None, encoding: str | None = None) -> Document:
     """In this process. `isolation.Reader` does the same without trusting the parsers to return."""
-    return _read_whole(path, lambda: limits.contents(path), leaves_out)
+    return _read_whole(path, lambda: limits.contents(path), leaves_out, encoding)
 
 
-def read_bytes(data: bytes, name: str, leaves_out: LeavesOut | None = None) -> Document:
+def read_bytes(data: bytes, name: str, leaves_out: LeavesOut | None = None, encoding: str | None = None) -> Document:
     """The same for a file that is not on disk. `name` has its suffix."""
     limits.check_size(len(data))
-    return _read_whole(PurePath(name), lambda: data, leaves_out)
+    return _read_whole(PurePath(name), lambda: data, leaves_out, encoding)
 
 
-def _read_whole(path: PurePath, contents: Callable[[], bytes], leaves_out: LeavesOut | None) -> Document:
+def _read_whole(
+    path: PurePath, contents: Callable[[], bytes], leaves_out: LeavesOut | None, encoding: str | None
+) -> Document:
     _unpacking.set(_Unpacking(leaves_out))
-    document = _read(path, contents)
+    stated_encoding.set(encoding)
+    document = _read(path, contents, compose)
     if not document.sections:
-        raise Unreadable.from_gaps(document.gaps[:3]) if document.gaps else Unreadable("no_text")
+        gaps = document.gaps[:3] or ((Cause("pictures"),) if document.pictures else ())
+        raise Unreadable.from_gaps(gaps) if gaps else Unreadable("no_text")
     return document
 
 
-def include(outline: Outline, path: PurePath, contents: Callable[[], bytes]) -> None:
-    """Adds a file that is inside another. If it cannot be read, the rest still are."""
-    if path.suffix.lower() not in DOCUMENTS:
-        return
-    unpacking = _unpacking.get()
+def include(path: PurePath, contents: Callable[[], bytes]) -> list[Block]:
+    """A file that is inside another, under its own title. If it cannot be read, the rest still are."""
+    leaves_out = _unpacking.get().leaves_out
     without_ids = PurePath(*(_NOTION_ID.sub("", part) for part in (*path.parent.parts, path.stem)))
-    if unpacking.leaves_out and any(map(unpacking.leaves_out, (path, PurePath(f"{without_ids}{path.suffix}")))):
-        return
+    if path.suffix.lower() not in DOCUMENTS:
+        return []
+    if leaves_out and any(map(leaves_out, (path, PurePath(f"{without_ids}{path.suffix}")))):
+        return []
+    return _inside(path, contents, lambda content, name: [Included(compose(content, name), str(path))])
+
+
+def embedded(path: PurePath, contents: Callable[[], bytes]) -> list[Block]:
+    """A file that another shows as a part of its own page."""
+    if path.suffix.lower() not in _KINDS:
+        return [Cause("embedded")]
+    return _inside(PurePath(path.name), contents, lambda content, _: [_as_part(block) for block in content.blocks])
+
+
+def _as_part(block: Block) -> Block:
+    """Its headings, such as the names of sheets, must not take over the text that follows it."""
+    return replace(block, level=None, is_title=False) if isinstance(block, Paragraph) else block
+
+
+def _inside(
+    path: PurePath, contents: Callable[[], bytes], finish: Callable[[Content, str], list[Block]]
+) -> list[Block]:
+    unpacking = _unpacking.get()
 
     def counted() -> bytes:
         if unpacking.depth > limits.MOST_NESTING:
@@ -117,27 +182,25 @@ def include(outline: Outline, path: PurePath, contents: Callable[[], bytes]) -> 
 
     unpacking.depth += 1
     try:
-        document = _read(path, counted)
+        blocks = _read(path, counted, finish)
     except Unreadable as error:
-        outline.gaps += (cause.inside(str(path)) for cause in error.causes)
-    else:
-        outline.include(document, str(path))
+        blocks = [cause.inside(str(path)) for cause in error.causes]
     finally:
         unpacking.depth -= 1
     limits.check_expansion(unpacking.size)
+    return blocks
 
 
-def _read(path: PurePath, contents: Callable[[], bytes]) -> Document:
+def _read(path: PurePath, contents: Callable[[], bytes], finish: Callable[[Content, str], Result]) -> Result:
     suffix = path.suffix.lower()
-    for suffixes, (reader, if_damaged) in _FORMATS.items():
-        if suffix in suffixes:
-            limits.restart_clock()
-            read_format: Callable[[bytes, str], Document] = resolve_name(f"{__package__}.{reader}")
-            with parsing(if_damaged):
-                if not (data := contents()):
-                    return Document(path.stem, ())
-                return read_format(data, _NOTION_ID.sub("", path.stem))
-    for suffixes, better in _SAVE_AS.items():
-        if suffix in suffixes:
-            raise Unreadable("save_as", suffix=suffix, format=better)
-    raise Unreadable("unknown_format", suffix=suffix) if suffix else Unreadable("no_suffix")
+    if not (kind := _KINDS.get(suffix)):
+        for suffixes, better in _SAVE_AS.items():
+            if suffix in suffixes:
+                raise Unreadable("save_as", suffix=suffix, format=better)
+        raise Unreadable("unknown_format", suffix=suffix) if suffix else Unreadable("no_suffix")
+    limits.restart_clock()
+    with parsing(_READERS[kind][1]):
+        data = contents()
+        actual = (kind_of(data) if kind in _OFTEN_MISNAMED else None) or kind
+        read_format: Callable[[bytes], Content] = resolve_name(f"{__package__}.{_READERS[actual][0]}")
+        return finish(read_format(data) if data else Content([]), _NOTION_ID.sub("", path.stem))

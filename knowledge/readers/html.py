@@ -1,40 +1,116 @@
-"""Web pages, and whatever else arrives as HTML: Word files, mail, and blocks in Markdown."""
+"""Web pages, and whatever else arrives as HTML: mail, books and Markdown."""
 
 import re
-from collections.abc import Iterator
-from datetime import date
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from urllib.parse import urljoin
 
 import lxml.etree
 import lxml.html
 from lxml.html import HtmlElement
 
+from knowledge.readers.causes import Cause
 from knowledge.readers.containers import text_of, written_date
-from knowledge.readers.document import Document
-from knowledge.readers.grid import Grid, Merge, Place, Table, grid_of
-from knowledge.readers.outline import Outline, unwrap
+from knowledge.readers.css import StyleSheet, is_out_of_sight, restyled
+from knowledge.readers.equations import from_mathml
+from knowledge.readers.inline import lines_of
+from knowledge.readers.lines import unwrap
+from knowledge.readers.model import (
+    WHITE,
+    Block,
+    Cell,
+    Content,
+    Inline,
+    Look,
+    Paragraph,
+    Place,
+    Span,
+    Table,
+    is_shaded,
+    picture,
+    tick,
+)
+from knowledge.readers.numbering import written
+from knowledge.readers.tables import only_lays_out
+from knowledge.readers.xml import number
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _BLOCKS = frozenset(
     re.findall(
         r"\w+",
-        """address article aside blockquote br caption center dd details div dl dt fieldset figcaption figure footer
-        form header hr legend li main ol p section summary table td th tr ul""",
+        """address article aside blockquote caption center dd details div dl dt fieldset figcaption figure footer
+        form header hr legend li main menu ol p pre section summary table td th tr ul h1 h2 h3 h4 h5 h6""",
     )
 )
-# Struck-out text no longer holds, and ruby would split the word that it spells.
-_NOT_TEXT = frozenset(re.findall(r"\w+", "head script style noscript template svg nav select s strike del rt rp"))
+# Ruby would split the word that it spells.
+_NOT_TEXT = frozenset(
+    re.findall(r"\w+", "head title script style noscript template nav rt rp datalist desc defs metadata")
+)
 _NOT_TEXT_ROLES = ("navigation", "search", "contentinfo")
-_HIDDEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+_LOOKS: dict[str, dict[str, object]] = {tag: {"struck": True} for tag in ("s", "strike", "del")}
+_LOOKS |= {"b": {"bold": True}, "strong": {"bold": True}, "sup": {"script": "super"}, "sub": {"script": "sub"}}
 _MAYBE_LINKS = re.compile(r"\b(nav|navbar|navigation|menu|sidebar|breadcrumbs?|toc|header|footer|aside|headerlink)\b")
-_CHARSET = re.compile(rb"<meta[^>]+charset=", re.IGNORECASE)
-_DATES = "//meta[contains(@property, 'modified') or contains(@name, 'modified') or @name='date']/@content"
-_LONGEST_CELL = 3000
+_FOLDED = re.compile(r"tab-?(pane|content|panel)|collapse|accordion|expand|answer|faq")
+_HIDDEN_CLASSES = frozenset(("hidden", "d-none", "is-hidden", "sr-only", "visually-hidden", "screen-reader-text"))
+_NUMBERS = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman", "none": "none"}
+_NUMBERS |= {
+    f"{case}-{kind}": f"{case}{name}"
+    for case in ("lower", "upper")
+    for kind, name in (("alpha", "Letter"), ("latin", "Letter"), ("roman", "Roman"), ("greek", "Greek"))
+}
+_NUMBERS |= {
+    "decimal-leading-zero": "decimalZero",
+    "cjk-ideographic": "japaneseCounting",
+    "japanese-informal": "japaneseCounting",
+    "cjk-decimal": "ideographDigital",
+}
+_NUMBERS |= {
+    "katakana": "aiueoFullWidth",
+    "katakana-iroha": "irohaFullWidth",
+    "hiragana": "hiragana",
+    "hiragana-iroha": "hiraganaIroha",
+}
+_CHARSET = re.compile(rb"<meta[^>]+charset=|<\?xml[^>]+encoding=", re.IGNORECASE)
+_DATES = (
+    "//meta[contains(@property, 'modified') or contains(@name, 'modified') or @name='date' or @name='changed']/@content"
+)
+_SPACE = re.compile(r"[ \t\r\n\f]+")
 
 
-def read_html(data: bytes, name: str) -> Document:
-    page = parse(text_of(data, names_its_encoding=bool(_CHARSET.search(data[:4000]))))
-    dated = next(filter(None, map(written_date, page.xpath(_DATES))), None)
-    return html_document(page, _words(page.findtext("head/title") or "") or name, dated)
+def read_html(data: bytes) -> Content:
+    return html_content(html_text(data))
+
+
+def html_text(data: bytes) -> str:
+    return text_of(data, names_its_encoding=bool(_CHARSET.search(data[:4000])))
+
+
+def html_content(markup: str, style_sheet: Callable[[str], str | None] = lambda _: None) -> Content:
+    """A sole top heading that opens the page is its title. `style_sheet` gives a linked one by its address."""
+    page = parse(markup)
+    in_tab = _words(page.findtext("head/title") or "")
+    blocks = page_blocks(page, style_sheet)
+    headings = [paragraph for paragraph in _paragraphs(blocks) if paragraph.level and lines_of(paragraph.inlines)]
+    if headings and [each for each in headings if each.level == 1] == headings[:1]:
+        first, text = headings[0], unwrap(line.text for line in lines_of(headings[0].inlines))
+        first.is_title = True
+        if text not in in_tab and in_tab not in text:
+            first.inlines = [Span(f"{in_tab} › "), *first.inlines]
+    stated = {meta.get("name"): meta.get("content", "") for meta in page.iterfind("head/meta[@name]")}
+    stated = {name: value for name, value in stated.items() if name.lower() in ("version", "supersedes")}
+    return Content(blocks, in_tab, stated, next(filter(written_date, page.xpath(_DATES)), None))
+
+
+def _paragraphs(blocks: Sequence[Block]) -> Iterator[Paragraph]:
+    for block in blocks:
+        if isinstance(block, Paragraph):
+            yield block
+        elif isinstance(block, Table) and only_lays_out(block):
+            yield from _paragraphs([inner for cell in block.cells.values() for inner in cell.blocks])
+
+
+def html_blocks(markup: str) -> list[Block]:
+    return page_blocks(parse(markup), lambda _: None)
 
 
 def parse(markup: str) -> HtmlElement:
@@ -42,46 +118,252 @@ def parse(markup: str) -> HtmlElement:
     # Browsers show what comes after these; lxml does not.
     markup = re.sub(r"</(body|html)\s*>", "", markup, flags=re.IGNORECASE)
     page = lxml.etree.fromstring(markup.encode(errors="replace") or b" ", parser)
+    if any("Excessive depth" in error.message for error in parser.error_log):
+        raise RecursionError
     return lxml.html.Element("html") if page is None else page
 
 
-def html_document(page: HtmlElement, title: str, dated: date | None = None) -> Document:
-    """A sole top heading that opens the page is its title."""
-    in_tab = _words(page.findtext("head/title") or "")
-    _drop_all_but_content(page)
-    headings = list(page.iter(*_HEADINGS))
-    outline = Outline()
-    if headings and page.findall(".//h1") == headings[:1] and (heading := _text(headings[0])):
-        title = heading if heading in in_tab or in_tab in heading else f"{in_tab} › {heading}"
-        headings[0].drop_tree()
-    _Flow(outline).read(page)
-    return outline.document(title, dated)
+def page_blocks(page: HtmlElement, style_sheet: Callable[[str], str | None]) -> list[Block]:
+    sheets = [
+        each.text or "" if each.tag == "style" else style_sheet(each.get("href", ""))
+        for each in page.iter("style", "link")
+        if each.get("media") != "print" and (each.tag == "style" or each.get("rel") == "stylesheet")
+    ]
+    base = next(iter(page.xpath("head/base/@href")), "")
+    flow = _Flow(StyleSheet(page, filter(None, sheets)), base, has_scripts=page.find(".//script") is not None)
+    # A style sheet that is not here may paint the page any colour.
+    return flow.blocks(page, Look(background=None if None in sheets else WHITE))
 
 
-def html_lines(markup: str) -> list[str]:
-    page = parse(markup)
-    _drop_all_but_content(page)
-    return _lines(page)
+class _Flow:
+    """Walks the elements in order, ending a paragraph at each block."""
 
+    def __init__(self, styles: StyleSheet, base: str, *, has_scripts: bool) -> None:
+        self._styles, self._base, self._has_scripts = styles, base, has_scripts
+        self._blocks: list[Block] = []
+        self._inlines: list[Inline] = []
+        self._form = Paragraph([])
+        """How the next paragraph is set."""
 
-def html_grids(markup: str) -> list[Grid]:
-    """Many systems export "Excel" files that are web pages."""
-    return [_grid(rows) for table in parse(markup).iter("table") if (rows := _rows(table))]
+    def blocks(self, element: HtmlElement, look: Look) -> list[Block]:
+        outer = self._blocks, self._inlines, self._form
+        self._blocks, self._inlines, self._form = [], [], Paragraph([])
+        self._inside(element, look)
+        self._end_paragraph()
+        found = self._blocks
+        self._blocks, self._inlines, self._form = outer
+        return found
 
+    def _inside(self, element: HtmlElement, look: Look) -> None:
+        self._text(element.text, look)
+        step = -1 if element.get("reversed") is not None else 1
+        count = number(element.get("start"), len(element.findall("li")) if step < 0 else 1)
+        for child in element:
+            if (its := self._look(child, look)) is not None and child.tag == "li":
+                count = number(child.get("value"), count)
+                self._item(child, its, self._marker(element, child, count))
+                count += step
+            elif its is not None:
+                self._element(child, its)
+            self._text(child.tail, look)
 
-def _drop_all_but_content(page: HtmlElement) -> None:
-    for element in list(page.iterdescendants()):
-        if element.tag != "body" and _is_not_content(element):
-            element.drop_tree()
+    def _text(self, text: str | None, look: Look) -> None:
+        if text and self._form.keeps_spaces:
+            self._inlines.append(Span(text, look))
+        elif text and (self._inlines or text.strip()):
+            # A new line in the source is no space between Japanese characters.
+            self._inlines.append(Span(_SPACE.sub(" ", text) if text.isascii() else _spaced(text), look))
 
+    def _item(self, item: HtmlElement, look: Look, marker: str) -> None:
+        self._end_paragraph()
+        outer = self._form
+        self._form = Paragraph([], marker, sum(1 for _ in item.iterancestors("li")))
+        if state := _task_state(item):
+            self._inlines.append(tick(state == "done", look))
+        self._inside(item, look)
+        self._end_paragraph()
+        self._form = outer
 
-def _is_not_content(element: HtmlElement) -> bool:
-    if element.tag in _NOT_TEXT or element.get("role") in _NOT_TEXT_ROLES:
-        return True
-    if element.get("hidden") is not None or _HIDDEN.search(element.get("style", "")):
+    def _marker(self, parent: HtmlElement, item: HtmlElement, count: int) -> str:
+        if parent.tag != "ol":
+            return "-"
+        styles = self._styles.of(parent) | self._styles.of(item)
+        kind = (
+            styles.get("list-style-type")
+            or styles.get("list-style", "").split(" ")[0]
+            or item.get("type")
+            or parent.get("type")
+        )
+        return "-" if kind == "none" else f"{written(count, _NUMBERS.get(kind, 'decimal'))}."
+
+    def _element(self, element: HtmlElement, look: Look) -> None:
+        match tag := element.tag:
+            case "br":
+                self._inlines.append(Span("\n", look))
+            case "input" | "select" | "img" | "math":
+                self._inlines += _replaced(element, look)
+            case "iframe" | "object" | "embed" | "canvas":
+                self._blocks.append(Cause("embedded" if tag in ("object", "embed") else "pictures"))
+            case "table":
+                self._end_paragraph()
+                self._blocks += (
+                    block for caption in element.findall("caption") for block in self.blocks(caption, look)
+                )
+                self._blocks.append(self._table(element, look))
+            case _ if tag in _BLOCKS or tag == "text" or self._styles.of(element).get("display") in ("block", "flex"):
+                self._block(element, look)
+            case _:
+                if element.get("role") == "checkbox" or "checkbox" in element.get("class", "").split():
+                    self._inlines += _drawn_tick(element, look)
+                self._inside(element, look)
+
+    def _block(self, element: HtmlElement, look: Look) -> None:
+        if self._form.level:  # A heading is one line, whatever it holds.
+            self._inside(element, look)
+            self._inlines.append(Span("\v"))
+            return
+        self._inlines += _drawn_tick(element, look) if "checkbox" in element.get("class", "").split() else []
+        if not (len(self._inlines) == 1 and self._inlines[0] in (tick(True, look), tick(False, look))):
+            self._end_paragraph()
+        outer = self._form
+        if element.tag in _HEADINGS:
+            self._form = Paragraph([], outer.marker.strip("-"), level=int(element.tag[1]), anchor=_anchor(element))
+        elif element.tag == "pre":
+            self._form = replace(outer, keeps_spaces=True)
+        self._inside(element, look)
+        if element.tag != "div" or len(element) or element.text:
+            self._end_paragraph()
+        if element.tag in _HEADINGS or element.tag == "pre":
+            self._form = replace(outer, marker="", depth=outer.depth + bool(outer.marker))
+
+    def _end_paragraph(self) -> None:
+        if self._inlines:
+            self._blocks.append(replace(self._form, inlines=self._inlines))
+            if self._form.marker and lines_of(self._inlines):
+                self._form = replace(self._form, marker="", depth=self._form.depth + 1)
+            self._inlines = []
+
+    def _look(self, element: HtmlElement, look: Look) -> Look | None:
+        """None if it is not shown, or is not the page's content."""
+        if not isinstance(element.tag, str) or element.tag in _NOT_TEXT:
+            return None
+        if change := _LOOKS.get(element.tag):
+            look = look._replace(**change)  # type: ignore[arg-type]
+        style = self._styles.of(element)
+        if element.tag not in ("html", "body") and (self._is_hidden(element, style) or _is_navigation(element)):
+            return None
+        if element.tag == "a" and (address := element.get("href")):
+            look = look._replace(url=urljoin(self._base, address) if self._base and address[0] != "#" else address)
+        old = {
+            new: value
+            for name, new in (
+                ("color", "color"),
+                ("bgcolor", "background"),
+                ("background", "background-image"),
+                ("face", "font-family"),
+            )
+            if (value := element.get(name))
+        }
+        if style.get("position") in ("absolute", "fixed"):
+            look = look._replace(background=None)
+        return restyled(look, old | style) if old or style else look
+
+    def _is_hidden(self, element: HtmlElement, style: dict[str, str]) -> bool:
+        classes = element.get("class", "")
+        by_class = (
+            not _HIDDEN_CLASSES.isdisjoint(classes.split())
+            and not re.search(r"\w:|d-\w\w-", classes)
+            and "display" not in style
+        )
+        is_closed = element.tag == "dialog" and element.get("open") is None
+        if element.get("hidden") is None and not by_class and not is_closed and not (style and is_out_of_sight(style)):
+            return False
         # Tabs and folded answers are hidden until clicked.
-        return element.get("role") not in ("tabpanel", "region") and element.get("hidden") != "until-found"
-    if element.tag == "footer" and next(element.iterancestors("main", "article", "section"), None) is None:
+        opens = element.get("role") in ("tabpanel", "region") or element.get("hidden") == "until-found"
+        return not opens and not (self._has_scripts and _FOLDED.search(classes))
+
+    def _table(self, table: HtmlElement, look: Look) -> Table:
+        cells: dict[Place, Cell] = {}
+        taken_until: dict[int, int] = {}
+        headers = set()
+        rows = list(self._rows(table, look))
+        for r, (row, row_look) in enumerate(rows):
+            c = 0
+            if row.getparent().tag == "thead":
+                headers.add(r)
+            for cell in row.iterchildren("td", "th"):
+                if (its := self._look(cell, row_look)) is None:
+                    continue
+                while taken_until.get(c, 0) > r:
+                    c += 1
+                height, width = (
+                    max(number(cell.get("rowspan"), 1), 1),
+                    min(max(number(cell.get("colspan"), 1), 1), 1000),
+                )
+                is_set_off = cell.tag == "th" or (is_shaded(its.background) and its.background != look.background)
+                cells[r, c] = Cell(self.blocks(cell, its), height, width, is_set_off)
+                if height > 1:
+                    taken_until |= dict.fromkeys(range(c, c + width), r + height)
+                c += width
+        if table.get("role") == "presentation":
+            return Table({(at, 0): replace(cell, rows=1, columns=1) for at, cell in enumerate(cells.values())})
+        columns = [
+            each for each in table.xpath("col | colgroup/col") for _ in range(min(number(each.get("span"), 1), 1000))
+        ]
+        hidden = {c for c, column in enumerate(columns) if self._styles.of(column).get("visibility") == "collapse"}
+        return Table(cells, hidden_columns=hidden, header_rows=headers)
+
+    def _rows(self, parent: HtmlElement, look: Look) -> Iterator[tuple[HtmlElement, Look]]:
+        for child in sorted(parent, key=lambda child: child.tag == "tfoot"):
+            if child.tag != "caption" and (its := self._look(child, look)) is not None:
+                yield from [(child, its)] if child.tag == "tr" else self._rows(child, its)
+
+
+def _replaced(element: HtmlElement, look: Look) -> list[Inline]:
+    if element.tag == "math":
+        return [Span(from_mathml(element), look)]
+    if element.tag == "img":
+        words = element.get("alt", "").strip()
+        # An icon, such as a tick in a table, or the picture of a button.
+        stands_for_words = (
+            len(words) <= 2
+            or look.url
+            or (element.getparent().tag == "td" and len(words) < 20)
+            or "emoticon" in element.get("class", "")
+        )
+        return [Span(words, look)] if words and stands_for_words else [picture(look)]
+    if element.tag == "select":
+        return [Span(", ".join(option.text_content() for option in element.iterfind(".//option[@selected]")), look)]
+    kind = element.get("type", "text").lower()
+    if kind in ("checkbox", "radio"):
+        return [tick(element.get("checked") is not None, look)]
+    return (
+        [Span(f" {element.get('value', '')} ", look)] if kind not in ("hidden", "password", "submit", "button") else []
+    )
+
+
+def _drawn_tick(element: HtmlElement, look: Look) -> list[Inline]:
+    """A box that a style sheet draws, as in Notion's exports."""
+    state = element.get("aria-checked") or {"checkbox-on": "true", "checkbox-off": "false"}.get(
+        element.get("class", "x").split()[-1]
+    )
+    return [tick(state == "true", look)] if state else []
+
+
+def _task_state(item: HtmlElement) -> str:
+    """Confluence's tasks."""
+    if item.get("data-inline-task-id") is None and "inline-task-list" not in item.getparent().get("class", ""):
+        return ""
+    return "done" if "checked" in item.get("class", "").split() else "open"
+
+
+def _is_navigation(element: HtmlElement) -> bool:
+    if element.get("role") in _NOT_TEXT_ROLES:
+        return True
+    if (
+        element.tag == "footer"
+        and next(element.iterancestors("main", "article", "section", "blockquote"), None) is None
+    ):
         return True
     if not _MAYBE_LINKS.search(f"{element.tag} {element.get('id', '')} {element.get('class', '')}".lower()):
         return False
@@ -89,122 +371,15 @@ def _is_not_content(element: HtmlElement) -> bool:
     return 2 * linked > len(_words(element.text_content())) and element.find(".//h1") is None
 
 
-class _Flow:
-    """Walks the elements in order, ending a line at each block."""
-
-    def __init__(self, outline: Outline, *, headings: bool = True) -> None:
-        self._outline = outline
-        self._headings = headings
-        self._words: list[str] = []
-        self._marker = ""
-
-    def read(self, element: HtmlElement) -> None:
-        self._inside(element)
-        self._end_line()
-
-    def _inside(self, element: HtmlElement) -> None:
-        self._words.append(element.text or "")
-        number = _number(element, "start")
-        for child in element:
-            if child.tag == "li":
-                self._end_line()
-                indent = "  " * (sum(1 for _ in child.iterancestors("ul", "ol")) - 1)
-                self._marker = f"{indent}{number}. " if element.tag == "ol" else f"{indent}- "
-                number += 1
-            self._element(child)
-            self._marker = "" if child.tag == "li" else self._marker
-            self._words.append(child.tail or "")
-
-    def _element(self, element: HtmlElement) -> None:
-        if element.tag not in _BLOCKS and element.tag not in (*_HEADINGS, "pre"):
-            self._inside(element)
-            return
-        self._end_line()
-        if element.tag in _HEADINGS and self._headings:
-            self._outline.heading(int(element.tag[1]), _text(element), _anchor(element))
-        elif element.tag == "pre":
-            for line_break in element.iter("br"):
-                line_break.text = "\n"
-            self._outline.add(*element.text_content().splitlines())
-        elif element.tag == "table" and _holds_data(element):
-            self._outline.add(*map(_text, element.findall("caption")), *_table_lines(element))
-        else:
-            self.read(element)
-
-    def _end_line(self) -> None:
-        if line := _words("".join(self._words)):
-            self._outline.add(self._marker + line)
-            self._marker = ""
-        self._words.clear()
-
-
-def _lines(element: HtmlElement) -> list[str]:
-    outline = Outline()
-    _Flow(outline, headings=False).read(element)
-    return [line for section in outline.document("").sections for line in section.text.split("\n")]
-
-
-def _text(element: HtmlElement) -> str:
-    return " ".join(line.strip() for line in _lines(element))
+def _spaced(text: str) -> str:
+    return " " * text[0].isspace() + _words(text) + " " * text[-1].isspace()
 
 
 def _words(text: str) -> str:
-    return re.sub(r"[ \t\xa0]+", " ", unwrap(text.splitlines()))
+    return _SPACE.sub(" ", unwrap(text.splitlines()))
 
 
 def _anchor(heading: HtmlElement) -> str:
     """Its own id, or that of the section which it opens."""
     names = heading.xpath("@id | .//@id | .//a/@name") or heading.xpath("parent::section/@id")
     return str(names[0]) if names else ""
-
-
-def _number(element: HtmlElement, attribute: str) -> int:
-    written = element.get(attribute, "").strip()
-    return max(int(written), 1) if written.isdecimal() else 1
-
-
-def _rows(table: HtmlElement) -> list[list[HtmlElement]]:
-    rows = (row for row in table.iter("tr") if next(row.iterancestors("table")) is table)
-    return [row.xpath("td | th") for row in rows]
-
-
-def _holds_data(table: HtmlElement) -> bool:
-    """Older pages and most mail use tables for layout."""
-    rows = _rows(table)
-    if table.get("role") == "presentation" or max(map(len, rows), default=0) < 2:
-        return False
-    if any(cell.tag == "th" for cell in rows[0]):
-        return True
-    cells = [cell for row in rows for cell in row]
-    return not table.xpath(".//h1 | .//h2") and all(len(cell.text_content()) < _LONGEST_CELL for cell in cells)
-
-
-def _table_lines(table: HtmlElement) -> Iterator[str]:
-    rows = _rows(table)
-    grid = _grid(rows)
-    # Names down the side and none along the top: each row is a name and its value.
-    labelled_rows = all(len(row) > 1 and _is_name(row[0]) and not _is_name(row[1]) for row in rows)
-    return Table(grid, has_names=not labelled_rows).lines()
-
-
-def _grid(rows: list[list[HtmlElement]]) -> Grid:
-    cells: dict[Place, str] = {}
-    merges: list[Merge] = []
-    taken_until: dict[int, int] = {}
-    for r, row in enumerate(rows):
-        c = 0
-        for cell in row:
-            while taken_until.get(c, 0) > r:
-                c += 1
-            bottom, right = r + _number(cell, "rowspan"), c + min(_number(cell, "colspan"), 1000)
-            cells[r, c] = _text(cell)
-            merges.append((r, bottom, c, right))
-            taken_until |= dict.fromkeys(range(c, right), bottom)
-            c = right
-    marked = (r for r, row in enumerate(rows) if all(_is_name(cell) for cell in row if cell.text_content().strip()))
-    return grid_of(cells, merges, marked)
-
-
-def _is_name(cell: HtmlElement) -> bool:
-    plain = cell.xpath(".//text()[not(ancestor::b or ancestor::strong or ancestor::thead)]")
-    return cell.tag == "th" or not "".join(plain).strip()

@@ -17,6 +17,7 @@ from knowledge.readers.document import Document, ReaderFailed, Unreadable
 from knowledge.readers.formats import LeavesOut, read, read_bytes
 
 _File = Path | tuple[bytes, str]
+_Options = tuple[LeavesOut | None, str | None]
 
 _OUT_OF_TIME = 1  # How `faulthandler` exits.
 _PASSED_ON = ("PATH", "PYTHON", "TESSDATA", "LANG", "LC_", "LD_", "DYLD_", "HOME", "TMP", "TEMP", "SYSTEMROOT")
@@ -37,19 +38,23 @@ class Reader:
         self._listener.shutdown()
 
     def read(
-        self, path: Path, meanwhile: Callable[[], None] = lambda: None, leaves_out: LeavesOut | None = None
+        self,
+        path: Path,
+        meanwhile: Callable[[], None] = lambda: None,
+        leaves_out: LeavesOut | None = None,
+        encoding: str | None = None,
     ) -> Document:
         """Calls `meanwhile` every second while it waits. `leaves_out` is pickled."""
-        return self._read(path.absolute(), meanwhile, leaves_out)
+        return self._read(path.absolute(), meanwhile, (leaves_out, encoding))
 
     def read_bytes(self, data: bytes, name: str, meanwhile: Callable[[], None] = lambda: None) -> Document:
         """For an attachment or a download. `name` has its suffix. Raises `Unreadable` with the reason codes."""
         limits.check_size(len(data))
         return self._read((data, name), meanwhile)
 
-    def _read(self, file: _File, meanwhile: Callable[[], None], leaves_out: LeavesOut | None = None) -> Document:
+    def _read(self, file: _File, meanwhile: Callable[[], None], options: _Options = (None, None)) -> Document:
         child = self._child = self._child or _start()
-        reply = self._listener.submit(_ask, child, file, leaves_out)
+        reply = self._listener.submit(_ask, child, file, options)
         while not wait([reply], timeout=1).done:
             self._listener.submit(bool)  # Raises once the program is exiting, which must not wait for a long file.
             meanwhile()
@@ -84,11 +89,11 @@ def _start() -> subprocess.Popen[bytes]:
     return child
 
 
-def _ask(child: subprocess.Popen[bytes], file: _File, leaves_out: LeavesOut | None) -> object:
+def _ask(child: subprocess.Popen[bytes], file: _File, options: _Options) -> object:
     """None if the child died."""
     assert child.stdin and child.stdout
     with suppress(OSError, EOFError, ValueError, pickle.UnpicklingError):
-        pickle.dump((file, leaves_out), child.stdin)
+        pickle.dump((file, options), child.stdin)
         child.stdin.flush()
         return pickle.load(child.stdout)
     return None
@@ -103,10 +108,10 @@ def _serve(seconds: float) -> None:
     with suppress(EOFError):
         while True:
             replies.flush()
-            file, leaves_out = pickle.load(sys.stdin.buffer)
+            file, options = pickle.load(sys.stdin.buffer)
             reply: Document | Unreadable | JibikiError
             try:
-                reply = read(file, leaves_out) if isinstance(file, Path) else read_bytes(*file)
+                reply = read(file, *options) if isinstance(file, Path) else read_bytes(*file)
             except Unreadable as error:
                 reply = error
             except ImportError as error:

@@ -1,72 +1,81 @@
-"""Markdown as plain text, in sections."""
+"""Markdown, by way of the web page that it makes."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from datetime import date
-from typing import Any
+from collections.abc import Sequence
+from html import escape
+from itertools import pairwise
 
 import yaml
-from dateutil import parser as dates
+from lxml.html import HtmlElement
 from markdown_it import MarkdownIt
-from markdown_it.tree import SyntaxTreeNode
+from markdown_it.token import Token
+from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.front_matter import front_matter_plugin
+from mdit_py_plugins.tasklists import tasklists_plugin
 
 from knowledge.readers.containers import text_of
-from knowledge.readers.document import Document
-from knowledge.readers.html import html_lines
-from knowledge.readers.outline import Outline
+from knowledge.readers.html import page_blocks, parse
+from knowledge.readers.model import Content, Paragraph
 
-_parser = MarkdownIt("commonmark").enable(["table", "strikethrough"]).use(front_matter_plugin)
+_parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
+_parser.use(front_matter_plugin).use(footnote_plugin, inline=False).use(tasklists_plugin)
 _TOML_FRONT_MATTER = re.compile(r"\A\+\+\+(\r?\n.*?\n)\+\+\+", re.DOTALL)
+# The parser leaves ~~「…」~~ alone when Japanese text touches it. GitHub also strikes out ~this~.
+_STILL_STRUCK = re.compile(r"~~(?=\S)([^~]{1,500})(?<=\S)~~|(?<![^\s(])~(?=[^\s/.])([^~]{1,200})(?<=[^\s(])~(?![\w/~])")
+_SWALLOWS_TEXT = re.compile(
+    r"<(title|textarea|xmp|iframe|noembed|noframes|plaintext|template|select|head|nav)>", re.IGNORECASE
+)
 
 
-def read_markdown(data: bytes, name: str) -> Document:
+def read_markdown(data: bytes) -> Content:
     markdown = _TOML_FRONT_MATTER.sub(
         lambda found: "---" + re.sub(r"(?m)^(\w+) *=", r"\1:", found[1]) + "---", text_of(data)
     )
-    blocks = SyntaxTreeNode(_parser.parse(markdown)).children
-    front = _front_matter(blocks[0].content) if blocks and blocks[0].type == "front_matter" else {}
-    first_heading = next((block for block in blocks if block.type == "heading"), None)
-    title_heading = first_heading if first_heading and first_heading.tag == "h1" else None
-    title = _inline(title_heading) if title_heading else str(front.get("title") or name)
+    notes: dict[str, object] = {}
+    tokens = _parser.parse(markdown, notes)
+    front = _front_matter(tokens[0].content) if tokens and tokens[0].type == "front_matter" else {}
+    _prepare(tokens)
+    page = parse(_parser.renderer.render(tokens, _parser.options, notes))
+    for each in page.xpath("//a[@class='footnote-backref']") + [
+        each for each in page.iter("ul", "ol") if _is_contents(each)
+    ]:
+        each.drop_tree()
+    blocks = page_blocks(page, lambda _: None)
+    first = next((block for block in blocks if isinstance(block, Paragraph) and block.level), None)
+    if first and first.level == 1:
+        first.is_title = True
+    return Content(blocks, front.pop("title", ""), front, is_named=True)
 
-    outline = Outline()
+
+def _prepare(tokens: Sequence[Token]) -> None:
     anchors: Counter[str] = Counter()
-    for block in blocks:
-        if block.type == "heading":
-            anchor = _anchor(_inline(block), anchors)
-            if block is not title_heading:
-                outline.heading(int(block.tag[1]), _inline(block), anchor)
-        elif not _is_table_of_contents(block):
-            outline.add(*_lines(block))
-    return outline.document(title, _date(front.get("updated") or front.get("lastmod") or front.get("date")))
+    for token, inline in pairwise(tokens):
+        if token.type == "heading_open":
+            words = "".join(part.content for part in inline.children or () if part.type in ("text", "code_inline"))
+            token.attrSet("id", _anchor(words, anchors))
+        for part in inline.children or ():
+            if part.type == "html_inline" and _SWALLOWS_TEXT.fullmatch(part.content):  # As in "git commit -m <title>".
+                part.type = "text"
+            elif part.type == "text" and "~" in part.content:
+                part.type, part.content = "html_inline", _STILL_STRUCK.sub(r"<s>\1\2</s>", escape(part.content))
 
 
-def _is_table_of_contents(block: SyntaxTreeNode) -> bool:
+def _is_contents(items: HtmlElement) -> bool:
     """A list of nothing but links into the same page."""
-    parts = [part for node in block.walk() if node.type == "inline" for part in node.children]
-    visible = [part for part in parts if _inline(part).strip()]
-    return (
-        block.type.endswith("_list")
-        and bool(visible)
-        and all(str(part.attrs.get("href", "")).startswith("#") for part in visible)
-    )
+    return not "".join(items.xpath(".//text()[not(ancestor::a[starts-with(@href, '#')])]")).strip()
 
 
-def _front_matter(text: str) -> dict[str, Any]:
+def _front_matter(text: str) -> dict[str, str]:
     try:
         fields = yaml.load(text, yaml.BaseLoader)
     except yaml.YAMLError:
         return {}
-    return fields if isinstance(fields, dict) else {}
-
-
-def _date(written: object) -> date | None:
-    try:
-        return dates.parse(str(written)).date()
-    except (ValueError, OverflowError):
-        return None
+    named = fields.items() if isinstance(fields, dict) else ()
+    values = ((name, value if isinstance(value, list) else [value]) for name, value in named)
+    return {
+        str(name).lower(): ", ".join(each for each in value[:20] if isinstance(each, str)) for name, value in values
+    }
 
 
 def _anchor(heading: str, used: Counter[str]) -> str:
@@ -74,40 +83,3 @@ def _anchor(heading: str, used: Counter[str]) -> str:
     slug = re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")
     used[slug] += 1
     return slug if used[slug] == 1 else f"{slug}-{used[slug] - 1}"
-
-
-def _lines(block: SyntaxTreeNode) -> Iterator[str]:
-    match block.type:
-        case "paragraph" | "heading":
-            yield _inline(block)
-        case "fence" | "code_block":
-            yield from block.content.splitlines()
-        case "html_block":
-            yield from html_lines(block.content)
-        case "table":
-            header, *rows = ([_inline(cell) for cell in row.children] for row in block.walk() if row.type == "tr")
-            for row in rows:
-                cells = zip(header, row, strict=False)
-                yield " | ".join(f"{column}: {cell}" if column else cell for column, cell in cells if cell)
-        case "bullet_list" | "ordered_list":
-            for number, item in enumerate(block.children, int(block.attrs.get("start", 1))):
-                first, *rest = list(_lines(item)) or [""]
-                yield f"{number}. {first}" if block.type == "ordered_list" else f"- {first}"
-                yield from (f"  {line}" for line in rest)
-        case _:
-            for child in block.children:
-                yield from _lines(child)
-
-
-def _inline(node: SyntaxTreeNode) -> str:
-    match node.type:
-        case "text" | "code_inline":
-            return node.content
-        case "softbreak" | "hardbreak":
-            return " "
-        case "html_inline":
-            return " " if node.content.startswith("<br") else ""
-        case "s":  # Struck-out text no longer holds.
-            return ""
-        case _:
-            return "".join(_inline(child) for child in node.children)

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING
 
 from knowledge.language.text import JAPANESE
 from knowledge.readers import limits
-from knowledge.readers.document import Document, ReaderFailed, Unreadable
-from knowledge.readers.outline import Outline, unwrap
+from knowledge.readers.document import ReaderFailed, Unreadable
+from knowledge.readers.lines import unwrap
+from knowledge.readers.model import Block, Content, Page, plain
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -54,16 +55,15 @@ def recognise(picture: "Image") -> list[str]:
     return [_SPACE_IN_JAPANESE.sub("", block) for block in blocks if block]
 
 
-def read_picture(data: bytes, name: str) -> Document:
+def read_picture(data: bytes) -> Content:
     from PIL import Image, ImageOps, ImageSequence
 
     if not ocr_languages():
         raise Unreadable("scan")
-    outline = Outline()
+    blocks: list[Block] = []
     with Image.open(io.BytesIO(data)) as picture:
         limits.check_count(getattr(picture, "n_frames", 1), limits.MOST_PAGES, "too_many_pages")
         for number, frame in enumerate(ImageSequence.Iterator(picture), 1):
             limits.restart_clock()
-            outline.page(number)
-            outline.add(*recognise(ImageOps.exif_transpose(frame)))
-    return outline.document(name)
+            blocks += (Page(number), *map(plain, recognise(ImageOps.exif_transpose(frame))))
+    return Content(blocks)

@@ -1,15 +1,19 @@
+from collections.abc import Iterator
+
 from knowledge.readers.containers import text_of
-from knowledge.readers.document import Document
-from knowledge.readers.outline import Outline, unwrap
+from knowledge.readers.lines import unwrap
+from knowledge.readers.model import Block, Content, Paragraph, Span
 
 # Editors and mail programs wrap at about 72 bytes; a much shorter line was ended on purpose.
 _WRAPPED = range(60, 125)
 
 
-def read_text(data: bytes, name: str) -> Document:
-    outline = Outline()
-    outline.add(*paragraphs(text_of(data)))
-    return outline.document(name)
+def read_text(data: bytes) -> Content:
+    return Content(text_blocks(text_of(data)))
+
+
+def text_blocks(text: str) -> Iterator[Block]:
+    return (Paragraph([Span(line)], keeps_spaces=True) for line in paragraphs(text))
 
 
 def paragraphs(text: str) -> list[str]:

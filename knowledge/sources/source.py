@@ -22,6 +22,8 @@ class Source:
     include: tuple[str, ...] = ()
     """Patterns as in .gitignore, in any letter case. None means every file."""
     exclude: tuple[str, ...] = ()
+    encoding: str | None = None
+    """Of its text files that are not Unicode."""
 
     def takes(self, path: str) -> bool:
         return (not self.include or _matches(self.include, path)) and not self.excludes(path)

@@ -40,9 +40,9 @@ class WatchList:
     """Cells that were left out, each with its cause. One such cell must not cost anyone the day's digest."""
 
 
-def read_watch_list(path: Path) -> WatchList:
+def read_watch_list(path: Path, encoding: str | None = None) -> WatchList:
     """Raises `Unreadable` or `Unusable`."""
-    sheets = read_sheets(path)
+    sheets = read_sheets(path, encoding)
     problems: list[Problem] = []
     vendors: dict[str, Vendor] = {}
     for sheet in sheets:
@@ -98,7 +98,7 @@ def _vendors(sheet: Sheet, where: str, problems: list[Problem]) -> Iterator[Vend
         is_no_vendor = filled.keys() <= {"name", "spend", "currency"} and (not key_of(name) or is_total)
         if is_no_vendor or cells == headings or name.startswith(("# ", "※")):
             continue
-        if not key_of(name) or len(name) > LONGEST_NAME:
+        if not key_of(name) or len(name) > LONGEST_NAME or name.startswith("="):  # A formula never worked out.
             problems.append(Problem("bad_name", {"most": LONGEST_NAME}, row.place))
         else:
             yield _vendor(name, row)

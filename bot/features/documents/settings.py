@@ -5,7 +5,7 @@ from typing import Self
 
 from pydantic import field_validator, model_validator
 
-from bot.app.section import Location, Section, Url, channel
+from bot.app.section import Encoding, Location, Section, Url, channel
 from bot.app.settings import Settings
 from knowledge.audience import COMPANY, PUBLIC
 from knowledge.sources.source import Source, compiled
@@ -17,6 +17,7 @@ class Documents(Section):
     audience: str = COMPANY
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
+    encoding: Encoding | None = None
 
     @field_validator("include", "exclude", mode="before")
     @classmethod
@@ -44,7 +45,7 @@ class Documents(Section):
 
     def source(self, home: Path) -> Source:
         name = Path(os.path.relpath(self.path, home)).as_posix()
-        return Source(name, self.path, self.audience, self.url, self.include, self.exclude)
+        return Source(name, self.path, self.audience, self.url, self.include, self.exclude, encoding=self.encoding)
 
 
 class DocumentSettings(Settings):

@@ -25,7 +25,7 @@ def check_risk(core: Core) -> Iterator[Finding]:
         yield unused("Risk digest", "[risk] is not set.")
         return
     try:
-        watched = open_watch_list(risk.watchlist, "en") if risk.watchlist else WatchList()
+        watched = open_watch_list(risk.watchlist, "en", risk.encoding) if risk.watchlist else WatchList()
     except JibikiError as error:
         yield failed(
             "Watch list", str(error), "Correct the file, or [risk] watchlist, which is relative to jibiki.toml."

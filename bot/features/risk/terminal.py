@@ -14,7 +14,8 @@ from bot.cli.terminal import out, printable
 from bot.features.risk.phrasing import MOST_LINKS, Phrasing, is_quotation
 from graphs.risk.desk import Preview
 from graphs.risk.digest import Digest, Item
-from knowledge.news.article import Article, moment_of
+from knowledge.language.moments import moment_of
+from knowledge.news.article import Article
 
 _COLUMNS = "date event title summary lenses company level uncertain matched_by reason knock_on mitigation quote sources"
 

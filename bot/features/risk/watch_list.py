@@ -13,13 +13,13 @@ from knowledge.watchlist.problems import Problem, Unusable
 
 def watch_list(settings: Settings) -> WatchList:
     """Read afresh each time, so that an edit needs no restart."""
-    path = RiskSettings.of(settings).risk.watchlist
-    return open_watch_list(path, settings.language) if path else WatchList()
+    risk = RiskSettings.of(settings).risk
+    return open_watch_list(risk.watchlist, settings.language, risk.encoding) if risk.watchlist else WatchList()
 
 
-def open_watch_list(path: Path, language: Language) -> WatchList:
+def open_watch_list(path: Path, language: Language, encoding: str | None = None) -> WatchList:
     try:
-        return read_watch_list(path)
+        return read_watch_list(path, encoding)
     except Unreadable as error:
         cause = why_unread(language, *error.causes)
         raise JibikiError(say(language, "watch_list.unreadable", path=path, cause=cause)) from error

@@ -125,13 +125,13 @@ def test_bad_files_are_named_each_time_but_parsed_once_and_the_rest_are_indexed(
         "scan.pdf": pdf(Image.new("L", (9, 9))),
     }
     write_files(
-        "docs", bad | {"good.md": "Fine.", "part.zip": zipped({"a.txt": "Kept.", "b.doc": "x"}), "logo.png": "x"}
+        "docs", bad | {"good.md": "Fine.", "part.zip": zipped({"a.txt": "Kept.", "b.pages": "x"}), "logo.png": "x"}
     )
     index = make_index()
     for report in (index.sync(), index.sync()):
         assert [(skip.path, why_unread("en", *skip.causes)[:13], skip.is_partial) for skip in report.skipped] == [
             *(("bad.xlsx", "it is damaged", False), ("locked.pdf", "it needs a pa", False)),
-            *(("part.zip", "b.doc: Jibiki", True), ("scan.pdf", "it is a scan,", False)),
+            *(("part.zip", "b.pages: Jibiki", True), ("scan.pdf", "it is a scan,", False)),
         ]
         assert report.others == {".png": 1}
     assert len(parsed) == 5

@@ -23,6 +23,7 @@ from knowledge.readers import grid, limits
 from knowledge.readers.document import Unreadable
 from knowledge.readers.formats import read
 from knowledge.readers.ocr import ocr_languages
+from knowledge.readers.rows import Rows
 from tests.files import JAPANESE, MINCHO, pdf, saved, slide_table, typeset, word_table, xlsx, zipped
 
 needs_ocr = pytest.mark.skipif(not ocr_languages(), reason="Tesseract with English and Japanese is not installed")
@@ -97,7 +98,7 @@ def test_names_in_two_rows_are_joined_and_the_sheet_is_cited():
 @given(st.lists(st.lists(st.sampled_from(["", "word", "7"]), max_size=4), max_size=8), st.sets(st.integers(0, 7)))
 def test_no_cell_of_a_table_is_lost(rows, marked):
     cells = {(r, c): text and f"{text}{r}{c}" for r, row in enumerate(rows) for c, text in enumerate(row)}
-    text = "\n".join(grid.Table(grid.grid_of(cells, (), marked)).lines())
+    text = "\n".join(line.text for line in Rows(grid.grid_of(cells, (), marked)).lines())
     assert all(cell in text for cell in cells.values())
 
 
@@ -115,8 +116,8 @@ def test_pdf_sections_name_their_heading_and_page_and_paragraphs_are_whole():
     read = document(
         "a.pdf", typeset(Paragraph("Travel", STYLES["h1"]), *(Paragraph(prose, STYLES["BodyText"]) for _ in range(2)))
     )
-    assert [(section.headings, section.anchor) for section in read.sections] == [
-        *((("Travel", "p. 1"), "page=1"), (("Travel", "p. 2"), "page=2"))
+    assert [(read.title, *section.headings, section.anchor) for section in read.sections] == [
+        *(("Travel", "p. 1", "page=1"), ("Travel", "p. 2", "page=2"))
     ]
     assert read.sections[0].text.split("\n")[0] == prose.strip()
 
@@ -160,9 +161,9 @@ def test_pdf_cells_that_wrap_stay_in_their_rows():
 def test_pdf_heading_of_two_lines_is_one_and_a_list_of_terms_has_no_column_names():
     terms = Table([["PTO", "Paid time off"], ["WFH", "Work from home"], ["OOO", "Out of office"]], 150)
     body = Paragraph("These are used in all of our calendars and messages.")
-    (section,) = document("a.pdf", typeset(Paragraph("Our words<br/>explained", STYLES["Title"]), body, terms)).sections
-    assert section.headings == ("Our words explained", "p. 1")
-    assert section.text.endswith("PTO | Paid time off\nWFH | Work from home\nOOO | Out of office")
+    read = document("a.pdf", typeset(Paragraph("Our words<br/>explained", STYLES["Title"]), body, terms))
+    assert read.title == "Our words explained"
+    assert read.text.endswith("PTO | Paid time off\nWFH | Work from home\nOOO | Out of office")
 
 
 def test_pdf_running_heads_watermarks_and_overprinting_are_not_text():
@@ -341,8 +342,9 @@ def nested(depth):
         ("a.pdf", pdf("Pay.", encrypt="secret"), None, "needs a password"),
         ("a.docx", b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), None, "needs a password"),
         ("a.pdf", pdf("Pay.")[:300], None, "damaged"),
-        ("a.pptx", xlsx([["a"]]), None, "is not a PPTX file"),
-        ("a.doc", "x", None, "save it as DOCX"),
+        ("a.pptx", zipped({"a.txt": "x"}), None, "is not a PPTX file"),
+        ("a.doc", "x", None, "is not a Word file"),
+        ("a.pages", "x", None, "save it as DOCX"),
         ("a.txt", "", None, "no text"),
         ("a.html", "<script>app()</script>", None, "no text"),
         ("a.zip", nested(4), None, "inside more than 3"),

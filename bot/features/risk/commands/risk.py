@@ -32,7 +32,8 @@ def command(
     inputs = [path for path in (watchlist, settings.risk.watchlist, articles) if path]
     if csv and csv.exists() and any(path.exists() and csv.samefile(path) for path in inputs):
         raise JibikiError(f"--csv is where the digest is saved, and would overwrite {csv}. Name another file.")
-    watched = open_watch_list(watchlist, settings.language) if watchlist else watch_list(settings)
+    encoding = RiskSettings.of(settings).risk.encoding
+    watched = open_watch_list(watchlist, settings.language, encoding) if watchlist else watch_list(settings)
     for problem in watched.problems:
         err.print(explain(problem, settings.language))
     given = list(read_json_lines(articles, GivenArticle)) if articles else None

@@ -111,10 +111,12 @@ def test_skips_stored_as_sentences_are_shown_and_not_told_again(start_bot, slack
 
 def test_causes_are_told_in_japanese(start_bot, slack, write_files):
     slack.add_channel("CADMIN", ["UANN"])
-    finish_copying(write_files("docs", {"a.zip": zipped({"a.md": "Text.", "b.doc": "x", "c.pdf": LOCKED})}))
+    finish_copying(write_files("docs", {"a.zip": zipped({"a.md": "Text.", "b.pages": "x", "c.pdf": LOCKED})}))
     keep_in_sync(start_bot(documents=SOURCES[:1], admin_channel="#admin", language="ja"))
     told = shown(*slack.posts("CADMIN"))
-    assert "b.doc: .doc ファイルには対応していません。DOCX 形式で保存してください; c.pdf: パスワードが必要です" in told
+    assert (
+        "b.pages: .pages ファイルには対応していません。DOCX 形式で保存してください; c.pdf: パスワードが必要です" in told
+    )
 
 
 def test_admins_hear_once_that_the_embedder_stopped_the_sync(start_bot, slack, write_files, monkeypatch):

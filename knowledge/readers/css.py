@@ -1,0 +1,112 @@
+"""The part of a page's style sheets that decides what is seen."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import Any
+
+from knowledge.readers.model import Look
+from knowledge.readers.xml import Element
+
+Declarations = dict[str, str]
+
+_MATTERS = re.compile(
+    r"display|visibility|line-through|vertical-align|font|opacity|color|background|mso-hide|list-style|indent|left|height|position"
+)
+_LENGTH = re.compile(r"(-?\d*\.?\d+)([a-z%]*)")
+_POINTS = {"pt": 1, "px": 0.75, "": 0.75, "em": 12, "rem": 12, "%": 0.12}
+
+
+class StyleSheet:
+    def __init__(self, page: Element, sheets: Iterable[str]) -> None:
+        self._found: dict[Element, Declarations] = {}
+        rules = [rule for sheet in sheets for rule in _rules(sheet)]
+        if not rules:
+            return
+        import cssselect2
+
+        matcher = cssselect2.Matcher()
+        for selector, declarations in rules:
+            matcher.add_selector(selector, declarations)
+        for wrapped in cssselect2.ElementWrapper.from_html_root(page).iter_subtree():
+            if matches := matcher.match(wrapped):
+                self._found[wrapped.etree_element] = {
+                    k: v for *_, pseudo, each in matches if not pseudo for k, v in each.items()
+                }
+
+    def of(self, element: Element) -> Declarations:
+        own = element.get("style")
+        return self._found.get(element, {}) | _declarations(own) if own else self._found.get(element, {})
+
+
+def is_out_of_sight(style: Declarations) -> bool:
+    if style.get("display") == "none" or style.get("mso-hide") == "all" or _points(style.get("opacity")) == 0:
+        return True
+    is_flat = (
+        0 in (_points(style.get("height")), _points(style.get("max-height"))) and style.get("overflow") == "hidden"
+    )
+    return is_flat or any((_points(style.get(side)) or 0) < -700 for side in ("left", "text-indent", "margin-left"))
+
+
+def restyled(look: Look, style: Declarations) -> Look:
+    if "visibility" in style:
+        look = look._replace(hidden=style["visibility"] in ("hidden", "collapse"))
+    if "line-through" in style.get("text-decoration", "") + style.get("text-decoration-line", ""):
+        look = look._replace(struck=True)
+    if (position := style.get("vertical-align", "").split(" ")[0]) in ("super", "sub"):
+        look = look._replace(script="super" if position == "super" else "sub")
+    elif style.get("position") == "relative" and (
+        top := _points(style.get("top")) or -(_points(style.get("bottom")) or 0)
+    ):
+        look = look._replace(script=("super" if top < 0 else "sub") if "font-size" in style else look.script)
+    if weight := style.get("font-weight"):
+        look = look._replace(bold=weight.startswith("bold") or weight[0] in "6789")
+    if "color" in style:
+        look = look._replace(colour=colour_of(style["color"]), hidden=look.hidden or style["color"] == "transparent")
+    paint = style.get("background-image") or style.get("background-color") or style.get("background")
+    if paint and paint not in ("none", "transparent", "inherit"):
+        look = look._replace(background=colour_of(paint))
+    if "font-size" in style:
+        look = look._replace(size=_points(style["font-size"]))
+    return look._replace(font=style["font-family"].split(",")[0]) if "font-family" in style else look
+
+
+@lru_cache(1000)
+def colour_of(written: str) -> int | None:
+    from tinycss2.color3 import parse_color
+
+    found = parse_color(written)
+    if found is None or isinstance(found, str) or found.alpha < 1:
+        return None
+    return int.from_bytes(bytes(max(min(round(255 * part), 255), 0) for part in found[:3]), "big")
+
+
+def _points(length: str | None) -> float | None:
+    found = _LENGTH.fullmatch(length or "")
+    return float(found[1]) * _POINTS[found[2]] if found and found[2] in _POINTS else None
+
+
+@lru_cache(10_000)
+def _declarations(written: str) -> Declarations:
+    import tinycss2
+
+    found = tinycss2.parse_blocks_contents(written, skip_comments=True, skip_whitespace=True)
+    return {
+        each.lower_name: tinycss2.serialize(each.value).strip().lower() for each in found if each.type == "declaration"
+    }
+
+
+def _rules(sheet: str) -> Iterator[tuple[Any, Declarations]]:
+    """Those for a screen of any size."""
+    import cssselect2
+    import tinycss2
+
+    for rule in tinycss2.parse_stylesheet(sheet, skip_comments=True, skip_whitespace=True):
+        if rule.type == "at-rule" and rule.content and tinycss2.serialize(rule.prelude).strip() in ("screen", "all"):
+            yield from _rules(tinycss2.serialize(rule.content))
+        elif rule.type == "qualified-rule" and _MATTERS.search(written := tinycss2.serialize(rule.content)):
+            try:
+                selectors = cssselect2.compile_selector_list(rule.prelude)
+            except cssselect2.SelectorError:  # A browser skips it too.
+                continue
+            yield from ((selector, _declarations(written)) for selector in selectors)

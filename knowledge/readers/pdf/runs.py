@@ -1,0 +1,195 @@
+"""Joins words into runs of text on one line."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from knowledge.language.text import JAPANESE
+from knowledge.readers.inline import lines_of
+from knowledge.readers.lines import Line
+from knowledge.readers.model import Span
+from knowledge.readers.pdf.drawn import RIGHT_TO_LEFT, Word
+
+_WIDE = re.compile(f"[{JAPANESE}\u2e80-\u2fdf\u3001-\u303f\u30fb\ufe10-\ufe48\uff01-\uff60]")
+_KANA = re.compile("[ぁ-ゖァ-ヺー ]+")
+_SYMBOL_BULLET = re.compile("^[\ue000-\uf8ff](?= |$)")
+_LEFT_TO_RIGHT = re.compile(r"[$€£₪]?[\w](?:[\w .,:/@%+-]*[\w%])?")
+WIDEST_SPACE = 0.9
+"""In sizes of type. A wider gap parts two cells or columns."""
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    """Text on one line. In vertical writing the page is turned, so that lines still go from top to bottom."""
+
+    line: Line
+    left: float
+    right: float
+    top: float
+    size: float
+    order: int
+    vertical: bool = False
+    bold: bool = False
+    sideways: bool = False
+
+    @property
+    def text(self) -> str:
+        return self.line.text
+
+
+def runs_of(words: Sequence[tuple[int, Word]]) -> list[Run]:
+    """Each word comes with its place in the order of drawing."""
+    groups = list(_groups(words))
+    mostly_vertical = 2 * sum(len(group) for _, group, vertical in groups if vertical) > sum(
+        len(word.glyphs) for _, word in words
+    )
+    found = (
+        _run(order, group, vertical or (mostly_vertical and sum(len(w.glyphs) for w in group) <= 2))
+        for order, group, vertical in groups
+    )
+    runs = [run for run in found if run]
+    return [
+        run
+        for at, run in enumerate(runs)
+        if not (_KANA.fullmatch(run.text) and _is_ruby(run, runs[max(at - 30, 0) : at + 30]))
+    ]
+
+
+def _groups(words: Sequence[tuple[int, Word]]) -> Iterator[tuple[int, list[Word], bool]]:
+    group: list[Word] = []
+    first, vertical = 0, False
+    for order, word in words:
+        if group and _is_overprint(group[-1], word):
+            continue
+        if group and not vertical and _is_beside(group[-1], word):
+            group.append(word)
+        elif group and (vertical or len(group) == 1) and _is_below(group[-1], word, vertical):
+            group.append(word)
+            vertical = True
+        else:
+            if group:
+                yield first, group, vertical
+            first, group, vertical = order, [word], False
+    if group:
+        yield first, group, vertical
+
+
+def _is_overprint(last: Word, word: Word) -> bool:
+    """Text is made bold by drawing it twice."""
+    near = word.ink.size / 8
+    return (
+        last.glyphs == word.glyphs
+        and last.ink is not word.ink
+        and abs(last.box.left - word.box.left) < near > abs(last.box.top - word.box.top)
+    )
+
+
+def _is_beside(last: Word, word: Word) -> bool:
+    size = max(last.ink.size, word.ink.size)
+    if last.ink.sideways or word.ink.sideways or abs(last.ink.baseline - word.ink.baseline) > 0.62 * size:
+        return False
+    if last.ink is word.ink and abs(last.box.top - word.box.top) > size / 2:
+        return False
+    return (
+        last.edges[-1] - size / 4 < word.box.left < last.box.right + WIDEST_SPACE * size
+        and word.box.right > last.box.right - size / 8
+    )
+
+
+def _is_below(last: Word, word: Word, is_vertical: bool) -> bool:
+    size = max(last.ink.size, word.ink.size)
+    (x0, y0), (x1, y1) = last.box.middle, word.box.middle
+    gap = max(word.box.top - last.box.bottom, last.box.top - word.box.bottom)
+    if last.ink.sideways and word.ink.sideways:
+        return abs(x1 - x0) < size / 2 and gap < WIDEST_SPACE * size
+    is_wide = all(len(each.glyphs) == 1 and _WIDE.match(each.glyphs[0]) for each in (last, word))
+    if is_vertical:
+        return abs(x1 - x0) < 0.7 * size and y1 > y0 and gap < WIDEST_SPACE * size and word.box.width < 1.6 * size
+    return is_wide and abs(x1 - x0) < size / 3 and size / 2 < y1 - y0 < 1.15 * size
+
+
+def _run(order: int, words: list[Word], vertical: bool) -> Run | None:
+    main = max(
+        words,
+        key=lambda word: (
+            len(word.glyphs) > 2 or _WIDE.match(word.glyphs[0]) is not None,
+            word.ink.size,
+            len(word.glyphs),
+        ),
+    )
+    spans = list(_spans(words, main, vertical))
+    if RIGHT_TO_LEFT.search("".join(span.text for span in spans)):
+        spans = _in_reading_order(words, spans)
+    if not (lines := lines_of(spans)):
+        return None
+    line, size = lines[0]._replace(text=_SYMBOL_BULLET.sub("•", lines[0].text)), main.ink.size
+    bold, sideways = all(word.look.bold for word in words), all(word.ink.sideways for word in words)
+    if vertical:
+        left, right = min(word.box.top for word in words), max(word.box.bottom for word in words)
+        return Run(line, left, right, -main.box.middle[0] - size / 2, size, order, True, bold, sideways)
+    return Run(
+        line, words[0].box.left, words[-1].box.right, main.ink.baseline - 0.8 * size, size, order, False, bold, sideways
+    )
+
+
+def _spans(words: list[Word], main: Word, vertical: bool) -> Iterator[Span]:
+    last: Word | None = None
+    for word in words:
+        text, look, ink = "".join(word.glyphs), word.look, word.ink
+        if not vertical and ink is not main.ink:
+            rise = (main.ink.baseline - ink.baseline) / main.ink.size
+            is_smaller = ink.size < 0.9 * main.ink.size
+            if rise > (0.15 if is_smaller else 0.25) or (rise < -0.07 and is_smaller):
+                look = look._replace(script="super" if rise > 0 else "sub")
+        if last and _is_spaced(last, word, vertical):
+            is_within = last.look.url == look.url
+            yield Span(
+                " ",
+                look._replace(struck=False, hidden=False, url=look.url * is_within)
+                if look.struck or look.hidden or look.url
+                else look,
+            )
+        yield Span(
+            text if text.isascii() else text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "ignore"), look
+        )
+        last = word
+
+
+def _is_spaced(last: Word, word: Word, vertical: bool) -> bool:
+    """Japanese is often spread out, with no space meant."""
+    if word.space == " ":
+        return True
+    if vertical and not word.ink.sideways:
+        return False
+    gap = (word.box.left - last.box.right) / max(word.ink.size, last.ink.size)
+    if _WIDE.match(last.glyphs[-1]) or _WIDE.match(word.glyphs[0]):
+        return gap > 0.3 and last.glyphs[-1].isdigit() and word.glyphs[0].isdigit()
+    return bool(word.space) if last.ink is word.ink or vertical else gap > 0.13
+
+
+def _in_reading_order(words: list[Word], spans: list[Span]) -> list[Span]:
+    """From the order on the page. Numbers and Latin words within Hebrew or Arabic keep theirs."""
+    parts = iter(words)
+    glyphs = [Span(glyph, span.look) for span in spans for glyph in ([" "] if span.text == " " else next(parts).glyphs)]
+    kinds = "".join("\0" if RIGHT_TO_LEFT.match(glyph.text) else glyph.text[0] for glyph in glyphs)
+    if 2 * kinds.count("\0") < sum(map(str.isalpha, kinds)):
+        turned = re.finditer("\0([\0 ]*\0)?", kinds)
+    else:
+        glyphs.reverse()
+        turned = _LEFT_TO_RIGHT.finditer(kinds[::-1].replace("%", "0").replace("$", "0"))
+    for found in turned:
+        glyphs[found.start() : found.end()] = glyphs[found.start() : found.end()][::-1]
+    return [
+        Span("".join(glyph.text for glyph in alike), look) for look, alike in groupby(glyphs, lambda glyph: glyph.look)
+    ]
+
+
+def _is_ruby(run: Run, others: Sequence[Run]) -> bool:
+    """The reading of a kanji, in small kana just above it."""
+    return any(
+        run.size < 0.65 * other.size
+        and 0 < other.top - run.top < 0.9 * other.size
+        and other.left - other.size < run.left < other.right
+        for other in others
+    )
