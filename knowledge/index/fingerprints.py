@@ -30,8 +30,16 @@ def mark_of(text: str) -> int:
 
 
 def sentence_marks(passages: Iterable[str]) -> set[int]:
-    sentences = (text[start:end] for text in passages for start, end in sentence_spans(text))
-    return {mark_of(sentence) for sentence in sentences if reading_length(sentence) >= _SHORTEST_SENTENCE}
+    """A short sentence turns up anywhere, so a passage of nothing else, such as a list of names, counts as one."""
+    marks: set[int] = set()
+    for text in passages:
+        sentences = [text[start:end] for start, end in sentence_spans(text)]
+        marks.update(map(mark_of, list(filter(_is_telling, sentences)) or filter(_is_telling, [text])))
+    return marks
+
+
+def _is_telling(text: str) -> bool:
+    return reading_length(text) >= _SHORTEST_SENTENCE
 
 
 def name_mark(path: str) -> int:

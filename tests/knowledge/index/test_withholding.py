@@ -79,6 +79,12 @@ def test_a_file_that_left_is_recognised_when_it_turns_up_later(index):
     assert for_staff(index) == set()
 
 
+def test_a_list_of_short_lines_is_recognised_in_an_archive(index):
+    write("docs/hr/leavers.txt", "Ann Lee\n\nBo Chan\n\nCy Dunn")
+    write("docs/all.zip", zipped({"a.txt": Path("docs/hr/leavers.txt").read_text()}))
+    assert for_staff(index) == set()
+
+
 def test_a_copy_over_an_open_file_stops_it_answering_until_it_is_put_back(index):
     copy("docs/hr/pay.md", "docs/it/vpn.md")
     index.sync()
