@@ -60,7 +60,9 @@ class Office(ExitStack):
 
     def ask(self, **options: bool) -> dict:
         number = len(self.asked)
-        text = f"What is the {THINGS[number % len(THINGS)]} limit for trip {number}?"
+        text = (
+            f"What is the {THINGS[number % len(THINGS)]} limit for trip {1000 + number}?"  # Like no figure on a page.
+        )
         self.asked.append(self.slack.mention(text, f"U{number % _PEOPLE}", f"C{number % _CHANNELS}", **options))
         return self.asked[-1]
 
