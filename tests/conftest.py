@@ -14,6 +14,7 @@ from bot.app.core import Core
 from bot.app.features import migration_folders
 from bot.app.settings import load_settings, whole_endpoints
 from bot.app.tools import warm_up
+from bot.features.answers import answering
 from bot.features.answers.demo import HANDBOOK
 from bot.features.documents.services import index_of
 from bot.runtime import catch_up
@@ -225,6 +226,7 @@ def write_files(tmp_path):
 def slack(monkeypatch):
     monkeypatch.setattr(pacing, "MINUTE_SECONDS", 0.1)  # The fake enforces no tiers unless a test asks it to.
     monkeypatch.setattr(opening, "PLACEHOLDER_AFTER_SECONDS", 60)  # A busy machine must not change what is shown.
+    monkeypatch.setattr(answering, "SILENT_SECONDS", 90)
     monkeypatch.setattr(catch_up, "BEFORE_FIRST_START", timedelta(0))  # It would cost every test a second.
     with FakeSlack() as fake:
         os.environ.update(SLACK_BOT_TOKEN=BOT_TOKEN, SLACK_APP_TOKEN=APP_TOKEN)

@@ -30,11 +30,11 @@ def call(method: Callable[..., SlackResponse], **arguments: Any) -> Any:
 
 def result_of(work: Future[Result]) -> Result:
     left = seconds_left()
-    if not wait([work], _SHORT_WAIT_SECONDS if left is None else left).done:
-        if left is not None:
-            raise SlackBusy("too slow")
+    if not wait([work], _SHORT_WAIT_SECONDS if left is None else min(left, _SHORT_WAIT_SECONDS)).done:
         with standing_aside():
-            wait([work])
+            wait([work], seconds_left())
+        if not work.done():
+            raise SlackBusy("too slow")
     return work.result()
 
 

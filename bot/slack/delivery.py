@@ -89,6 +89,15 @@ class Delivery:
             with self.database.transaction() as sql:
                 insert_new(sql, deliveries, {"key": key, "ts": "file", "at": now()})
 
+    def wait_out_an_outage(self) -> bool:
+        """True if all of Slack was down, and is back. Raises SlackBusy if it stays down."""
+        try:
+            call(self.client.auth_test)
+        except SlackBusy:
+            call_patiently(self.client.auth_test)
+            return True
+        return False
+
     def direct_channel(self, user: str) -> str:
         return str(call_patiently(self.client.conversations_open, users=user)["channel"]["id"])
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partial
 
 from bot.app.bindings import BoundDirectory
 from bot.app.context import Bot
@@ -25,6 +26,7 @@ from bot.slack.api import SlackBusy, SlackRefused
 from bot.slack.blocks import notice
 from bot.slack.delivery import Delivery
 from bot.slack.directory import Room
+from bot.slack.waiting import seconds_left, within
 from bot.wording import say
 from graphs.answer.answerer import Answerer
 from graphs.answer.outcome import Failed, HandedOver
@@ -38,6 +40,9 @@ from knowledge.store.database import Database
 from knowledge.store.schema import now
 
 _WORKING = "eyes"
+SILENT_SECONDS = 15
+"""An asker who has waited this long for the list of people is told why."""
+_LAST_LOOK_SECONDS = 1
 _MOST_SEARCHES = 3
 # A job that is resumed later searches again, since the settings may have changed. Its model calls are logged.
 _RUN_STAYS_GOOD = timedelta(seconds=30)
@@ -104,7 +109,7 @@ class Replier:
     def _run_for_real_audience(self, asked: StoredQuestion) -> tuple[Room, Run | None]:
         """Looks at the room before and after, and searches again if Slack then knows better or people have changed."""
         began = time.monotonic()
-        room = self.directory.room(asked.channel, shared=asked.is_shared)
+        room = self._look_at_room(asked)
         run = load_run(self.database, asked.id)
         if run and (run.shortfalls or run.question.audience != room.audience or now() - run.at > _RUN_STAYS_GOOD):
             run = None
@@ -113,11 +118,26 @@ class Replier:
             own = self._own_audience(asked, room)
             run = run or self._run_for_room(asked, room, own)
             self.directory.read_again(asked.channel, _labels_shown(run) if run else (), began)
-            before, room = room, self.directory.room(asked.channel, shared=asked.is_shared)
+            before, room = room, self._look_at_room(asked)
             if room == before and own == self._own_audience(asked, room):
                 return room, run
             run = None
         raise SlackBusy("the channel's members keep changing")
+
+    def _look_at_room(self, asked: StoredQuestion) -> Room:
+        """It waits, rather than go by an unknown room, while Slack is only slow or is down altogether."""
+        look = partial(self.directory.room, asked.channel, shared=asked.is_shared)
+        with within(SILENT_SECONDS):
+            room, is_slow = look(), not seconds_left()
+        if room.is_known or not (self.delivery.wait_out_an_outage() or is_slow):
+            return room
+        with within(_LAST_LOOK_SECONDS):
+            if (room := look()).is_known:
+                return room
+        if is_slow:
+            text = say(language_of(asked.text), "conversation.reading_members")
+            tell_asker(self.delivery, f"later:{asked.id}", asked, notice(text))
+        return look()
 
     def _own_audience(self, asked: StoredQuestion, room: Room) -> Audience:
         return room.audience if asked.moved_from else self.directory.audience_of(asked.asker)

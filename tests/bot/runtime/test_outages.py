@@ -18,7 +18,7 @@ from knowledge import true_time
 from knowledge.store.schema import now
 from tests.fakes.server import DROP
 from tests.fakes.slack import eventually, shown
-from tests.fakes.slack_api import SERVER_ERROR
+from tests.fakes.slack_api import SCOPES, SERVER_ERROR
 
 LEAVE = "How many days of paid leave do I get?"
 
@@ -64,6 +64,16 @@ def test_it_is_not_ready_while_it_could_not_reply(slack, monitor):
     slack.scopes.add("chat:write")
     assert "20 days" in shown(slack.reply_to(question))
     eventually(lambda: not monitor.why_not_ready())
+
+
+def test_question_asked_during_an_outage_is_answered_where_it_was_asked(slack, start_bot, settle):
+    start_bot()
+    settle()
+    slack.broken = dict.fromkeys([*SCOPES, "auth.test"], SERVER_ERROR)
+    probes, question = slack.calls("auth.test"), slack.mention(LEAVE)
+    eventually(lambda: slack.calls("auth.test") > probes + 1)
+    slack.broken = {}
+    assert "20 days" in shown(slack.reply_to(question))
 
 
 def test_it_waits_for_slack_at_the_start(slack, start_bot):

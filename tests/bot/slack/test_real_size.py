@@ -6,6 +6,7 @@ import threading
 
 import pytest
 
+from bot.features.answers import answering
 from bot.runtime import jobs
 from bot.slack import opening, pacing
 from tests.fakes.openai import judged
@@ -129,6 +130,16 @@ def test_questions_that_wait_for_the_list_hold_up_no_other(slack, start_bot, hol
     assert slack.posts() == []
     release()
     assert all(is_answered(slack, question) for question in waiting)
+
+
+def test_asker_who_waits_long_for_the_list_is_told_why_and_answered_there(slack, start_bot, hold_back, monkeypatch):
+    monkeypatch.setattr(answering, "SILENT_SECONDS", 0.1)
+    slack.add_crowd(100)
+    release = hold_back("users.list")
+    start_bot()
+    assert "I will answer here" in shown(slack.reply_to(question := slack.mention(LEAVE)))
+    release()
+    assert "20 days" in shown(slack.reply_to(question, 2))
 
 
 def test_thread_that_names_300_people_needs_none_of_their_names(slack, strict, start_bot, hold_back):
