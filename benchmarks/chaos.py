@@ -96,9 +96,12 @@ class Chaos:
         slack.be_strict(latency=0.02)
         (office.folder / "vendors.csv").write_text("name\nHokuto Steel\n")
         office.model.script |= analyst.SCRIPT | {"Commentary": {"text": ""}, "Grades": _grade}
-        for number in range(_FILLER_PAGES):  # Named so that they are read before the pages with the answers.
-            (office.folder / "docs" / f"a{number}.md").write_text(f"# Room R{number}X\nIt has a whiteboard.")
-        documents = [{"path": "docs"}]
+        # These make the first sync long enough to be cut short. Nobody may read them, which keeps searches cheap.
+        (office.folder / "archive").mkdir()
+        for number in range(_FILLER_PAGES):
+            (office.folder / "archive" / f"{number}.md").write_text(f"# Room R{number}X\nIt has a whiteboard.")
+        archivists = slack.add_channel("CARCHIVE", [], is_private=True)
+        documents = [{"path": "archive", "audience": archivists}, {"path": "docs"}]
         for secret in self.secrets:
             slack.add_channel(secret.channel, [slack.add_user("UOWNER")], is_private=True)
             path = f"docs/{secret.subject}" if secret in self._to_rename else secret.subject
@@ -143,6 +146,8 @@ class Chaos:
         total = _FILLER_PAGES + len(THINGS) + len(self.secrets)
         self.counts[f"Pages read, of {total}, at the kill in the first sync"] = self._pages_read()
         self._wait(300, until=lambda: bool(self.office.slack.hub.sockets))
+        self._ask(mentions)
+        self._wait(300, until=lambda: self._pages_read() == total)
 
     def _pages_read(self) -> int:
         with self.database.transaction() as sql:
@@ -292,8 +297,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--back-end", choices=["sqlite", "postgres"], default="postgres")
     parser.add_argument("--mentions", type=int, default=2000)
-    parser.add_argument("--disasters", type=int, default=20)
-    parser.add_argument("--gap-seconds", type=float, default=15)
+    parser.add_argument("--disasters", type=int, default=18)
+    parser.add_argument("--gap-seconds", type=float, default=10)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--keep", help="a folder to copy the logs, the data and Slack's messages to")
     options = parser.parse_args()

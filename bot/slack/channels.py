@@ -13,6 +13,7 @@ from typing import Any
 from bot.slack.api import SlackBusy, SlackError, every, look_up, read_page
 from bot.slack.client import SlackClient
 from bot.slack.readings import Readings
+from bot.slack.waiting import first_call, sending
 
 TRUSTED_SECONDS = 60
 LONG_LIST = 1000
@@ -147,16 +148,20 @@ class Channels:
                 if not error.retry_after:
                     return dict(read(channel=channel)["channel"])
         with suppress(SlackError):
-            if self._has_short_list(channel) and (info := self._joined.get("", began).get(channel)):
-                return info
+            if self._has_short_list(channel) and channel in self._joined.get("", began):
+                with sending():
+                    if info := self.infos.held(channel, began):  # Unless a change has overtaken the list.
+                        return info
+                    raise SlackBusy("the channel has changed")
         return dict(look_up(read, channel=channel)["channel"])
 
     def _read_joined(self, _: str) -> dict[str, dict[str, Any]]:
-        began = time.monotonic()
+        began, call = time.monotonic(), first_call.get()
         found = every(self._client.users_conversations, "channels", read_page, **_ALL_CHANNELS)
+        sent_at = (call and call.sent_at) or began
         infos = {info["id"]: info | {"is_member": True} for info in found if self._has_short_list(info["id"])}
         for channel, info in infos.items():
-            self.infos.put(channel, info, began)
+            self.infos.put(channel, info, sent_at)
         return infos
 
     def _read_roster(self, channel: str) -> _Roster:

@@ -15,7 +15,7 @@ from slack_sdk.web import SlackResponse
 
 from bot.slack.errors import SlackBusy, SlackError, SlackRefused, TokenRefused
 from bot.slack.pacing import Pacer
-from bot.slack.waiting import standing_aside
+from bot.slack.waiting import sending, standing_aside
 from knowledge.true_time import note_true_time
 
 TIMEOUT_SECONDS = 15
@@ -46,7 +46,8 @@ class SlackClient(WebClient):
         tier = f"{api_method} {options['json']['channel']}" if is_post else api_method
         self._wait_for(tier)
         try:
-            response = self._send(api_method, options)
+            with sending():
+                response = self._send(api_method, options)
         except SlackBusy as error:
             if error.retry_after:
                 self.pacer.hold(tier, error.retry_after)

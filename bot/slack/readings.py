@@ -1,5 +1,6 @@
 """What Slack last said of something, shared by all threads. However many want it, it is read once."""
 
+import math
 import threading
 import time
 from collections.abc import Callable
@@ -7,7 +8,7 @@ from concurrent.futures import Future
 from typing import Generic, NamedTuple, TypeVar
 
 from bot.slack.api import result_of
-from bot.slack.waiting import in_background
+from bot.slack.waiting import FirstCall, first_call, in_background
 
 Reading = TypeVar("Reading")
 
@@ -15,12 +16,12 @@ _NEVER = float("-inf")
 
 
 class _Running(NamedTuple, Generic[Reading]):
-    began: float
+    call: FirstCall
     outcome: Future[Reading]
 
 
 class Readings(Generic[Reading]):
-    """A reading dates from when it was asked for, so one that a change overtook is never kept. Times are monotonic."""
+    """A reading dates from when Slack was asked, so one that a change overtook is never kept. Times are monotonic."""
 
     def __init__(self, read: Callable[[str], Reading], seconds: float) -> None:
         self._read = read
@@ -52,9 +53,10 @@ class Readings(Generic[Reading]):
                 done.set_result(reading)
                 return done
             running = self._running.get(key)
-            if running is None or running.began < self._oldest(key, since):
-                began = time.monotonic()
-                running = self._running[key] = _Running(began, in_background(lambda: self._fetch(key, began)))
+            # One that still waits for its rate tier will be recent enough for anyone.
+            if running is None or (running.call.sent_at or math.inf) < self._oldest(key, since):
+                call = FirstCall()
+                running = self._running[key] = _Running(call, in_background(lambda: self._fetch(key, call)))
             return running.outcome
 
     def put(self, key: str, reading: Reading, at: float) -> None:
@@ -76,11 +78,14 @@ class Readings(Generic[Reading]):
         oldest = time.monotonic() - self._seconds if since is None else since
         return max(oldest, self._dropped.get(key, _NEVER), self._all_dropped)
 
-    def _fetch(self, key: str, began: float) -> Reading:
+    def _fetch(self, key: str, call: FirstCall) -> Reading:
+        began = time.monotonic()
+        first_call.set(call)
         try:
-            self.put(key, reading := self._read(key), began)
+            reading = self._read(key)
+            self.put(key, reading, call.sent_at or began)
             return reading
         finally:
             with self._lock:
-                if key in self._running and self._running[key].began == began:
+                if key in self._running and self._running[key].call is call:
                     del self._running[key]

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
 from typing import TypeVar
 
 Result = TypeVar("Result")
@@ -53,6 +54,29 @@ def standing_aside() -> Iterator[None]:
     finally:
         seats.acquire()
         _seat.reset(token)
+
+
+@dataclass
+class FirstCall:
+    """When a reading's first successful call went out, which can be long after it was wanted."""
+
+    sent_at: float | None = None
+
+
+first_call: ContextVar[FirstCall | None] = ContextVar("first_call", default=None)
+
+
+@contextmanager
+def sending() -> Iterator[None]:
+    if (first := first_call.get()) is None or first.sent_at is not None:
+        yield
+        return
+    first.sent_at = time.monotonic()
+    try:
+        yield
+    except Exception:
+        first.sent_at = None
+        raise
 
 
 def in_background(work: Callable[[], Result]) -> Future[Result]:

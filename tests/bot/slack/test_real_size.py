@@ -3,15 +3,18 @@ call back, so that no test depends on the machine's speed. benchmarks/workspace.
 
 import json
 import threading
+import time
 
 import pytest
 
 from bot.features.answers import answering
 from bot.runtime import jobs
 from bot.slack import opening, pacing
+from bot.slack.api import make_client
+from bot.slack.readings import Readings
 from tests.fakes.openai import judged
 from tests.fakes.slack import eventually, shown
-from tests.fakes.slack_api import SERVER_ERROR
+from tests.fakes.slack_api import BOT_TOKEN, SERVER_ERROR
 
 LEAVE = "How many days of paid leave do I get?"
 DOG = "Can I bring my dog to work?"
@@ -172,6 +175,17 @@ def test_more_busy_channels_than_their_tier_allows_are_described_in_one_call(sla
     channels = [slack.add_channel(f"C{number}", ["UANN"], is_ext_shared=number == 69) for number in range(70)]
     assert [channel for channel in channels if not bot.directory.room(channel).is_staff_only] == ["C69"]
     assert slack.calls("conversations.info") < 50
+
+
+def test_reading_that_waited_for_its_tier_is_shared_and_still_fresh(slack):
+    client = make_client(BOT_TOKEN, slack.url)
+    readings = Readings(lambda user: client.users_info(user=user)["user"], seconds=60)
+    client.pacer.hold("users.info", 1)
+    first = readings.start("UANN")
+    since = time.monotonic()
+    readings.start("UANN", since).result(), first.result()
+    assert readings.held("UANN", since)
+    assert slack.calls("users.info") == 1
 
 
 def test_more_calls_than_a_tier_allows_wait_their_turn(slack, strict, start_bot):
