@@ -24,6 +24,7 @@ from bot.app.environment import variable
 from bot.runtime import metrics
 from bot.slack.api import LookupFailed, SlackBusy, SlackRefused, TokenRefused, look_up
 from bot.slack.blocks import notice
+from bot.slack.delivery import EXPIRED_URL
 from bot.slack.payloads import Click, Command
 from bot.slack.waiting import seated, standing_aside
 from bot.wording import say
@@ -240,11 +241,19 @@ def _is_last(bot: Bot, job: Job, attempt: int, error: Exception) -> bool:
 
 def _give_up(bot: Bot, job: Job, cause: Exception) -> Exception | None:
     try:
-        _with_a_token(lambda: job.give_up(bot, cause))
+        _with_a_token(lambda: _say_that_it_failed(bot, job, cause))
     except Exception as error:  # The edge of a job.
         log.exception("The job could not say that it failed.")
         return error if isinstance(error, SlackBusy) else None
     return None
+
+
+def _say_that_it_failed(bot: Bot, job: Job, cause: Exception) -> None:
+    if isinstance(cause, SlackRefused) and cause.code == EXPIRED_URL and (awaited := job.awaited_by()):
+        message = notice(say(bot.directory.language_of(awaited.user), "common.too_late"))
+        bot.delivery.post(f"too-late:{awaited.id}", bot.delivery.direct_channel(awaited.user), message)
+    else:
+        job.give_up(bot, cause)
 
 
 def _with_a_token(work: Callable[[], None]) -> None:

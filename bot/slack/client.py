@@ -12,6 +12,7 @@ import certifi
 from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError, SlackRequestError
 from slack_sdk.web import SlackResponse
+from slack_sdk.webhook import WebhookResponse
 
 from bot.slack.errors import SlackBusy, SlackError, SlackRefused, TokenRefused
 from bot.slack.pacing import Pacer
@@ -90,7 +91,7 @@ class SlackClient(WebClient):
         return response
 
 
-def header(response: SlackResponse, name: str) -> str | None:
+def header(response: SlackResponse | WebhookResponse, name: str) -> str | None:
     return next((str(value) for key, value in response.headers.items() if key.lower() == name), None)
 
 

@@ -17,7 +17,7 @@ from tenacity import RetryCallState, retry, retry_if_exception_type, stop_after_
 
 from bot.slack.api import TIMEOUT_SECONDS, SlackBusy, SlackError, SlackRefused, TokenRefused, call, every, named_wait
 from bot.slack.blocks import Block, Message
-from bot.slack.client import SlackClient, tls_for
+from bot.slack.client import SlackClient, header, tls_for
 from bot.slack.opening import Opening, opening
 from bot.slack.payloads import Click
 from bot.slack.tables import deliveries
@@ -26,6 +26,9 @@ from knowledge.store.database import Database, insert_new
 from knowledge.store.schema import now
 
 log = logging.getLogger(__name__)
+
+EXPIRED_URL = "expired_url"
+"""A response URL lasts 30 minutes."""
 
 _NO_PREVIEWS: dict[str, Any] = {"unfurl_links": False, "unfurl_media": False}
 _CLOCK_SKEW_SECONDS = 300
@@ -82,7 +85,7 @@ class Delivery:
         call_patiently(self.client.chat_update, channel=channel, ts=ts, **page)
 
     def upload(self, key: str, channel: str, thread: str | None, name: str, title: str, content: bytes) -> None:
-        """Slack keeps no key with a file, so a crash in mid-upload can repeat it."""
+        """Slack keeps no key with a file, so a crash or a lost reply at the end of an upload can repeat it."""
         if not self.posted(key):
             arguments = {"channel": channel, "thread_ts": thread, "filename": name, "title": title, "content": content}
             call_patiently(self.client.files_upload_v2, **arguments)
@@ -117,10 +120,14 @@ class Delivery:
         """Replies to a click so that only that person sees it."""
         if (form := opening.get()) and form.say_instead(message):
             return
-        if click.response_url:
-            self.respond(click.response_url, message, click.thread)
-        else:
-            self.post(f"whisper:{click.id}", self.direct_channel(click.user), message)
+        try:
+            if click.response_url:
+                self.respond(click.response_url, message, click.thread)
+                return
+        except SlackRefused as error:
+            if error.code != EXPIRED_URL:
+                raise
+        self.post(f"whisper:{click.id}", self.direct_channel(click.user), message)
 
     def open_modal(self, trigger_id: str, view: Block) -> None:
         """Call this in the handler itself, since the trigger lasts three seconds, and wrap that in `opens_form`."""
@@ -149,11 +156,14 @@ class Delivery:
 
     @_patiently
     def _respond(self, url: str, body: dict[str, Any]) -> None:
+        """Such a reply cannot be read back, so after a broken connection it is sent again: better twice than never."""
         try:
             response = WebhookClient(url, TIMEOUT_SECONDS, tls_for(url), retry_handlers=[]).send_dict(body)
         except (OSError, HTTPException) as error:
             raise SlackBusy(type(error).__name__) from error
-        if response.status_code == 429 or response.status_code >= 500:
+        if response.status_code == 429:
+            raise SlackBusy("rate limit", float(header(response, "retry-after") or 1))
+        if response.status_code >= 500:
             raise SlackBusy(str(response.status_code))
         if response.status_code != 200:
             raise SlackRefused(response.body)

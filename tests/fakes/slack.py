@@ -97,6 +97,13 @@ class FakeSlack(SlackApi):
             self.emit(message | {"type": "app_mention"})
 
     def delete(self, message):
+        """One with replies leaves a tombstone."""
+        if message.get("latest_reply"):
+            before = dict(message)
+            message.update(subtype="tombstone", text="This message was deleted.", user="USLACKBOT")
+            change = {"subtype": "message_changed", "message": dict(message), "previous_message": before}
+            self.emit({"type": "message", "channel": message["channel"], "ts": self.next_ts()} | change)
+            return
         self.messages[message["channel"]].remove(message)
         event = {"type": "message", "subtype": "message_deleted", "deleted_ts": message["ts"], "ts": self.next_ts()}
         self.emit(event | {"channel": message["channel"]})

@@ -52,6 +52,11 @@ PER_MINUTE = {method: most for most, methods in _TIERS.items() for method in met
 _POST_BURST = 10
 
 
+def _is_of_types(channel, given):
+    kind = "im" if channel.get("is_im") else "private_channel" if channel["is_private"] else "public_channel"
+    return kind in given.get("types", "public_channel").split(",")
+
+
 class SlackApi(LoopbackServer):
     def __init__(self):
         super().__init__()
@@ -77,6 +82,7 @@ class SlackApi(LoopbackServer):
         self.minute_seconds = None
         """How long the rate tiers' minute is. With None they are not enforced."""
         self.trigger_seconds = math.inf
+        self.response_url_seconds = 1800
         self.triggered_at, self.seconds_to_open = {}, []
         self.refused_for_rate = Counter()
         self._calls = defaultdict(deque)
@@ -87,6 +93,7 @@ class SlackApi(LoopbackServer):
     def be_strict(self, *, latency=0.15, minute_seconds=60, trigger_seconds=3):
         """As slow and as unforgiving as Slack. Not the default, since a busy machine would then fail any test."""
         self.latency, self.minute_seconds, self.trigger_seconds = latency, minute_seconds, trigger_seconds
+        self.hub.most_attempts = 4
 
     def calls(self, *methods):
         return sum(request.path.rpartition("/")[2] in methods for request in self.requests)
@@ -159,6 +166,10 @@ class SlackApi(LoopbackServer):
         require(method not in SCOPES or SCOPES[method].replace("*", kind) in self.scopes, "missing_scope")
 
     def _respond(self, name, message):
+        if self.faults["response_url"]:
+            return self.faults["response_url"].pop(0)
+        if time.monotonic() - self.triggered_at.get(name, math.inf) >= self.response_url_seconds:
+            return Response(b"expired_url", 404)
         try:
             require(len(self.responses[name]) < 5, "used_url")
             if not message.get("delete_original"):
@@ -251,13 +262,16 @@ class SlackApi(LoopbackServer):
             self._described(channel) | {"num_members": len(channel["members"])}
             for channel in self.channels.values()
             if not channel.get("is_im")
+            and _is_of_types(channel, given)
             and (BOT in channel["members"] or not channel["is_private"])
             and not (channel.get("is_archived") and given.get("exclude_archived") == "1")
         ]
         return self._page(given, "channels", listed)
 
     def users_conversations(self, given):
-        joined = [channel for channel in self.channels.values() if BOT in channel["members"]]
+        joined = [
+            channel for channel in self.channels.values() if BOT in channel["members"] and _is_of_types(channel, given)
+        ]
         return self._page(given, "channels", [self._described(channel) for channel in joined])
 
     def conversations_open(self, given):

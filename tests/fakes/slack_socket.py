@@ -2,6 +2,7 @@
 
 import json
 import logging
+import math
 import random
 import threading
 import time
@@ -34,6 +35,8 @@ class SocketHub:
         self.sockets = []
         self.connections_made = 0
         self.envelopes = {}
+        self.most_attempts = math.inf
+        """With a limit, an event that finds no open socket is lost too."""
         self._lock = threading.Lock()
         self._closed = threading.Event()
         self._server = serve(self._handle, "127.0.0.1", 0, ping_interval=None, compression=None, close_timeout=0.2)
@@ -52,6 +55,11 @@ class SocketHub:
         for socket in list(self.sockets):
             socket.close_socket()
 
+    def renew(self):
+        """Asks for new sockets, as Slack does every few hours. The old ones carry events until they are closed."""
+        for socket in list(self.sockets):
+            socket.send(json.dumps({"type": "disconnect", "reason": "refresh_requested"}))
+
     def go_silent(self):
         """The sockets stay open, but nothing comes out of them, not even a pong."""
         for socket in list(self.sockets):
@@ -66,6 +74,9 @@ class SocketHub:
     def _offer(self, envelope):
         frame = {"envelope_id": envelope.id, "type": envelope.kind, "payload": envelope.payload}
         frame |= {"accepts_response_payload": envelope.kind != "events_api", "retry_attempt": envelope.attempts}
+        if envelope.attempts >= self.most_attempts or (not self.sockets and self.most_attempts < math.inf):
+            self.envelopes.pop(envelope.id, None)
+            return
         with suppress(IndexError, ConnectionClosed, OSError):
             socket = random.choice(self.sockets)
             envelope.sent_at = time.monotonic()

@@ -76,6 +76,21 @@ def test_question_asked_during_an_outage_is_answered_where_it_was_asked(slack, s
     assert "20 days" in shown(slack.reply_to(question))
 
 
+def test_command_that_outlived_its_response_url_is_not_met_with_silence(slack, start_bot):
+    start_bot(documents=[])
+    slack.response_url_seconds = 0
+    slack.command("/jibiki status")
+    assert "try again" in shown(*eventually(lambda: slack.posts("DUANN")))
+
+
+def test_slacks_renewal_of_the_socket_loses_nothing(slack, start_bot):
+    start_bot()
+    eventually(lambda: slack.hub.sockets)
+    slack.hub.renew()
+    eventually(lambda: slack.hub.connections_made == 2)
+    assert "20 days" in shown(slack.reply_to(slack.mention(LEAVE)))
+
+
 def test_it_waits_for_slack_at_the_start(slack, start_bot):
     slack.faults["auth.test"] = [DROP, SERVER_ERROR]
     slack.faults["apps.connections.open"] = [SERVER_ERROR]
