@@ -1,6 +1,6 @@
 """From mention to reply, through `jibiki run` and the loopback Slack.
 
-./run python -m benchmarks.mentions HANDBOOK_FOLDER
+./run python -m benchmarks.mentions HANDBOOK QUESTIONS.jsonl_FOLDER
 """
 
 import json
@@ -8,20 +8,21 @@ import os
 import statistics
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import psutil
 import tomli_w
+from sqlalchemy import func, select
 
 from bot.slack.payloads import message_id
 from graphs.answer.run import load_run
+from knowledge.index.tables import chunks, english_vectors
 from knowledge.store.database import Database
 from tests.bot_process import BotProcess
 from tests.fakes.openai import FakeOpenAI
 from tests.fakes.slack import FakeSlack, eventually
 from tests.fakes.slack_api import APP_TOKEN, BOT_TOKEN
-
-QUESTIONS = Path(__file__).with_name("questions") / "handbook.jsonl"
 
 
 def peak_megabytes(bot):
@@ -35,8 +36,23 @@ def seconds_to_reply(slack, question):
     return float(slack.reply_to(question)["ts"]) - float(question["ts"])
 
 
+def wait_until_indexed(folder):
+    """The bot answers before that, but more slowly, since it shares the cores with the embedders."""
+    database = Database(folder / ".jibiki")
+
+    def is_done():
+        time.sleep(1)
+        with database.transaction() as sql:
+            stored, filled = (sql.scalar(select(func.count()).select_from(each)) for each in (chunks, english_vectors))
+        return stored == filled > 0
+
+    eventually(is_done, 900)
+    database.close()
+
+
 def one_at_a_time(slack, folder, cases):
     with BotProcess(folder).start(seconds=900) as bot:
+        wait_until_indexed(folder)
         seconds = []
         for number, case in enumerate(cases):
             question = slack.mention(case["question"], f"U{number % 10}", f"C{number % 10}")
@@ -68,8 +84,8 @@ def all_at_once(slack, folder, cases):
     print(f"  prompt tokens (estimated): median {statistics.median(usage.input_tokens for usage in answered):.0f}")
 
 
-def main(handbook):
-    cases = [json.loads(line) for line in QUESTIONS.read_text(encoding="utf-8").splitlines()]
+def main(handbook, questions):
+    cases = [json.loads(line) for line in Path(questions).read_text(encoding="utf-8").splitlines()]
     print(f"Load average {os.getloadavg()[0]:.1f}")
     with tempfile.TemporaryDirectory() as name, FakeSlack() as slack:
         folder = Path(name)
@@ -86,4 +102,4 @@ def main(handbook):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

@@ -1,6 +1,6 @@
 """Search time as the index grows, for readers who may see much of it and for readers who may see little.
 
-./run python -m benchmarks.search HANDBOOK_FOLDER
+./run python -m benchmarks.search HANDBOOK QUESTIONS.jsonl_FOLDER
 """
 
 import argparse
@@ -12,13 +12,16 @@ import time
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
+from types import SimpleNamespace
 
-from benchmarks.mentions import QUESTIONS
+import numpy as np
+
 from benchmarks.quality import local_core
 from bot.app.tools import warm_up
 from bot.features.documents.services import index_of
 from knowledge.audience import OUTSIDERS, STAFF
 from knowledge.evidence import Query
+from knowledge.index.english import EnglishVectors
 from knowledge.index.ledger import Entry, Ledger, Version
 from knowledge.index.split import Chunk
 from knowledge.language.text import sentence_spans
@@ -34,6 +37,9 @@ class NoReranker:
     def english(self):
         return self
 
+    def has_word(self, word):
+        return True
+
     def score(self, query, passages):
         return [0.0] * len(passages)
 
@@ -47,8 +53,12 @@ def grow(index, sentences, vectors, numbers):
         pieces = [Chunk("", "", " ".join(sentences[at] for at in pick)) for pick in picks]
         means = [vector.tobytes() for vector in unit_length([vectors[pick].mean(axis=0) for pick in picks])]
         entry = Entry(f"Page {number}", "en", date(2026, 1, 1), pieces, means)
-        ledger.write((source.name, f"{number}.md"), Version("stamp", "digest"), entry, None, Version())
+        ledger.write((source.name, f"{number}.md"), Version("stamp", "digest"), entry, (), Version())
     index.vectors.catch_up()
+    # Random English vectors take as long to search as real ones.
+    noise = np.random.default_rng(numbers.start)
+    stand_in = SimpleNamespace(embed=lambda texts: unit_length(noise.normal(size=(len(texts), 768))))
+    EnglishVectors(index.database, stand_in).fill()
     assert index.vectors.is_indexed
 
 
@@ -65,11 +75,12 @@ def median_milliseconds(index, questions, audience):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("handbook", type=Path)
+    parser.add_argument("questions", type=Path)
     parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000])
     arguments = parser.parse_args()
     texts = [file.read_text(encoding="utf-8") for file in sorted(arguments.handbook.rglob("*.md"))]
     sentences = [text[start:end] for text in texts for start, end in sentence_spans(text) if 60 < end - start < 250]
-    questions = [json.loads(line)["question"] for line in QUESTIONS.read_text(encoding="utf-8").splitlines()]
+    questions = [json.loads(line)["question"] for line in arguments.questions.read_text(encoding="utf-8").splitlines()]
     with local_core([{"path": f"/{label}", "audience": label} for label in SOURCES]) as core:
         warm_up(core)
         index, vectors, documents = index_of(core), core.embedder.embed(sentences), 0

@@ -13,6 +13,7 @@ from graphs.answer.outcome import Answered, HandedOver, NeedsDetail
 from graphs.answer.state import AnswerState, Services
 from graphs.tools import Gathered, gather_from
 from knowledge.evidence import Evidence
+from knowledge.language.terms import terms
 from knowledge.ranking.fitted import odds_from_reranker
 from knowledge.web import WebUnavailable
 
@@ -28,17 +29,18 @@ def gather(state: AnswerState, runtime: Runtime[Services]) -> Update:
     question, tools = state.question, runtime.context.tools
     whole = question.query(state.rewritten.search if state.rewritten else None)
     parts = {whole.text: whole} if state.rewritten else question.parts()
-    found: dict[str, list[Evidence]] = {}
-    # What an outside tool says of the whole message may bear on any part.
     outside = [] if state.rewritten else [(tool, question.query(question.text)) for tool in tools if not tool.local]
-    unchecked: list[str] = []
-    for part, query in parts.items():
-        requests = [(tool, query) for tool in tools if tool.local]
-        gathered = gather_from(requests if found else requests + outside, question.audience)
-        names = {tool.name for tool, _ in outside}
-        shared = [item for item in next(iter(found.values()), ()) if item.tool in names]
-        found[part] = best_first(gathered.evidence + shared)
-        unchecked += gathered.unchecked
+    gathered = {
+        part: gather_from([(tool, query) for tool in tools if tool.local] + outside * (at == 0), question.audience)
+        for at, (part, query) in enumerate(parts.items())
+    }
+    unchecked = [name for each in gathered.values() for name in each.unchecked]
+    found: dict[str, list[Evidence]] = {part: [] for part in parts}
+    # An outside tool gets the whole message once. What it says goes to the part that shares most words with it.
+    for part, item in ((part, item) for part, each in gathered.items() for item in each.evidence):
+        is_outside = len(parts) > 1 and any(tool.name == item.tool for tool, _ in outside)
+        found[_nearest_part(item, parts) if is_outside else part].append(item)
+    found = {part: best_first(items) for part, items in found.items()}
     everything = [item for items in found.values() for item in items]
     return {"found": found, "all_found": everything, "searches": list(parts), "unchecked": unchecked}
 
@@ -136,12 +138,19 @@ def ask_back(state: AnswerState) -> Update:
 
 def hand_over(state: AnswerState) -> Update:
     if state.closest:
-        return {"outcome": HandedOver(reason="not_sure", closest=tuple(state.closest))}
+        shown = {citation.part for citation in state.closest}
+        lacking = tuple(part for part in state.found if len(state.found) > 1 and part not in shown)
+        return {"outcome": HandedOver(reason="not_sure", closest=tuple(state.closest), unanswered=lacking)}
     return {"outcome": HandedOver(reason=state.reason, draft=state.held)}
 
 
 def best_first(evidence: Iterable[Evidence]) -> list[Evidence]:
     return sorted(evidence, key=lambda item: -math.inf if item.score is None else -item.score)
+
+
+def _nearest_part(evidence: Evidence, parts: Iterable[str]) -> str:
+    words = set(terms(f"{evidence.heading} {evidence.text}"))
+    return max(parts, key=lambda part: len(words.intersection(terms(part))))
 
 
 def _from_web(query: str, services: Services) -> Gathered:

@@ -70,6 +70,8 @@ class HandedOver(Value):
     """Held for review: its quotes are real, but the judge did not pass it."""
     closest: tuple[Citation, ...] = ()
     """Shown to the asker when it is not sure. No expert is told until they ask for one."""
+    unanswered: tuple[str, ...] = ()
+    """The parts of the question that none of the closest is for."""
 
 
 class Failed(Value):

@@ -103,7 +103,8 @@ class Finder:
         search.vectors = {language: vectors[text] for language, text in texts.items()}
         search.by_meaning = self.vectors.nearest(np.mean(list(vectors.values()), axis=0), self.sources, _FETCHED)
         if self.english and wording.in_english() and self.english.holds_any(self.sources):
-            (search.english_vector,) = self.english.embedder.embed([wording.in_english()])
+            search.english_vector = self.english.embed(wording.in_english())
+        if self.english and search.english_vector is not None:
             search.by_english_meaning = self.english.nearest(search.english_vector, self.sources, _FETCHED)
         return search
 

@@ -46,10 +46,17 @@ class EnglishVectors:
         try:
             self._fill(progress, time.monotonic() + self._seconds_per_fill)
         except ModelMissing as error:
-            log.warning("%s English searches find less without it.", error)
-            self._next_try = time.monotonic() + _TRY_AGAIN_SECONDS
+            self._do_without(error)
         finally:
             lock.release()
+
+    def embed(self, question: str) -> Vectors | None:
+        """None while the model cannot be had, as when a backup is restored on a machine with no internet."""
+        try:
+            return self.embedder.embed([question])[0] if time.monotonic() >= self._next_try else None
+        except ModelMissing as error:
+            self._do_without(error)
+            return None
 
     def holds_any(self, sources: Collection[str]) -> bool:
         return not self._up_to_date().keys().isdisjoint(sources)
@@ -71,6 +78,10 @@ class EnglishVectors:
         )
         with self._database.transaction() as sql:
             return {key: np.frombuffer(row, np.float16).astype(np.float32) for key, row in sql.execute(wanted) if row}
+
+    def _do_without(self, error: ModelMissing) -> None:
+        log.warning("%s English searches find less without it.", error)
+        self._next_try = time.monotonic() + _TRY_AGAIN_SECONDS
 
     def _fill(self, progress: Progress, deadline: float) -> None:
         with self._database.transaction() as sql:

@@ -56,7 +56,7 @@ class DocumentIndex:
         readable = self._readable(audience)
         if not readable or not (languages := self.languages()):
             return []
-        is_word = self.reranker.english.load().has_word
+        is_word = self.reranker.english.has_word
         with self.database.transaction() as sql:
             query = query.model_copy(update={"text": respelled(sql, normalize("NFKC", query.text), readable, is_word)})
             wordings = [with_abbreviations(sql, wording, readable) for wording in wordings_of(query)]
@@ -64,6 +64,12 @@ class DocumentIndex:
         found = finder.candidates(wordings, count)
         add_rerankers(found, wordings, self.reranker)
         return found
+
+    def warm_up(self) -> None:
+        """Loads the models that this index needs."""
+        self.reranker.english.load()
+        if self.english and self.english.holds_any([source.name for source in self.sources]):
+            self.english.embed("ready")
 
     def paths(self) -> set[str]:
         with self.database.transaction() as sql:

@@ -57,18 +57,15 @@ class _Model:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.enable_cpu_mem_arena = False  # Or each model keeps, for good, the memory of its longest text.
+        file = folder / SLIM_FILE if (folder / SLIM_FILE).exists() else folder / ONNX_FILE
         # The fused kernel is not vectorised: it takes a third longer over the whole model.
         self._session = onnxruntime.InferenceSession(
-            folder / SLIM_FILE, options, ["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
+            file, options, ["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
         )
         self._inputs = [port.name for port in self._session.get_inputs()]
         where = self._session.get_modelmeta().custom_metadata_map.get(WORD_ROWS)
         self._words = WordTable(folder / ONNX_FILE, **json.loads(where)) if where else None
         self.tokenise: Tokenise = tokeniser(folder)
-
-    def has_word(self, word: str) -> bool:
-        """Whether it is one token, as the common words of the model's language are."""
-        return len(self.tokenise(word)[0]) <= len(self.tokenise("")[0]) + 1
 
     def run(self, text: str | tuple[str, str]) -> Vectors:
         ids, types = self.tokenise(text)
@@ -96,6 +93,11 @@ class _Encoder:
             with _loading:
                 self._model = _model_in(folder)
         return self._model
+
+    def has_word(self, word: str) -> bool:
+        """Whether it is one token, as the common words of the model's language are."""
+        tokenise = self.load().tokenise
+        return len(tokenise(word)[0]) <= len(tokenise("")[0]) + 1
 
     def _run(self, inputs: Sequence[str | tuple[str, str]]) -> list[Vectors]:
         return list(_cores.map(self.load().run, inputs)) if inputs else []

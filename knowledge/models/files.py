@@ -31,13 +31,18 @@ def cache_folder() -> Path:
 def prepared(name: str) -> Path:
     """The folder that holds the model ready to run. `name` is a Hugging Face repository or a folder."""
     target = cache_folder() / name.strip("/").replace("/", "--")
-    if not (target / SLIM_FILE).exists():
+    if (target / SLIM_FILE).exists():
+        return target
+    try:
         target.mkdir(parents=True, exist_ok=True)
         with FileLock(target / "lock"):
             if not (target / ONNX_FILE).exists():
                 _prepare(Path(name) if Path(name).is_dir() else _download(name), target)
             if not (target / SLIM_FILE).exists() and not _run_apart("slim", target):
                 raise ModelMissing(f"The model in {target} is damaged. Delete that folder, and run jibiki models.")
+    except OSError as error:
+        if not (target / ONNX_FILE).exists():  # A read-only copy without the slim files still runs, in more memory.
+            raise ModelMissing(f"Could not put the model {name} in {target}: {error.strerror}.") from error
     return target
 
 

@@ -35,6 +35,7 @@ def reply(
     if not isinstance(outcome, HandedOver):
         return Message(lead, [*blocks, *context("\n".join(notes))])
     blocks += quote_blocks(footnotes(outcome.closest, language))
+    blocks += sections(escape(phrasing.still_open(outcome, language)))
     if help_links and room.is_staff_only:
         links = ", ".join(link(url, name) for name, url in help_links.items())
         blocks += sections(say(language, "answer.help_links", links=links))

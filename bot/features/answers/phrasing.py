@@ -45,7 +45,7 @@ def lead_of(run: Run) -> str:
     return say(language, "answer.not_searched") if documents_failed(run) else lead(run.outcome, language)
 
 
-def still_open(answer: Answered, language: Language) -> str:
+def still_open(answer: Answered | HandedOver, language: Language) -> str:
     return "\n".join(say(language, "answer.still_open", part=shorten(part, 300)) for part in answer.unanswered)
 
 

@@ -21,6 +21,7 @@ def as_text(run: Run, help_links: Mapping[str, str]) -> str:
     if isinstance(run.outcome, HandedOver):
         if run.outcome.closest:
             lines += [*_quote_lines(footnotes(run.outcome.closest, language)), ""]
+            lines += phrasing.still_open(run.outcome, language).splitlines()
         lines.append(say(language, "answer.nobody_told"))
         if links := ", ".join(f"{name} ({url})" for name, url in help_links.items()):
             lines.append(say(language, "answer.help_links", links=links))
@@ -35,7 +36,7 @@ def as_json(run: Run, help_links: Mapping[str, str]) -> dict[str, Any]:
         "text": as_text(run, help_links),
         "citations": list(map(_cited, citations)),
         "closest": list(map(_cited, run.outcome.closest if isinstance(run.outcome, HandedOver) else ())),
-        "unanswered": list(run.outcome.unanswered if isinstance(run.outcome, Answered) else ()),
+        "unanswered": list(run.outcome.unanswered if isinstance(run.outcome, Answered | HandedOver) else ()),
         "retrieved": run.retrieved,
         "model_calls": run.usage.calls,
         "tokens": run.usage.tokens,

@@ -21,4 +21,8 @@ def _labels(core: Core) -> list[str]:
     return [source.label for source in sources_of(core)]
 
 
-TOOL: FeatureTool = FeatureTool("documents", "documents.tool", documents_tool, _labels)
+def _warm_up(core: Core) -> None:
+    index_of(core).warm_up()
+
+
+TOOL: FeatureTool = FeatureTool("documents", "documents.tool", documents_tool, _labels, _warm_up)

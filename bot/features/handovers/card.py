@@ -18,7 +18,7 @@ from bot.slack.delivery import Delivery
 from bot.slack.directory import Directory, Room
 from bot.slack.markup import bold, escape, link, mention, quoted, with_links
 from bot.wording import say
-from graphs.answer.outcome import HandedOver
+from graphs.answer.outcome import Answered, HandedOver
 from knowledge.language.text import Language, shorten
 from knowledge.store.database import Database
 
@@ -92,6 +92,9 @@ class Cards:
         reason = run.outcome.reason if isinstance(run.outcome, HandedOver) else "requested"
         if not documents_failed(run):
             lines.append(say(language, f"handovers.{reason}"))
+        if isinstance(run.outcome, Answered) and run.outcome.unanswered:
+            parts = escape(shorten(" / ".join(run.outcome.unanswered), 300))
+            lines.append(say(language, "handovers.still_open", parts=parts))
         if run.unchecked:
             lines.append(escape(not_checked(run, language)))
         lines += map(escape, shortfall_lines((s for s in run.shortfalls if room.audience.may_read(s.label)), language))

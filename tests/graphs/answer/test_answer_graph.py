@@ -126,6 +126,11 @@ def test_rewrite_finds_what_the_first_wording_missed(openai, make_core):
     assert TRUE_QUOTE in run.outcome.citations[0].quote
 
 
+def test_written_answer_names_the_part_that_it_cites_nothing_for(openai, make_core):
+    outcome = ask(make_core(), f"{LEAVE} Also, is there a gym?").outcome
+    assert (TRUE_QUOTE in outcome.citations[0].quote, outcome.unanswered) == (True, ("is there a gym?",))
+
+
 def test_general_question_is_answered_from_the_condensed_web(openai, tavily, make_core):
     openai.script["Rewriting"] = rewritten(about_company=False, web_search="How tall is Mount Everest?")
     tavily.results = [EVEREST]

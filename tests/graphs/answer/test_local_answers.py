@@ -141,3 +141,22 @@ def test_each_question_in_a_message_is_searched_and_an_open_one_is_named(make_co
     one = reply(core, "Is there a gym? Also, how many days of paid leave do I get?")
     assert ("20 days" in one["citations"][0]["quote"], one["unanswered"]) == (True, ["Is there a gym?"])
     assert "Still open" in one["text"]
+    neither = reply(core, "Is there a gym? Is the office closed over new year?")
+    assert ("29 December" in neither["closest"][0]["quote"], neither["unanswered"]) == (True, ["Is there a gym?"])
+
+
+def test_page_that_only_points_elsewhere_gives_its_link(make_core, write_files):
+    write_files("docs", {"ai.md": "# AI usage policy\n[Read the AI usage policy.](https://wiki.example.com/ai)"})
+    assert "https://wiki.example.com/ai" in reply(make_core(documents=[{"path": "docs"}]), "Can I use ChatGPT?")["text"]
+
+
+def test_policy_that_says_it_supersedes_another_leads(make_core, write_files):
+    pages = {
+        "2022.md": "# Travel policy\nEffective 1 April 2022.\n## Hotels\nThe hotel limit is 120 dollars a night.",
+        "2026.md": "# Business trips\nEffective 1 April 2026. This supersedes the 2022 travel policy.\n"
+        "## Lodging\nSpend up to 180 dollars a night.",
+    }
+    write_files("docs", pages)
+    given = reply(make_core(documents=[{"path": "docs"}]), "What is the hotel limit?")
+    new, old = (given["citations"] or given["closest"])[:2]
+    assert ("180" in new["quote"], "120" in old["quote"], old["replaced_by"]) == (True, True, "Business trips")
