@@ -28,7 +28,7 @@ class LocalReasoner:
         self._answer = Draft()
 
     def is_sure(self, evidence: Evidence) -> bool:
-        return evidence.score is None or evidence.probability >= self.grading.bars.sure
+        return evidence.score is None or (evidence.probability >= self.grading.bars.sure and not evidence.replaced_by)
 
     def grade(self, question: Question, found: Found) -> Graded:
         made = dict.fromkeys(item for items in found.values() for item in items if item.score is None)
@@ -73,7 +73,7 @@ class LocalReasoner:
 
         def is_an_answer(item: Evidence) -> bool:
             # Another page that fits as well may say something else, and the reader must see both.
-            is_rival = item.title != best.title and _lead(best, item) <= _ABOUT_EQUAL and not item.replaced_by
+            is_rival = item.title != best.title and _lead(best, item) <= _ABOUT_EQUAL
             return self.is_sure(item) and (item is best or is_rival)
 
         near = [item for item in ranked if _lead(best, item) <= _FAR_BEHIND]

@@ -55,7 +55,7 @@ _VERSION = re.compile(
 )
 _VERSION_IN_TITLE = re.compile(r"\b(?:v|version |ver\.? ?|rev\.? ?)(\d+(?:\.\d+)*)\)?$", re.IGNORECASE)
 _SUPERSEDES = re.compile(
-    rf"(?:{_FIELD}(?:it )?|{_THIS}\b[^.]{{0,80}}? )(?:super[sc]edes|replaces)(?: and replaces"
+    rf"(?:{_FIELD}(?:it |this )?|{_THIS}\b[^.]{{0,80}}? )(?:super[sc]edes|replaces)(?: and replaces"
     rf"| and supersedes)?{_IS}(?P<what>[^|]+)"
     rf"|{_FIELD}(?:旧版|旧規程|廃止(?:する)?(?:文書|規程)|置き?換え(?:対象)?)\s*[:|]\s*(?P<labelled>[^|]+)"
     rf"|{_THIS_JA}(?:は|の施行に(?:伴い|より)|をもって|により)、?(?:[^。]*?(?:施行"
