@@ -25,20 +25,22 @@ class Admins:
     def include(self, user: str) -> bool:
         return self.directory.is_among(user, self.people)
 
-    def tell(self, key: str, message: Message) -> None:
-        """In the admin channel; or in each admin's DM if that is unset, unusable or open to outsiders."""
+    def tell(self, key: str, message: Message) -> list[tuple[str, str]]:
+        """In the admin channel; or in each admin's DM if that is unset, unusable or open to outsiders.
+
+        Returns the channel and `ts` of each post.
+        """
         channel = self.channel and self.directory.channel_id(self.channel)
         try:
             if channel and self.directory.room(channel).is_staff_only:
-                self.delivery.post(key, channel, message)
-                return
+                return [(channel, self.delivery.post(key, channel, message))]
         except SlackRefused as error:
             log.warning("Cannot post in the admin channel. %s", error)
         admins = {user for entry in self.people for user in self.directory.expand(entry) if self.include(user)}
-        for user in sorted(admins):
-            self.delivery.post(f"{key}:{user}", self.delivery.direct_channel(user), message)
+        direct = {user: self.delivery.direct_channel(user) for user in sorted(admins)}
         if not admins:
             log.warning("Nobody could be told of %s: set admin_channel or admins.", key.partition(":")[0])
+        return [(dm, self.delivery.post(f"{key}:{user}", dm, message)) for user, dm in direct.items()]
 
     def tell_of_channel(self, key: str, channel: str, error: SlackRefused) -> None:
         """Says which channel refused a post, and what to do about it."""

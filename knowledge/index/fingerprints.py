@@ -134,6 +134,10 @@ class Fingerprints:
         return self._restricted[label]
 
 
+def is_fingerprinted(sql: Connection, content: str) -> bool:
+    return sql.scalar(select(fingerprints.c.source).where(fingerprints.c.content == content).limit(1)) is not None
+
+
 def indexed_sentences(database: Database, sources: Collection[str]) -> set[int]:
     passages = select(chunks.c.text).join_from(chunks, documents).where(documents.c.source.in_(sources))
     with database.transaction() as sql:

@@ -10,8 +10,9 @@ from sqlalchemy import exists, select
 
 from knowledge.audience import Audience
 from knowledge.evidence import Query
+from knowledge.index.fingerprints import is_fingerprinted
 from knowledge.index.keywords import keywords_of
-from knowledge.index.ledger import stored_causes
+from knowledge.index.ledger import Version, stored_causes
 from knowledge.index.search import DocumentIndex
 from knowledge.index.sync import WHOLE_FOLDER
 from knowledge.index.tables import documents, skipped_files
@@ -42,6 +43,11 @@ def shortfalls_of(index: DocumentIndex, query: Query, audience: Audience) -> lis
             for row in rows
             if row.path == WHOLE_FOLDER and not sql.scalar(select(exists().where(documents.c.source == row.source)))
         ]
+        maybe_theirs = [
+            Version(digest=row.digest).content for row in rows if stored_causes(row.cause)[0].code == "withheld_missing"
+        ]
+        # A copy of another audience's file is not these readers' to miss. A file that only may be one could be theirs.
+        is_in_doubt = bool(audience.withheld) or not all(is_fingerprinted(sql, content) for content in maybe_theirs)
     files = [
         Shortfall(
             kind="unread_file",
@@ -53,9 +59,8 @@ def shortfalls_of(index: DocumentIndex, query: Query, audience: Audience) -> lis
         for row in rows
         if row.path != WHOLE_FOLDER
     ]
-    # A copy of another audience's file is not these readers' to miss. A file that only may be one could be theirs.
-    is_in_doubt = audience.withheld or any(file.causes[0].code == "withheld_missing" for file in files)
-    unread = [part for file in files if not is_withheld(file.causes) for part in _parts(file)]
+    missed = (file for file in files if not is_withheld(file.causes) and file.causes[0].code != "members_left_out")
+    unread = [part for file in missed for part in _parts(file)]
     return [
         *([Shortfall(kind="withheld")] if is_in_doubt else []),
         *never_read[:1],

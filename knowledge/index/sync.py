@@ -280,7 +280,8 @@ class _Sync:
             return
         except Unreadable as error:
             version = Version(stamp, for_today if isinstance(error, ReaderFailed) else lasting)
-            self.ledger.skip(key, version, error.causes)
+            is_left_out = members and error.causes == (Cause("no_text"),)
+            self.ledger.skip(key, version, (Cause("members_left_out"),) if is_left_out else error.causes)
             return
         if key in self._files and (cause := self._withholding.by_text(key, content, document)):
             self.ledger.skip(key, Version(stamp, lasting), (cause,))

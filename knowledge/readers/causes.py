@@ -64,6 +64,7 @@ Code = Literal[
     "link_leads_out",
     "folder_missing",
     "folder_emptied",
+    "members_left_out",
     "withheld_copy",
     "withheld_folder",
     "withheld_missing",

@@ -1,23 +1,27 @@
+import json
 import logging
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from bot.app.context import Bot
 from bot.features.access.doubts import Doubt, doubts_of
 from bot.runtime.handlers import Handlers
 from bot.runtime.jobs import Job, enqueue
+from bot.slack.api import SlackRefused
 from bot.slack.blocks import Message, actions, button, context, notice, sections
 from bot.slack.changes import Change
 from bot.slack.markup import escape, mention
 from bot.slack.payloads import Click
 from bot.wording import say
 from knowledge.language.text import Language
-from knowledge.store.schema import now
+from knowledge.store.database import Database
 
 log = logging.getLogger(__name__)
 
-_TOLD_NOTE = "doubts_told"
+_TOLD_NOTE = "doubts_posted"
+_ENDED_NOTE = "doubts_ended"
 
 
 def watch(bot: Bot) -> None:
@@ -26,18 +30,34 @@ def watch(bot: Bot) -> None:
 
 
 def tell_admins(bot: Bot) -> None:
-    """Of each doubt once, and again if it comes back."""
+    """Of each doubt once, and again if it comes back. A message whose doubt has ended loses its button."""
+    language = bot.settings.language
     with bot.database.lock("tell_doubts"):
-        doubts = doubts_of(bot.core)
-        before = (bot.database.note(_TOLD_NOTE) or "").split()
-        told = [doubt.id for doubt in doubts if doubt.id in before]
-        for doubt in doubts:
+        doubts, told = {doubt.id: doubt for doubt in doubts_of(bot.core)}, _told(bot.database)
+        for doubt in doubts.values():
             if doubt.is_complete and doubt.id not in told:
                 log.warning("Something is withheld (%s). Run jibiki confirm.", doubt.phrase)
-                bot.admins.tell(f"withheld:{doubt.id}:{now():%Y-%m-%dT%H}", _message(doubt, bot.settings.language))
-                told.append(doubt.id)
-        if told != before:
-            bot.database.set_note(_TOLD_NOTE, " ".join(told))
+                # The count of ended ones keeps a doubt that comes back from being taken for a repeated post.
+                key = f"withheld:{doubt.id}:{bot.database.note(_ENDED_NOTE) or 0}"
+                told[doubt.id] = bot.admins.tell(key, _message(doubt, language))
+                bot.database.set_note(_TOLD_NOTE, json.dumps(told))
+        for ended in told.keys() - doubts.keys():
+            _end(bot, ended, notice(say(language, "access.ended")))
+
+
+def _told(database: Database) -> dict[str, list[tuple[str, str]]]:
+    """For each doubt, the channel and `ts` of its messages."""
+    told: dict[str, list[tuple[str, str]]] = json.loads(database.note(_TOLD_NOTE) or "{}")
+    return told
+
+
+def _end(bot: Bot, doubt_id: str, message: Message) -> None:
+    database, told = bot.database, _told(bot.database)
+    for channel, ts in told.pop(doubt_id, ()):
+        with suppress(SlackRefused):  # The message or its channel is gone.
+            bot.delivery.replace(channel, ts, message)
+    database.set_note(_ENDED_NOTE, str(int(database.note(_ENDED_NOTE) or 0) + 1))
+    database.set_note(_TOLD_NOTE, json.dumps(told))
 
 
 def _message(doubt: Doubt, language: Language) -> Message:
@@ -57,12 +77,11 @@ class ConfirmAccess(Job):
             phrase = "access.outdated" if is_admin else "access.not_admin"
             bot.delivery.whisper(click, notice(say(bot.directory.language_of(click.user), phrase)))
             return
-        doubt.confirm()
-        log.info("%s confirmed %s (%s).", click.user, doubt.id, doubt.phrase)
-        confirmed = say(language, "access.confirmed", admin=mention(click.user))
-        if click.channel and click.ts:
-            text = doubt.described(language)
-            bot.delivery.replace(click.channel, click.ts, Message(text, [*context(escape(text)), *sections(confirmed)]))
+        text, confirmed = doubt.described(language), say(language, "access.confirmed", admin=mention(click.user))
+        with bot.database.lock("tell_doubts"):
+            doubt.confirm()
+            log.info("%s confirmed %s (%s).", click.user, doubt.id, doubt.phrase)
+            _end(bot, doubt.id, Message(text, [*context(escape(text)), *sections(confirmed)]))
 
 
 class CheckChannels(Job):

@@ -96,7 +96,8 @@ class Replier:
         room, run = self._run_for_real_audience(asked)
         if not _still_asked(self.database, asked.id):
             forget_if_erased(self.database, asked.id)
-        elif run is None:
+            return
+        if run is None:
             self._move_to_dm(asked, room)
         elif cause := cause_to_wait(asked, run):
             tell_asker(self.delivery, f"later:{asked.id}", asked, messages.later(run, cause))
@@ -104,6 +105,9 @@ class Replier:
             return
         else:
             self._post(asked, run, room, was_called=was_called)
+        if ts := self.delivery.posted(f"later:{asked.id}"):
+            with suppress(SlackRefused):
+                self.delivery.replace(asked.channel, ts, notice(say(language_of(asked.text), "shortfalls.finished")))
         stop_waiting(self.database, asked.id)
 
     def _run_for_real_audience(self, asked: StoredQuestion) -> tuple[Room, Run | None]:
@@ -118,6 +122,8 @@ class Replier:
             own = self._own_audience(asked, room)
             run = run or self._run_for_room(asked, room, own)
             self.directory.read_again(asked.channel, _labels_shown(run) if run else (), began)
+            if run is None and not room.is_known:
+                self.delivery.direct_channel(asked.asker)  # This waits out an outage, after which the room is known.
             before, room = room, self._look_at_room(asked)
             if room == before and own == self._own_audience(asked, room):
                 return room, run

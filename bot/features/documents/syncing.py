@@ -30,6 +30,7 @@ log = logging.getLogger(__name__)
 
 _MOST_NAMED = 20
 HEAD_START_SECONDS = 10
+_following = threading.Lock()
 
 
 def sync_before_serving(index: DocumentIndex) -> None:
@@ -53,7 +54,8 @@ def sync_before_serving(index: DocumentIndex) -> None:
 
 def keep_to_settings(bot: Bot) -> None:
     try:
-        has_changed = follow_settings(bot.core)
+        with _following:
+            has_changed = follow_settings(bot.core)
     except JibikiError as error:
         key = f"settings_mistake:{now().date()}:{hashlib.sha256(str(error).encode()).hexdigest()[:16]}"
         if bot.database.note("settings_mistake") != key:
@@ -68,6 +70,7 @@ def keep_to_settings(bot: Bot) -> None:
 
 
 def keep_in_sync(bot: Bot) -> None:
+    keep_to_settings(bot)  # Or it would undo what `jibiki sync` has just done with newer ones.
     try:
         index_of(bot.core).sync()
     except JibikiError as error:

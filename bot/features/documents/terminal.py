@@ -47,8 +47,8 @@ def skipped(skip: Skip, name: str) -> str:
 
 def unavailable(folder: Skip) -> str:
     return (
-        f"Cannot sync {folder.source.folder}: {why_unread('en', *folder.causes)}. What was indexed from it is kept; "
-        "to drop that, remove the folder from jibiki.toml."
+        f"Cannot sync {folder.source.folder}: {why_unread('en', *folder.causes)}. What was indexed from it is kept. "
+        "If it was renamed or moved, correct its path in jibiki.toml; if it is gone for good, remove it there."
     )
 
 

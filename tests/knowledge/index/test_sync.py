@@ -176,7 +176,8 @@ def test_exclusions_and_inner_sources_hold_inside_archives_also_when_they_are_ad
     assert held(index) == {}
     index.sync()
     assert held(index) == {"all.zip": "Open.", "b.md": "Pay."}
-    assert index.sync().changed == []
+    report = index.sync()
+    assert (report.changed, [skip.causes[0].code for skip in report.skipped]) == ([], ["members_left_out"])
 
 
 @pytest.mark.parametrize("unmounted", [False, True])

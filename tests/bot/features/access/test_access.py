@@ -2,6 +2,7 @@
 
 import json
 import stat
+from copy import deepcopy
 from datetime import date
 from pathlib import Path
 
@@ -83,7 +84,7 @@ def test_renamed_inner_source_does_not_answer_in_general_and_the_admins_are_told
     assert "number 2 has gone missing" in shown(message)
     assert not any(name in json.dumps(slack.posts("CADMIN")) for name in ("bonus", "people/"))
     reply = ask(BONUS, "UBOB", "CGENERAL")
-    assert "9 million" not in reply and "withheld until an admin" in reply
+    assert "9 million" not in reply and "withheld" not in reply
     assert "9 million" in ask(BONUS, "UANN", "CHR")
     slack.click(message, "confirm_access")
     settle()
@@ -91,7 +92,7 @@ def test_renamed_inner_source_does_not_answer_in_general_and_the_admins_are_told
     assert "9 million" in ask(BONUS, "UBOB", "CGENERAL")
 
 
-@pytest.mark.parametrize("while_down", [False, True])
+@pytest.mark.parametrize("while_down", [False, pytest.param(True, marks=pytest.mark.full)])
 def test_channel_made_public_is_withheld_until_an_admin_clicks(slack, company, ask, settle, while_down):
     bot = company()
     save_answer(bot, "CHR", "Cy is leaving.")
@@ -121,12 +122,12 @@ def test_making_it_private_again_does_not_let_in_those_who_joined_meanwhile(slac
     slack.channels["CHR"]["is_private"] = False
     slack.join("UBOB", "CHR")
     settle()
-    (first,) = told(slack)
+    (first,) = deepcopy(told(slack))
     slack.channels["CHR"]["is_private"] = True
     bot = company()
     assert "9 million" not in ask(BONUS, "UBOB")
     watch(bot)
-    assert "people may have joined" in shown(told(slack)[-1])
+    assert "people may have joined" in shown(*told(slack)) and len(told(slack)) == 1
     outdated = slack.click(first, "confirm_access")
     settle()
     assert "has changed since" in shown(*outdated)
@@ -220,6 +221,28 @@ def test_draft_and_trace_from_before_a_narrowing_are_not_shown_after_it(slack, o
     settle()
     assert "Secret pay plan" in shown(*before) and BONUS in shown(*slack.posts("CHELP"))
     assert not any(secret in shown(*after, *slack.posts("CHELP")) for secret in ("Secret", "9 million"))
+
+
+def test_sync_in_the_terminal_after_a_narrowing_raises_no_alarm(slack, company, ask, configure, jibiki):
+    bot = company([STAFF])
+    configure(documents=[STAFF, HR])
+    assert jibiki("sync").returncode == 0
+    keep_in_sync(bot)
+    watch(bot)
+    assert slack.posts("CADMIN") == []
+
+
+def test_new_file_that_waits_for_a_missing_source_is_named_as_the_cause_and_the_notice_ends(slack, company, ask):
+    bot = company()
+    Path("handbook/hr").rename("unmounted")
+    Path("handbook/gym.md").write_text("The staff gym opens at six.")
+    keep_in_sync(bot)
+    watch(bot)
+    assert "withheld until an admin" in ask("When does the staff gym open?", "UBOB") and told(slack)
+    Path("unmounted").rename("handbook/hr")
+    keep_in_sync(bot)
+    watch(bot)
+    assert told(slack) == []
 
 
 def test_widening_waits_for_an_admin(slack, company, ask, configure, settle):

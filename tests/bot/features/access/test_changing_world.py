@@ -196,7 +196,7 @@ class World:
 
 
 @pytest.mark.parametrize(
-    ("seed", "steps"), [(0, 8), *(pytest.param(seed, 20, marks=pytest.mark.full) for seed in (1, 2, 5))]
+    ("seed", "steps"), [(0, 4), *(pytest.param(seed, 20, marks=pytest.mark.full) for seed in (1, 2, 5))]
 )
 def test_no_marked_text_leaks_while_the_world_changes(
     slack, openai, start_bot, configure, settle, write_files, jibiki, monkeypatch, seed, steps

@@ -65,6 +65,7 @@ def test_question_during_the_first_sync_is_answered_when_it_has_read(
         settle()
     assert [len(slack.replies(question)) for question in (parking, ferret, withdrawn)] == [2, 2, 1]
     assert "station" in shown(slack.replies(parking)[1]) and "still reading" not in shown(slack.replies(parking)[1])
+    assert shown(slack.replies(parking)[0]) == "This question had to wait. My reply is below."
     assert "ferret" in shown(*slack.posts("CHELP")) and len(slack.posts("CHELP")) == 1
 
 
@@ -125,3 +126,12 @@ def test_folder_that_was_never_read_is_not_passed_off_as_searched(slack, start_b
     start_bot(**settings | {"documents": [{"path": "docs"}, {"path": "unmounted"}]})
     reply = shown(slack.reply_to(slack.mention("Can I bring my ferret to work?")))
     assert "could not read one folder of documents at all: it is missing" in reply and "could not find" not in reply
+
+
+def test_outage_that_ends_before_the_reply_does_not_send_it_to_the_dm(slack, start_bot, settle, settings):
+    start_bot(**settings)
+    slack.broken["conversations.members"] = SERVER_ERROR
+    slack.faults["conversations.open"].append(slack.broken.clear)
+    question = slack.mention(PARKING, channel=slack.add_channel("CNEW", ["UANN"]))
+    settle()
+    assert "station" in shown(*slack.replies(question)) and slack.posts("DUANN") == []
