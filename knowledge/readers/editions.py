@@ -70,7 +70,7 @@ _SUPERSEDED_BY = re.compile(
 _NOTHING = re.compile(r"none|n/?a|nil|なし|[-–—]*", re.IGNORECASE)
 _NO_TITLE = re.compile(
     r"untitled.*|title|document\d*|(word|powerpoint|pdf) .*|microsoft .*|presentation\d*|(slide|スライド) ?\d+|無題.*"
-    r"|unknown.*|anonymous|.*\.\w{3,4}|\W*",
+    r"|unknown.*|\(?(anonymous|unspecified)\)?|.*\.\w{3,4}|\W*",
     re.IGNORECASE,
 )
 

@@ -100,7 +100,7 @@ def _look(mask: int, fields: dict[int, int], fonts: Mapping[int, str]) -> Look:
     flags, rise = fields.get(0xFFFF, 0) & mask, fields.get(0x80000, 0)
     colour = fields.get(0x40000, 0).to_bytes(4, "little")
     return PLAIN._replace(
-        struck=bool(flags & 0x100),  # Only LibreOffice writes this.
+        struck=bool(fields.get(0xFFFF, 0) & 0x100),  # Only LibreOffice writes this.
         script="" if not rise else "super" if rise < 0x8000 else "sub",
         bold=bool(flags & 1),
         colour=colour_at(colour) if colour[3] == 0xFE else None,

@@ -21,6 +21,7 @@ from knowledge.readers.pdf.drawn import Drawn, drawn_on
 from knowledge.readers.pdf.layout import Block, blocks_of
 from knowledge.readers.pdf.marks import annotate, drawn_ticks, fill_in, strike_out
 from knowledge.readers.pdf.ruled import paragraph_of
+from knowledge.readers.pdf.unruled import OPENS_ITEM
 from knowledge.readers.pdf.visibility import leave_out_unseen
 
 _PAGE_NUMBER = re.compile(r"(page|p\.)?[-–— ]*\d{1,3}[-–— ]*((of|/) *\d+)?(ページ)?", re.IGNORECASE)
@@ -134,7 +135,11 @@ def _with_whole_headings(blocks: list[Block], body_size: float) -> Iterator[Bloc
     """A heading of two lines is centred or broken by hand, so it does not look like one paragraph."""
     for size, alike in groupby(blocks, lambda block: _is_heading(block, body_size) and block.size):
         first, *rest = alike
-        if size and rest:
+        if (
+            size
+            and rest
+            and not any(isinstance(each.content, Line) and OPENS_ITEM.match(each.content.text) for each in rest)
+        ):
             yield replace(
                 first, content=unwrapped(each.content for each in (first, *rest) if isinstance(each.content, Line))
             )

@@ -298,8 +298,8 @@ def _from_the_left(glyphs: list[Glyph]) -> list[Glyph]:
     lines: list[list[Glyph]] = []
     for glyph in (each for each in glyphs if each[5] or each[0] == " "):
         last = lines[-1][-1] if lines else None
-        if last and last[1:] == glyph[1:]:  # One glyph for several letters.
-            lines[-1][-1] = (last[0] + glyph[0], *last[1:])
+        if last and last[1:] == glyph[1:]:  # One glyph for several letters, which PDFium turns round with the rest.
+            lines[-1][-1] = (glyph[0] + last[0] if RIGHT_TO_LEFT.match(glyph[0]) else last[0] + glyph[0], *last[1:])
         elif last and last[2] < glyph[4] - 2 and glyph[2] < last[4] - 2 and abs(last[4] - glyph[4]) < 6:
             lines[-1].append(glyph)
         else:

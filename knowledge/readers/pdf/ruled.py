@@ -1,7 +1,7 @@
 """Tables that are drawn with rules, also where the rules part only the columns or only some of the rows."""
 
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -60,8 +60,18 @@ def cell_of(runs: Sequence[Run], rows: int = 1, columns: int = 1, *, shaded: boo
 def _unless_a_frame(runs: dict[Place, list[Run]]) -> dict[Place, list[Run]]:
     if len({c for _, c in runs}) < 2:
         return {}
+    # Rules around whole blocks of a form say nothing about the rows and columns inside them.
+    if (
+        any(sum(_is_beside(*pair) for pair in pairwise(found)) > 3 for found in runs.values())
+        and len({c for _, c in runs}) < 4
+    ):
+        return {}
     is_prose = all(len(run.text.encode()) > 25 for found in runs.values() for run in found[:1])
     return {} if len({r for r, _ in runs}) < 2 and sum(map(len, runs.values())) > 4 * len(runs) and is_prose else runs
+
+
+def _is_beside(one: Run, other: Run) -> bool:
+    return abs(one.top - other.top) < one.size / 2 and other.left > one.right + 2 * one.size
 
 
 def _joined(rules: Iterable[Rule]) -> list[Rule]:
@@ -106,6 +116,9 @@ class _Lattice:
         self.box = around(ends)
         self.xs = _distinct([self.box.left, self.box.right, *(rule[0] for rule in down)])
         self.ys = _distinct([self.box.top, self.box.bottom, *(rule[0] for rule in across)])
+        # Where several uprights start below a rule, a name above them spans their columns.
+        tops = Counter(round(rule[1]) for rule in down if all(abs(rule[1] - y) > 2 * _NEAR for y in self.ys))
+        self.ys = _distinct([*self.ys, *(top for top, count in tops.items() if count > 1)])
         walls, floors = _covered(down, self.xs, self.ys), _covered(across, self.ys, self.xs)
         self._origins: dict[Place, Place] = {}
         self._sizes: dict[Place, Place] = {}
@@ -115,7 +128,9 @@ class _Lattice:
             bottom, right = r + 1, c + 1
             while right < len(self.xs) - 1 and (right, r) not in walls and (r, right) not in self._origins:
                 right += 1
-            while bottom < len(self.ys) - 1 and not any((bottom, at) in floors for at in range(c, right)):
+            while bottom < len(self.ys) - 1 and not any(
+                (bottom, at) in floors or (at > c and (at, bottom) in walls) for at in range(c, right)
+            ):
                 bottom += 1
             self._sizes[r, c] = bottom - r, right - c
             self._origins |= {(row, column): (r, c) for row in range(r, bottom) for column in range(c, right)}

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from knowledge.language.text import JAPANESE
@@ -10,6 +10,7 @@ from knowledge.readers.inline import lines_of
 from knowledge.readers.lines import Line
 from knowledge.readers.model import Span
 from knowledge.readers.pdf.drawn import RIGHT_TO_LEFT, Word
+from knowledge.readers.table_shapes import is_number
 
 _WIDE = re.compile(f"[{JAPANESE}\u2e80-\u2fdf\u3001-\u303f\u30fb\ufe10-\ufe48\uff01-\uff60]")
 _KANA = re.compile("[ぁ-ゖァ-ヺー ]+")
@@ -32,6 +33,9 @@ class Run:
     vertical: bool = False
     bold: bool = False
     sideways: bool = False
+    starts_cell: bool = False
+    bottom: float = 0
+    """The top of its last line, if it is a cell of several."""
 
     @property
     def text(self) -> str:
@@ -40,7 +44,14 @@ class Run:
 
 def runs_of(words: Sequence[tuple[int, Word]]) -> list[Run]:
     """Each word comes with its place in the order of drawing."""
-    groups = list(_groups(words))
+    whole = list(_groups(words))
+    edges = {round(group[0].box.left) for _, group, _ in whole}
+    groups = [
+        (order + at, part, vertical)
+        for order, group, vertical in whole
+        for at, part in ([(0, group)] if vertical else _cells(group, edges))
+    ]
+    starts = {order for order, _, _ in groups} - {order for order, _, _ in whole}
     mostly_vertical = 2 * sum(len(group) for _, group, vertical in groups if vertical) > sum(
         len(word.glyphs) for _, word in words
     )
@@ -48,7 +59,7 @@ def runs_of(words: Sequence[tuple[int, Word]]) -> list[Run]:
         _run(order, group, vertical or (mostly_vertical and sum(len(w.glyphs) for w in group) <= 2))
         for order, group, vertical in groups
     )
-    runs = [run for run in found if run]
+    runs = [replace(run, starts_cell=True) if run.order in starts else run for run in found if run]
     return [
         run
         for at, run in enumerate(runs)
@@ -73,6 +84,23 @@ def _groups(words: Sequence[tuple[int, Word]]) -> Iterator[tuple[int, list[Word]
             first, group, vertical = order, [word], False
     if group:
         yield first, group, vertical
+
+
+def _cells(words: list[Word], edges: set[int]) -> Iterator[tuple[int, list[Word]]]:
+    """A figure at the right of its cell nearly touches the text of the next, which starts where a column does."""
+    start = 0
+    for at, word in enumerate(words[1:5], 1):
+        last = words[at - 1]
+        is_apart = word.ink is not last.ink and word.space != " " and word.box.left - last.box.right > word.ink.size / 8
+        if (
+            is_apart
+            and round(word.box.left) in edges
+            and is_number(figure := "".join(g for each in words[start:at] for g in each.glyphs))
+            and figure[-1] not in ".)"
+        ):
+            yield start, words[start:at]
+            start = at
+    yield start, words[start:]
 
 
 def _is_overprint(last: Word, word: Word) -> bool:
@@ -165,7 +193,7 @@ def _is_spaced(last: Word, word: Word, vertical: bool) -> bool:
     gap = (word.box.left - last.box.right) / max(word.ink.size, last.ink.size)
     if _WIDE.match(last.glyphs[-1]) or _WIDE.match(word.glyphs[0]):
         return gap > 0.3 and last.glyphs[-1].isdigit() and word.glyphs[0].isdigit()
-    return bool(word.space) if last.ink is word.ink or vertical else gap > 0.13
+    return bool(word.space) if vertical else gap > 0.13 if last.ink is not word.ink else bool(word.space) or gap > 0.25
 
 
 def _in_reading_order(words: list[Word], spans: list[Span]) -> list[Span]:

@@ -131,7 +131,7 @@ def test_bad_files_are_named_each_time_but_parsed_once_and_the_rest_are_indexed(
     for report in (index.sync(), index.sync()):
         assert [(skip.path, why_unread("en", *skip.causes)[:13], skip.is_partial) for skip in report.skipped] == [
             *(("bad.xlsx", "it is damaged", False), ("locked.pdf", "it needs a pa", False)),
-            *(("part.zip", "b.pages: Jibiki", True), ("scan.pdf", "it is a scan,", False)),
+            *(("part.zip", "b.pages: Jibi", True), ("scan.pdf", "it is a scan,", False)),
         ]
         assert report.others == {".png": 1}
     assert len(parsed) == 5
