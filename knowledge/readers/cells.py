@@ -79,6 +79,9 @@ def _literal(token: re.Match[str]) -> str:
 
 
 def _number(value: Decimal, number_format: str) -> str:
+    telephone = re.sub(r'[\\"]', "", number_format.rpartition(";")[2])
+    if re.fullmatch(r"\([0#]+\) ?[0#]+-[0#]+", telephone) and len(re.findall("[0#]", telephone)) == len(f"{value:f}"):
+        return re.sub("[0#]", "{}", telephone).format(*f"{value:f}")
     if number_format in ("General", "") or _UNUSUAL.search(number_format):
         return f"{value:f}"
     # A format has up to three parts: for positive numbers, negative ones and zero.

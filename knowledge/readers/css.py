@@ -1,7 +1,7 @@
 """The part of a page's style sheets that decides what is seen."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -11,8 +11,9 @@ from knowledge.readers.xml import Element
 Declarations = dict[str, str]
 
 _MATTERS = re.compile(
-    r"display|visibility|line-through|vertical-align|font|opacity|color|background|mso-hide|list-style|indent|left|height|position"
+    r"display|visibility|line-through|vertical-align|font|opacity|color|background|mso-hide|list-style|indent|left|height|position|content|counter|margin|padding|float"
 )
+_COUNTER = re.compile(r"([a-z_][\w-]*)(?: +(-?\d{1,9}))?")
 _LENGTH = re.compile(r"(-?\d*\.?\d+)([a-z%]*)")
 _POINTS = {"pt": 1, "px": 0.75, "": 0.75, "em": 12, "rem": 12, "%": 0.12}
 
@@ -20,6 +21,7 @@ _POINTS = {"pt": 1, "px": 0.75, "": 0.75, "em": 12, "rem": 12, "%": 0.12}
 class StyleSheet:
     def __init__(self, page: Element, sheets: Iterable[str]) -> None:
         self._found: dict[Element, Declarations] = {}
+        self._before: dict[Element, Declarations] = {}
         rules = [rule for sheet in sheets for rule in _rules(sheet)]
         if not rules:
             return
@@ -30,13 +32,66 @@ class StyleSheet:
             matcher.add_selector(selector, declarations)
         for wrapped in cssselect2.ElementWrapper.from_html_root(page).iter_subtree():
             if matches := matcher.match(wrapped):
+                before = {
+                    k: v for *_, pseudo, each in matches if pseudo in ("before", "marker") for k, v in each.items()
+                }
+                self._before |= {wrapped.etree_element: before} if before else {}
                 self._found[wrapped.etree_element] = {
                     k: v for *_, pseudo, each in matches if not pseudo for k, v in each.items()
                 }
 
+    def before(self, element: Element) -> Declarations:
+        """Those of the text that is put before it."""
+        return self._before.get(element, {})
+
     def of(self, element: Element) -> Declarations:
         own = element.get("style")
         return self._found.get(element, {}) | _declarations(own) if own else self._found.get(element, {})
+
+
+class Counters:
+    """The numbers that a style sheet puts before clauses and headings."""
+
+    def __init__(self) -> None:
+        self._open: dict[str, list[tuple[Element, int]]] = {}
+
+    def text_before(
+        self, element: Element, style: Declarations, before: Declarations, written: Callable[[int, str], str]
+    ) -> str:
+        for each in (style, before):
+            for name, start in _COUNTER.findall(each.get("counter-reset", "")):
+                outer = [entry for entry in self._in_scope(name, element) if entry[0] is not element.getparent()]
+                self._open[name] = [*outer, (element.getparent(), int(start or 0))]
+            for name, step in _COUNTER.findall(each.get("counter-increment", "")):
+                *outer, (scope, count) = self._in_scope(name, element) or [(element.getparent(), 0)]
+                self._open[name] = [*outer, (scope, count + int(step or 1))]
+        if "content" not in before:
+            return ""
+        import tinycss2
+
+        parts = []
+        for token in tinycss2.parse_component_value_list(before["content"]):
+            if token.type == "string":
+                parts.append(token.value)
+            elif token.type == "function" and token.lower_name in ("counter", "counters"):
+                name, *kind = [each.lower_value for each in token.arguments if each.type == "ident"] or [""]
+                between = next((each.value for each in token.arguments if each.type == "string"), "")
+                counts = [count for _, count in self._in_scope(name, element)] or [0]
+                parts.append(
+                    between.join(written(count, "".join(kind)) for count in (counts if between else counts[-1:]))
+                )
+        return re.sub("[\ue000-\uf8ff]", "", "".join(parts))
+
+    def _in_scope(self, name: str, element: Element) -> list[tuple[Element, int]]:
+        around = {None, *element.iterancestors()}
+        return [entry for entry in self._open.get(name, []) if entry[0] in around]
+
+
+def is_spaced(style: Declarations) -> bool:
+    """Whether an element within a line stands apart from its neighbours."""
+    sides = (f"{kind}-{side}" for kind in ("margin", "padding") for side in ("left", "right"))
+    is_boxed = style.get("display") in ("inline-block", "table-cell") or style.get("float") in ("left", "right")
+    return is_boxed or any((_points(style.get(side)) or 0) >= 3 for side in sides)
 
 
 def is_out_of_sight(style: Declarations) -> bool:
@@ -91,9 +146,8 @@ def _declarations(written: str) -> Declarations:
     import tinycss2
 
     found = tinycss2.parse_blocks_contents(written, skip_comments=True, skip_whitespace=True)
-    return {
-        each.lower_name: tinycss2.serialize(each.value).strip().lower() for each in found if each.type == "declaration"
-    }
+    values = {each.lower_name: tinycss2.serialize(each.value).strip() for each in found if each.type == "declaration"}
+    return {name: value if name == "content" else value.lower() for name, value in values.items()}
 
 
 def _rules(sheet: str) -> Iterator[tuple[Any, Declarations]]:

@@ -113,7 +113,13 @@ def describe(content: Content, title: str, lines: Sequence[str], margins: Sequen
 
 
 def _usable(lines: Sequence[str]) -> list[str]:
-    return [normalize("NFKC", line[:_LONGEST_LINE]).strip() for line in lines]
+    cut = (normalize("NFKC", line[:_LONGEST_LINE]).strip() for line in lines)
+    return [re.sub("[〇一二三四五六七八九十]+(?=[年月日])", _in_figures, line) for line in cut]
+
+
+def _in_figures(kanji: re.Match[str]) -> str:
+    tens, ten, ones = kanji[0].translate(str.maketrans("〇一二三四五六七八九", "0123456789")).partition("十")
+    return f"{tens or 1}{ones or 0}" if ten else tens
 
 
 def _could_be_title(line: str) -> bool:
@@ -142,7 +148,12 @@ def _date(lines: Sequence[str], first_lines: Sequence[str]) -> tuple[date | None
                 found += [each[:2] for at in starts for each in _date_at(line, at) if after.match(line, each[2])]
         if found:
             return max(found, key=lambda each: each[0] or date.min)
-    alone = (each[:2] for line in first_lines for each in _date_at(line, 0) if each[2] == len(line) > 4)
+    alone = (
+        each[:2]
+        for line in first_lines
+        for each in _date_at(line, 0)
+        if each[2] > 4 and re.fullmatch(r"( +\S{1,8})?", line[each[2] :])
+    )
     return next(alone, (None, ""))
 
 

@@ -11,7 +11,7 @@ from lxml.html import HtmlElement
 
 from knowledge.readers.causes import Cause
 from knowledge.readers.containers import text_of, written_date
-from knowledge.readers.css import StyleSheet, is_out_of_sight, restyled
+from knowledge.readers.css import Counters, StyleSheet, is_out_of_sight, is_spaced, restyled
 from knowledge.readers.equations import from_mathml
 from knowledge.readers.inline import lines_of
 from knowledge.readers.lines import unwrap
@@ -140,6 +140,7 @@ class _Flow:
 
     def __init__(self, styles: StyleSheet, base: str, *, has_scripts: bool) -> None:
         self._styles, self._base, self._has_scripts = styles, base, has_scripts
+        self._counters = Counters()
         self._blocks: list[Block] = []
         self._inlines: list[Inline] = []
         self._form = Paragraph([])
@@ -155,6 +156,11 @@ class _Flow:
         return found
 
     def _inside(self, element: HtmlElement, look: Look) -> None:
+        style = self._styles.of(element)
+        if before := self._counters.text_before(element, style, self._styles.before(element), _numeral):
+            self._form = replace(self._form, marker="") if element.tag == "li" else self._form
+            self._inlines.append(Span(f"{before} ", look))
+        is_laid_out = style.get("display", "").endswith(("flex", "grid"))
         self._text(element.text, look)
         step = -1 if element.get("reversed") is not None else 1
         count = number(element.get("start"), len(element.findall("li")) if step < 0 else 1)
@@ -164,7 +170,10 @@ class _Flow:
                 self._item(child, its, self._marker(element, child, count))
                 count += step
             elif its is not None:
+                space = [Span(" ")] * (is_laid_out or (not its.script and is_spaced(self._styles.of(child))))
+                self._inlines += space if self._inlines else []
                 self._element(child, its)
+                self._inlines += space if self._inlines else []
             self._text(child.tail, look)
 
     def _text(self, text: str | None, look: Look) -> None:
@@ -194,7 +203,7 @@ class _Flow:
             or item.get("type")
             or parent.get("type")
         )
-        return "-" if kind == "none" else f"{written(count, _NUMBERS.get(kind, 'decimal'))}."
+        return "-" if kind == "none" else f"{_numeral(count, kind)}."
 
     def _element(self, element: HtmlElement, look: Look) -> None:
         match tag := element.tag:
@@ -228,6 +237,14 @@ class _Flow:
         outer = self._form
         if element.tag in _HEADINGS:
             self._form = Paragraph([], outer.marker.strip("-"), level=int(element.tag[1]), anchor=_anchor(element))
+        elif element.tag == "blockquote" and (
+            element.get("type") == "cite" or "gmail_quote" in element.get("class", "")
+        ):
+            self._blocks += (
+                replace(each, marker=">") if isinstance(each, Paragraph) else each
+                for each in self.blocks(element, look)
+            )
+            return
         elif element.tag == "pre":
             self._form = replace(outer, keeps_spaces=True)
         self._inside(element, look)
@@ -317,6 +334,10 @@ class _Flow:
         for child in sorted(parent, key=lambda child: child.tag == "tfoot"):
             if child.tag != "caption" and (its := self._look(child, look)) is not None:
                 yield from [(child, its)] if child.tag == "tr" else self._rows(child, its)
+
+
+def _numeral(count: int, kind: str) -> str:
+    return written(count, _NUMBERS.get(kind, "decimal"))
 
 
 def _replaced(element: HtmlElement, look: Look) -> list[Inline]:

@@ -41,7 +41,7 @@ def read_rst(data: bytes) -> Content:
 
     text = _RST_COMMENT.sub("", text_of(data).replace("\r\n", "\n") + "\n")
     return Content(
-        with_title(list(_blocks(re.sub(r"(?m)^:([\w -]+):", r"\1:", _RST_HEADING.sub(as_heading, text)), _RST)))
+        with_title(list(_blocks(re.sub(r"(?m)^:([\w -]+): ", r"\1: ", _RST_HEADING.sub(as_heading, text)), _RST)))
     )
 
 

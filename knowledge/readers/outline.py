@@ -12,15 +12,15 @@ from knowledge.readers.inline import is_bold, is_seen, lines_of
 from knowledge.readers.lines import Line, joined, tidy, unwrapped
 from knowledge.readers.model import Anchored, Block, Content, Included, Margins, Page, Paragraph, Table
 from knowledge.readers.rows import Rows
-from knowledge.readers.table_shapes import side_by_side
-from knowledge.readers.tables import only_lays_out, seen_cells, seen_grid
+from knowledge.readers.table_shapes import side_by_side, with_spanning_names
+from knowledge.readers.tables import only_lays_out, seen_cells, seen_grid, with_tabbed_tables
 
 MARGINS = "Header and footer"
 
 
 def compose(content: Content, name: str) -> Document:
     outline = _Outline()
-    outline.read(content.blocks)
+    outline.read(with_tabbed_tables(content.blocks))
     sections = outline.finish()
     about = describe(content, outline.title, outline.own_lines, list(outline.margins), outline.opens_in_bold)
     counts = Counter(gap.code for gap in outline.gaps if gap == Cause(gap.code))
@@ -137,7 +137,7 @@ class _Outline:
             self._add([line])
 
     def _table_lines(self, table: Table, later: list[Block]) -> Iterator[Line]:
-        grid = seen_grid(table, lambda blocks: self.flattened(blocks, later))
+        grid = with_spanning_names(seen_grid(table, lambda blocks: self.flattened(blocks, later)))
         for part in side_by_side(grid):
             rows = Rows(part, self._column_names if table.continues and part is grid else None)
             yield from rows.lines()

@@ -1,11 +1,19 @@
 """A table as lines that each stand alone: "Column: value | Column: value"."""
 
+import re
 from collections.abc import Iterator
 from itertools import groupby, islice
 
 from knowledge.readers.grid import Grid
 from knowledge.readers.lines import Line, joined, spelt, unwrap
-from knowledge.readers.table_shapes import AMOUNT, DATE, are_labels_and_values, is_number, names_a_column
+from knowledge.readers.table_shapes import (
+    AMOUNT,
+    DATE,
+    are_labels_and_values,
+    is_like_its_column,
+    is_number,
+    names_a_column,
+)
 
 _LONGEST_NAME = 200
 
@@ -19,6 +27,8 @@ class Rows:
         self._grid = grid
         self._names_marked = False
         self._has_rows = False
+        self._figures: set[int] = set()
+        """The columns in which the last row had figures."""
 
     def lines(self) -> Iterator[Line]:
         grid, row = self._grid, 0
@@ -26,9 +36,14 @@ class Rows:
         after_gap = after_title = True
         while row < len(grid.rows):
             filled = grid.filled(row)
+            if filled and (after_gap or after_title) and self._has_rows and self._is_unlike_the_table(row):
+                yield _listed(unused)
+                self.names, unused = [], []
             if not filled:
                 after_gap = True
-            elif len(filled) == 1 and (not self.names or after_gap or (row, filled[0] + 1) in grid.merged):
+            elif len(filled) == 1 and (
+                not self.names or after_gap or (row, filled[0] + 1) in grid.merged or self._is_footnote(row)
+            ):
                 yield self._linked(row, filled[0])
                 after_title = True
             elif (after_gap or after_title) and (end := self._end_of_form(row)):
@@ -47,10 +62,29 @@ class Rows:
             else:
                 yield self._line(row, filled)
                 unused = [name if not grid.rows[row][c] else "" for c, name in enumerate(unused)]
+                self._figures = {c for c in filled if any(map(str.isdigit, grid.rows[row][c]))}
                 self._has_rows = self._has_rows or self._is_wide(row)
                 after_gap = after_title = False
             row += 1
         yield _listed(unused)  # The names of empty columns, as in a blank form.
+
+    def _is_unlike_the_table(self, row: int) -> bool:
+        """Words where the table had figures, after a gap, are something else on the same sheet."""
+        cells = {c: self._grid.rows[row][c] for c in self._grid.filled(row)}
+        under_figures = [text for c, text in cells.items() if c in self._figures]
+        has_words = under_figures and all(
+            re.fullmatch(r"\D{3,}", text) and text.lower() != "n/a" for text in under_figures
+        )
+        return (
+            bool(has_words)
+            and len(cells) > 1
+            and not any(map(is_number, cells.values()))
+            and self._names_from(row)[0] != self.names
+            and len(cells) < sum(map(bool, self.names))
+        )
+
+    def _is_footnote(self, row: int) -> bool:
+        return self._has_rows and len(self.names) > 2 and self._grid.filled(row) == [0] and not self._below(row)
 
     def _end_of_form(self, row: int) -> int | None:
         """Where labels and their values end, if they start here. Their first row must not pass for column names."""
@@ -86,7 +120,8 @@ class Rows:
 
     def _pairs(self, row: int) -> Iterator[Line]:
         cells = [self._linked(row, column) for column in self._grid.filled(row)]
-        step = 2 if len(cells) % 2 == 0 else len(cells)
+        is_labelled = all(self._is_label(row, column) for column in self._grid.filled(row)[::2])
+        step = 2 if len(cells) % 2 == 0 and is_labelled else len(cells)
         return (joined(" | ", cells[at : at + step]) for at in range(0, len(cells), step))
 
     def _starts_table(self, row: int, after_gap: bool, after_title: bool) -> bool:
@@ -114,6 +149,8 @@ class Rows:
             return False
         if row in grid.marked and not self.names and self._below(row)[0] not in grid.marked:
             return True
+        if any(map(is_like_its_column, grid.rows[row], grid.rows[self._below(row)[0]])):
+            return False
         # Years or dates can head columns, but one alone is a value.
         dates = sum(bool(DATE.fullmatch(cell)) for cell in cells)
         is_form = cells[0].endswith((":", "：")) and row not in grid.marked
@@ -189,7 +226,9 @@ class Rows:
             return " / ".join(dict.fromkeys(filter(None, self.names[column:end])))
 
         parts = []
-        for label, columns in groupby(filled, name):
+        for (label, _), columns in groupby(
+            filled, lambda c: (name(c), c - filled.index(c) if self.names.count(name(c)) > 1 else 0)
+        ):
             values = [self._linked(row, column) for column in columns]
             parts += [joined(" ", values).after(f"{label.rstrip(':：')}: ")] if label else values
         return joined(" | ", parts)

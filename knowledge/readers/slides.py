@@ -36,7 +36,9 @@ def slide_blocks(
     ]
     title = next((shape for shape in seen if shape.is_title), None)
     words = [p.inlines for p in title.blocks if isinstance(p, Paragraph) and lines_of(p.inlines)] if title else []
-    body = [*(block for shape in _in_order([s for s in seen if s is not title]) for block in shape.blocks), *notes]
+    body = [*(block for shape in _in_order([s for s in seen if s is not title]) for block in shape.blocks)]
+    said = [block for block in notes if isinstance(block, Paragraph) and lines_of(block.inlines)]
+    body += (replace(block, marker="(Notes)") for block in said)
     if not words and all(isinstance(block, Paragraph) and not lines_of(block.inlines) for block in body):
         return []
     named = [inline for inlines in words for inline in (*inlines, Span("\v"))]

@@ -2,21 +2,27 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from dataclasses import replace
+from itertools import groupby, pairwise
 
 from knowledge.language.text import fold
 from knowledge.readers.grid import Grid
 
 AMOUNT = re.compile(r"[-−+(▲△$€£¥￥ ]*\d[\d.,\s]*(%|％|円|万円|€|\))?")
-DATE = re.compile(r"(19|20)\d\d|\d{1,4}[-/]\d\d?[-/]\d{1,4}( [\d:]+)?")
+DATE = re.compile(
+    r"(19|20)\d\d|\d{1,4}[-/]\d\d?[-/]\d{1,4}( [\d:]+)?|(\d{4}年|[令平][和成]\w\d?年)?\d\d?月\d\d?日(\(.\))?"
+    r"|\d\d? [A-Z][a-z]{2,8} \d{4}|[A-Z][a-z]{2,8} \d\d?, \d{4}"
+)
 
 # Words that are nearly always a column's name and not somebody's value.
 _COLUMN_NAME = re.compile(
     r"""(.*\b)?(name|item|term|question|answer|value|description|details?|meaning|definition|notes?|comments?|remarks?
     |status|type|category|role|title|team|department|owner|contact|e-?mail|phone|extension|location|city|country|region
-    |date|deadline|amount|limit|price|cost|fee|rate|total|quantity|days|hours|action|rule|approver|link|url|id|code)
+    |date|deadline|amount|limit|price|cost|fee|rate|total|quantity|days|hours|action|rule|approver|link|url|id|code
+    |number|no\.|address|period|reason|purpose|manager|signature|cent(re|er)|version|salary|grade|company|supplier|vendor|by)
     (\ ?\(.*\))?
-    |.*(項目|内容|説明|意味|質問|回答|備考|氏名|名前|名称|区分|種類|種別|部署|担当者?|連絡先|内線|場所|期限|金額|上限|料金|日数|役職|承認者)
+    |.*(項目|内容|説明|意味|質問|回答|備考|氏名|名前|名称|区分|種類|種別|部署|担当者?|連絡先|内線|場所|期限|金額|上限|料金|日数|役職|承認者
+    |所属|期間|頻度|理由|目的|番号|住所|電話|件名|申請者|手当|日付|[始了請成認行]日)
     (\(.*\))?""",
     re.VERBOSE,
 )
@@ -32,10 +38,22 @@ def names_a_column(cell: str) -> bool:
     return len(cell) <= 30 and bool(_COLUMN_NAME.fullmatch(fold(cell)))
 
 
+def is_like_its_column(cell: str, below: str) -> bool:
+    """A cell such as "30 days" above "45 days" is a value, not their name."""
+    return cell[:1].isdigit() and not is_number(cell) and _shape(cell) == _shape(below)
+
+
 def are_labels_and_values(first: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
     """When in doubt they are: "Owner | Finance" says nothing false, and "Owner: Approver" would."""
     if any(map(names_a_column, first[1::2])) or len(below) > _LONGEST_FORM:
         return False
+    # Under a column's name stand values, which are not themselves such names.
+    if (
+        len(first) > 2
+        and any(names_a_column(row[0]) or names_a_column(row[2]) for row in below)
+        and not any(_shape(row[c]) for row in below for c in (0, 2) if row[c] != row[1])
+    ):
+        return True
     shapes = [{_shape(row[c]) for row in below if not _BLANK.fullmatch(row[c])} for c in range(len(first))]
     # A column holds one kind of thing, and its name is of another kind.
     if any(
@@ -58,6 +76,27 @@ def _shape(cell: str) -> str:
     if fold(cell) in ("yes", "no", "○", "×", "☐", "☒", "✓", "可", "不可"):
         return "yes or no"
     return re.sub(r"\d+([.,]\d+)*|s\b", lambda found: "0" * (found[0] != "s"), cell) if re.search(r"\d", cell) else ""
+
+
+def with_spanning_names(grid: Grid) -> Grid:
+    """A CSV file has no merged cells, so "First half" stands over only one of its "Budget" and "Actual"."""
+    for r, (above, row) in enumerate(pairwise(grid.rows[:30])):
+        named = [cell for cell in row if cell]
+        repeated = next((cell for cell in named if named.count(cell) > 1), None) if len(row) < 200 else None
+        if (
+            not repeated
+            or any(AMOUNT.fullmatch(cell) and not DATE.fullmatch(cell) for cell in named)
+            or any((r, c) in grid.merged for c in range(len(row)))
+        ):
+            continue
+        starts = [c for c, cell in enumerate(row) if cell == repeated]
+        groups = [range(start, min(start + starts[1] - starts[0], len(row))) for start in starts]
+        spanning = [[above[c] for c in group if above[c]] for group in groups]
+        if len(groups[0]) > 1 and all(len(names) == 1 for names in spanning):
+            spread = {c: names[0] for group, names in zip(groups, spanning, strict=True) for c in group}
+            rows = [*grid.rows[:r], [spread.get(c, cell) for c, cell in enumerate(above)], *grid.rows[r + 1 :]]
+            return replace(grid, rows=rows, merged=grid.merged | {(r, c) for group in groups for c in group[1:]})
+    return grid
 
 
 def side_by_side(grid: Grid) -> Iterator[Grid]:

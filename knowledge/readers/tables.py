@@ -1,13 +1,14 @@
 """What a person sees of a table: no hidden row or column, and no row that is all struck out."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from collections.abc import Set as AbstractSet
+from itertools import groupby
 
 from knowledge.readers.grid import Grid, Merge, grid_of
 from knowledge.readers.inline import is_bold
 from knowledge.readers.lines import Line, joined, unwrapped
-from knowledge.readers.model import Block, Cell, Paragraph, Place, Span, Table
+from knowledge.readers.model import Block, Cell, Inline, Paragraph, Place, Span, Table
 
 _LONGEST_CELL = 3000
 
@@ -21,6 +22,37 @@ def only_lays_out(table: Table) -> bool:
     if all(cell.set_off for (row, _), cell in table.cells.items() if row == 0):
         return False
     return any(map(_holds_a_page, table.cells.values()))
+
+
+def with_tabbed_tables(blocks: Iterable[Block]) -> Iterator[Block]:
+    """Paragraphs that each have the same number of tabs, two or more, are a table typed by hand."""
+
+    def tabs(block: Block) -> int:
+        if not isinstance(block, Paragraph) or block.marker or block.level or block.keeps_spaces:
+            return 0
+        return sum(span.text.count("\t") for span in block.inlines if isinstance(span, Span))
+
+    for count, alike in groupby(blocks, tabs):
+        if count < 2:
+            yield from alike
+            continue
+        rows = [block for block in alike if isinstance(block, Paragraph)]
+        cells = {(r, c): Cell([Paragraph(part)]) for r, row in enumerate(rows) for c, part in enumerate(_at_tabs(row))}
+        # Extra tabs that only push the text along leave the first row with holes.
+        is_table = len(rows) > 1 and all(_has_text(cells[0, c]) for c in range(count + 1))
+        yield from [Table(cells)] if is_table else rows
+
+
+def _at_tabs(paragraph: Paragraph) -> list[list[Inline]]:
+    parts: list[list[Inline]] = [[]]
+    for inline in paragraph.inlines:
+        if isinstance(inline, Span):
+            first, *rest = inline.text.split("\t")
+            parts[-1].append(Span(first, inline.look))
+            parts += ([Span(text, inline.look)] for text in rest)
+        else:
+            parts[-1].append(inline)
+    return parts
 
 
 def seen_cells(table: Table) -> Iterator[Cell]:

@@ -1,12 +1,15 @@
 """A spreadsheet's sheets, in any format."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from knowledge.readers import limits
 from knowledge.readers.causes import Cause
 from knowledge.readers.grid import Merge
-from knowledge.readers.model import Block, Cell, Inline, Paragraph, Place, Table, heading, is_shaded
+from knowledge.readers.model import Block, Cell, Inline, Margins, Paragraph, Place, Table, heading, is_shaded, plain
+
+_MARGIN_CODE = re.compile(r'&"[^"]*"|&K\w{6}|&\d+|&[A-Z]')
 
 
 @dataclass
@@ -19,6 +22,8 @@ class Worksheet:
     is_filtered: bool = False
     drawn: list[Block] = field(default_factory=list)
     """Text boxes and charts."""
+    margins: list[str] = field(default_factory=list)
+    """Printed headers and footers, with Excel's codes."""
     uncalculated: list[Place] = field(default_factory=list)
 
     def put(self, place: Place, inlines: list[Inline], fill: int | None = None) -> None:
@@ -39,6 +44,14 @@ def sheet_blocks(sheets: Iterable[Worksheet]) -> Iterator[Block]:
     for sheet in sheets:
         if sheet.cells or sheet.drawn:
             yield from (heading(1, sheet.name), sheet.table, *sheet.drawn)
+        yield Margins(
+            [
+                plain(_MARGIN_CODE.sub(" ", text).replace("&&", "&"))
+                for margin in sheet.margins
+                for text in re.split("&[LCR]", margin)
+                if "&P" not in text
+            ]
+        )
         # A filter is left on by accident, where a row is hidden on purpose.
         if sheet.is_filtered and sheet.hidden_rows:
             yield Cause("filtered_rows", members=(sheet.name,))

@@ -29,6 +29,7 @@ _START, _END, _SHEET, _FORMULA, _DRAWING, _OBJECT, _TEXT, _MORE, _FILTERED, _CON
     0x1B0,
 )
 _CHART, _PICTURE, _TICK_BOX, _OPTION, _COMMENT = 5, 8, 11, 12, 25
+_MARGINS = (0x14, 0x15)
 _UNKNOWN_FILL = 0x123456
 
 
@@ -128,6 +129,8 @@ def _add_the_rest(sheet: Worksheet, records: list[tuple[int, bytes]]) -> None:
     for at, (kind, body) in enumerate(records):
         if kind == _FILTERED:
             sheet.is_filtered = True
+        elif kind in _MARGINS and len(body) > 3:
+            sheet.margins.append(wide(body[3:]) if body[2] & 1 else body[3:].decode("latin-1"))
         elif (
             kind == _FORMULA
             and body[6:14] == b"\x03\0\0\0\0\0\xff\xff"

@@ -90,6 +90,25 @@ class _File:
             sheet.drawn += (
                 block for shapes in element.iterfind("{*}shapes") for block in self._text.blocks(shapes, Look())
             )
+            page = self._styles.settings("table", named.get("style-name"), "").get("master-page-name")
+            masters = (
+                each
+                for root in self.roots
+                for each in root.iterfind("{*}master-styles/*")
+                if attributes(each).get("name") == page
+            )
+            margins = (
+                p
+                for master in masters
+                for part in master
+                if attributes(part).get("display") != "false"
+                for p in part.iter("{*}p")
+            )
+            sheet.margins = [
+                "".join(p.itertext()).replace("&", "&&")
+                for p in margins
+                if next(p.iter("{*}page-number", "{*}sheet-name"), None) is None
+            ]
             yield sheet
 
     def slides(self) -> Iterator[Block]:

@@ -196,7 +196,7 @@ class Text:
         named = attributes(element)
         match tag := tag_of(element):
             case "s" | "tab" | "line-break":
-                yield Span("\n" if tag == "line-break" else " ", look)
+                yield Span({"line-break": "\n", "tab": "\t"}.get(tag, " "), look)
             case "span" | "a":
                 inner = self.styles.look("text", named.get("style-name"), look)
                 yield from self._inlines(element, inner._replace(url=named.get("href", look.url)))

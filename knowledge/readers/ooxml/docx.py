@@ -33,7 +33,7 @@ from knowledge.readers.ooxml.word_styles import Lists, Settings, Styles, W, is_o
 from knowledge.readers.outline import with_title
 from knowledge.readers.xml import Element, attributes, number, tag_of
 
-_CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_CHARACTERS = {"tab": "\t", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _WRAPPERS = ("sdt", "sdtContent", "customXml", "ins", "moveTo", "smartTag", "dir", "bdo")
 
 

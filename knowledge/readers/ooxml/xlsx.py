@@ -83,7 +83,17 @@ class _Book:
 
     def _fill(self, sheet: Worksheet, part: Part) -> None:
         r = -1
-        tags = ("row", "col", "mergeCell", "hyperlink", "filterColumn", "conditionalFormatting", "oleObject")
+        tags = (
+            "row",
+            "col",
+            "mergeCell",
+            "hyperlink",
+            "filterColumn",
+            "conditionalFormatting",
+            "oleObject",
+            "oddHeader",
+            "oddFooter",
+        )
         with part.archive.open(part.path) as file:
             for element in stream_xml(file, *(f"{{*}}{tag}" for tag in tags)):
                 if (tag := tag_of(element)) != "row":
@@ -109,6 +119,8 @@ class _Book:
                 sheet.hidden_columns |= set(
                     range(max(number(named["min"]), 1) - 1, min(number(named["max"]), _LAST_COLUMN))
                 )
+            case "oddHeader" | "oddFooter":
+                sheet.margins.append(element.text or "")
             case "mergeCell":
                 sheet.merge([_area(named["ref"])])
             case "hyperlink" if url := part.address(named.get("id")):

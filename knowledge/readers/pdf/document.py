@@ -17,9 +17,10 @@ from knowledge.readers.lines import Line, unwrapped
 from knowledge.readers.model import Content, Page, Table
 from knowledge.readers.ocr import ocr_languages, recognise
 from knowledge.readers.outline import with_title
+from knowledge.readers.pdf.charts import leave_out_charts
 from knowledge.readers.pdf.drawn import Drawn, drawn_on
 from knowledge.readers.pdf.layout import Block, blocks_of
-from knowledge.readers.pdf.marks import annotate, drawn_ticks, fill_in, strike_out
+from knowledge.readers.pdf.marks import annotate, drawn_ticks, fill_in, mark_circled, strike_out
 from knowledge.readers.pdf.ruled import paragraph_of
 from knowledge.readers.pdf.unruled import OPENS_ITEM
 from knowledge.readers.pdf.visibility import leave_out_unseen
@@ -77,9 +78,10 @@ def _read_page(pdf: Any, at: int) -> tuple[list[Block], Code | None, int]:
         pictured = sum(box.width * box.height for box in drawn.pictures) / (drawn.size.width * drawn.size.height or 1)
         # A scanner may stamp a line of real text on its picture.
         scanned = (pictured > 0.7 and glyphs < 100) or (not glyphs and (pictured > 0 or drawn.paths > 100))
+        has_chart = leave_out_charts(drawn)
         blocks = [] if garbled else _blocks_seen(page, drawn)
         if not garbled and not scanned:
-            return blocks, None, len(drawn.pictures)
+            return blocks, "chart" if has_chart else None, len(drawn.pictures)
         if not ocr_languages():
             return blocks, "unnamed_glyphs" if garbled else "scan", 0
         paragraphs = recognise(page.render(min(300 / 72, _LONGEST_SIDE / max(page.get_size()))).to_pil())
@@ -93,6 +95,7 @@ def _blocks_seen(page: Any, drawn: Drawn) -> list[Block]:
     leave_out_unseen(page, drawn)
     fields += [tick for tick in drawn_ticks(drawn) if not any(box.meets(tick[0]) for box, *_ in fields)]
     strike_out(drawn)
+    mark_circled(drawn)
     fill_in(drawn, fields)
     return blocks_of(drawn)
 
@@ -128,7 +131,12 @@ def _is_heading(block: Block, body_size: float) -> bool:
     if not isinstance(block.content, Line) or block.size <= (1.05 if block.bold else 1.15) * body_size:
         return False
     text = block.content.text
-    return 1 < len(text) <= _LONGEST_HEADING and text[-1] not in ".。" and text[0] != "•" and ". . ." not in text
+    return (
+        1 < len(text) <= _LONGEST_HEADING
+        and text[-1] not in ".。"
+        and not re.match(r"•|\d\.[A-Z]", text)
+        and ". . ." not in text
+    )
 
 
 def _with_whole_headings(blocks: list[Block], body_size: float) -> Iterator[Block]:

@@ -97,6 +97,9 @@ class Drawn:
     """Small slanted or curved ones, such as a tick."""
     frames: list[Box] = field(default_factory=list)
     """Small outlines, such as a tick box."""
+    dots: list[Box] = field(default_factory=list)
+    """Small filled squares and circles."""
+    rings: list[Box] = field(default_factory=list)
     paths: int = 0
     unnamed: int = 0
 
@@ -205,12 +208,17 @@ class _Walk:
             if min(box.width, box.height) < _THICKEST_RULE:
                 drawn.rules += [box] * bool(is_stroked.value or alpha)
                 continue
-            if is_stroked.value:
+            if is_stroked.value and len(sides) != 12:
                 drawn.rules += (side for side in straight if max(side.width, side.height) > _THICKEST_RULE)
-            if is_small and is_stroked.value and len(straight) == len(sides) == 4 and (not alpha or colour > 0xE0E0E0):
-                drawn.frames.append(box)
-            elif is_small and (len(straight) < len(sides) or (alpha and colour < 0x404040)):
+            # The points that steer the curves of a circle, or of a round corner, lie along straight sides too.
+            is_regular = len(straight) == len(sides) >= 4
+            is_hollow = is_stroked.value and (not alpha or colour > 0xE0E0E0)
+            if is_small and is_regular:
+                (drawn.frames if is_hollow else drawn.dots).append(box)
+            elif is_small:
                 drawn.strokes.append(box)
+            if is_stroked.value and not alpha and len(sides) == 12 and box.width < 200 and box.height < 50:
+                drawn.rings.append(box)
             if alpha:
                 is_plain = alpha == 255 and len(straight) == len(sides) <= 4
                 drawn.fills.append(Fill(box, self._layer, colour if is_plain else None))

@@ -59,6 +59,10 @@ def _unruled(runs: Iterable[Run], prose: "_Prose") -> Iterator[Block]:
             yield from prose.paragraphs(pending)
             yield from _in_columns(group, starts, prose)
             pending = []
+        elif len(group) == 1 and len(group[0]) > 1 and all(run.bottom for run in group[0]):  # Paragraphs side by side.
+            yield from prose.paragraphs(pending)
+            yield from (Block(run.line, run.order, run.size, run.bold) for run in group[0])
+            pending = []
         else:
             pending += map(as_one, group)
     yield from prose.paragraphs(pending)

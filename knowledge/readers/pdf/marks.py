@@ -98,16 +98,31 @@ def strike_out(drawn: Drawn) -> None:
 
 def drawn_ticks(drawn: Drawn) -> list[Field]:
     """Small squares beside words, as a form has once it is printed."""
-    squares = [box for box in dict.fromkeys(drawn.frames) if 5 < box.width < 17 and abs(box.width - box.height) < 1.5]
+    # A browser fills the box that is ticked, and draws the tick on it.
+    filled = [
+        box
+        for box in (*drawn.dots, *drawn.strokes)[:500]
+        if any(
+            box.holds(*each[:2]) and box.holds(*each[2:]) and 0.4 < each.width / box.width < 0.85
+            for each in drawn.strokes[:500]
+        )
+    ]
+    squares = [
+        box
+        for box in dict.fromkeys([*filled, *drawn.frames])
+        if 5 < box.width < 17 and abs(box.width - box.height) < 1.5
+    ]
     if not squares or len(squares) > 1000:
         return []
     words, strokes = Bands((word.box, word) for word in drawn.words), Bands((box, box) for box in drawn.strokes)
+    dots = Bands((box, box) for box in drawn.dots)
     found: list[Field] = []
     for square in squares:
         inside = [word for word in words.at(square) if square.holds(*word.box.middle)]
         is_new = not any(other.holds(*square.middle) for other, *_ in found)
         if is_new and all("".join(word.glyphs) in "xX×✓✔✗✘✕レ4835" for word in inside):
             is_ticked = inside or any(square.holds(*stroke.middle) for stroke in strokes.at(square))
+            is_ticked = is_ticked or any(dot.width < 0.85 * square.width for dot in dots.at(square))
             for word in inside:
                 word.look = word.look._replace(hidden=True)
             found.append((square, "", "☒" if is_ticked else "☐"))
@@ -117,6 +132,22 @@ def drawn_ticks(drawn: Drawn) -> list[Field]:
                 if not square.grown(1, 1).holds(*rule[:2]) or not square.grown(1, 1).holds(*rule[2:])
             ]
     return found
+
+
+def mark_circled(drawn: Drawn) -> None:
+    """A Japanese form is answered by drawing a ring round one of the choices."""
+    for ring in drawn.rings[:100]:
+        inside = [
+            part
+            for word in drawn.words
+            if word.box.meets(ring)
+            for part in word.split()
+            if ring.holds(*part.box.middle)
+        ]
+        if inside and ring.height < 3 * inside[0].ink.size:
+            change(drawn, [(ring, lambda _: None)])
+            first = next(word for word in drawn.words if ring.holds(*word.box.middle))
+            first.glyphs[0] = f"◉{first.glyphs[0]}"
 
 
 def fill_in(drawn: Drawn, fields: Sequence[Field]) -> None:

@@ -98,16 +98,11 @@ def _lattices(across: list[Rule], down: list[Rule]) -> list["_Lattice"]:
         x, top, bottom = rule
         level = across[bisect_left(across, (top - _NEAR,)) : bisect_right(across, (bottom + _NEAR,))]
         crossed, uprights = {each for each in level if each[1] - _NEAR <= x <= each[2] + _NEAR}, [rule]
-        for other in [
-            g
-            for g in groups
-            if not g[0].isdisjoint(crossed)
-            or (abs(g[1][0][1] - top) < _NEAR > abs(g[1][0][2] - bottom) and not g[0] and not crossed)
-        ]:
+        for other in [group for group in groups if not group[0].isdisjoint(crossed)]:
             groups.remove(other)
             crossed, uprights = crossed | other[0], uprights + other[1]
         groups.append((crossed, uprights))
-    return [_Lattice(sorted(crossed), uprights) for crossed, uprights in groups if crossed or len(uprights) > 1]
+    return [_Lattice(sorted(crossed), uprights) for crossed, uprights in groups if crossed]
 
 
 class _Lattice:

@@ -132,6 +132,8 @@ def _is_below(last: Word, word: Word, is_vertical: bool) -> bool:
     if last.ink.sideways and word.ink.sideways:
         return abs(x1 - x0) < size / 2 and gap < WIDEST_SPACE * size
     is_wide = all(len(each.glyphs) == 1 and _WIDE.match(each.glyphs[0]) for each in (last, word))
+    if is_vertical and word.ink.size < 0.65 * size and _KANA.match(word.glyphs[0]):  # Ruby.
+        return False
     if is_vertical:
         return abs(x1 - x0) < 0.7 * size and y1 > y0 and gap < WIDEST_SPACE * size and word.box.width < 1.6 * size
     return is_wide and abs(x1 - x0) < size / 3 and size / 2 < y1 - y0 < 1.15 * size
@@ -188,7 +190,7 @@ def _is_spaced(last: Word, word: Word, vertical: bool) -> bool:
     """Japanese is often spread out, with no space meant."""
     if word.space == " ":
         return True
-    if vertical and not word.ink.sideways:
+    if (vertical and not word.ink.sideways) or (word.glyphs[0] in ",.;" and len(word.glyphs) == 1):
         return False
     gap = (word.box.left - last.box.right) / max(word.ink.size, last.ink.size)
     if _WIDE.match(last.glyphs[-1]) or _WIDE.match(word.glyphs[0]):

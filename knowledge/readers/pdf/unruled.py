@@ -18,7 +18,7 @@ _LIST_MARKER = (
     r"|第\s*[\d一二三四五六七八九十]+\s*[条章節]"
 )
 _NUMBERING = re.compile(rf"{_LIST_MARKER}|\d\d?(\.\d\d?)+|(Article|Section|Clause) \w+\.?")
-OPENS_ITEM = re.compile(rf"({_LIST_MARKER})(\s|[^\x00-\x7f]|$)|\d\d?(\.\d\d?)+ [A-Z]")
+OPENS_ITEM = re.compile(rf"({_LIST_MARKER})(\s|[^\x00-\x7f]|$)|\d\d?\.[A-Z][a-z]|\d\d?(\.\d\d?)+ [A-Z]")
 _SHORT = 45
 _TALLEST_CELL = 12
 
@@ -75,7 +75,7 @@ def groups_of(rows: list[Row]) -> Iterator[list[Row]]:
 def column_starts(rows: list[Row]) -> list[float]:
     """Empty unless the rows line up as a table."""
     wide = sorted((row for row in rows if len(row) > 1), key=len, reverse=True)
-    if len(wide) < 2:
+    if len(wide) < 2 or all(len(row) == 2 and OPENS_ITEM.match(row[0].text) for row in wide):
         return []
     # The fullest rows decide. A run across two of their columns is a merged cell.
     spans: list[tuple[float, float]] = []
@@ -101,10 +101,18 @@ def _names_with_their_figures(spans: list[tuple[float, float]], rows: list[Row])
 
     found = spans[:1]
     for span in spans[1:]:
-        figures = held(span, rows[1:])
-        is_only_a_name = held(found[-1], rows[:1]) and not any(is_number(run.text) for run in held(found[-1], rows[1:]))
+        names, figures = held(found[-1], rows), held(span, rows)
+        is_only_a_name = (
+            len(names) <= 2 and not is_number(names[-1].text) and names[0].top < figures[0].top
+            if names and figures
+            else False
+        )
         shares_a_row = any(held(found[-1], [row]) and held(span, [row]) for row in rows)
-        if is_only_a_name and not shares_a_row and all(re.search(r"\d", run.text) for run in figures):
+        if (
+            is_only_a_name
+            and not shares_a_row
+            and 2 * sum(bool(re.search(r"\d|^#", run.text)) for run in figures) > len(figures)
+        ):
             span = found.pop()[0], span[1]
         found.append(span)
     return found
@@ -266,7 +274,7 @@ def _belongs(group: list[Row], row: Row, following: Row | None) -> bool:
             and not any(is_number(run.text) for run in row)
             and not all(run.bold for run in group[-1])
         )
-        return not is_new_header
+        return not is_new_header and not _stands_apart(group, row)
     if row[0].left > group[0][0].right:
         return True
     # A label with nothing beside it, between two rows.
@@ -283,6 +291,17 @@ def _belongs(group: list[Row], row: Row, following: Row | None) -> bool:
         and row[0].top - max(map(_last_top, group[-1])) < 2.2 * row[0].size
         and (is_inside or _goes_on(group[-1][0], row[0], is_alone=False))
         and _is_like(following if is_inside and following else widest, widest)
+    )
+
+
+def _stands_apart(group: list[Row], row: Row) -> bool:
+    """After a wider space, and not in the table's columns."""
+    tops = [min(run.top for run in each) for each in (*group[-2:], row)]
+    space = tops[-1] - max(map(_last_top, group[-1]))
+    is_spaced = space > 1.3 * (tops[1] - tops[0]) if len(group) > 1 else space > 2.6 * row[0].size
+    above = [run for each in group[-10:] for run in each]
+    return is_spaced and not all(
+        any(other.left < run.right and run.left < other.right for other in above) for run in row
     )
 
 

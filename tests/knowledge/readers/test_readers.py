@@ -267,7 +267,7 @@ def test_slides_are_cited_by_number_with_their_notes_and_charts_but_not_if_hidde
     data.add_series("Growth", [0.05, 0.1])
     slide.shapes.add_chart(XL_CHART_TYPE.LINE, 0, 0, 100, 100, data)
     (section,) = document("a.pptx", saved(deck)).sections
-    assert (section.headings, section.text) == (("Slide 2: Sales",), "Growth | Q1: 5% | Q2: 10%\nMention Oslo.")
+    assert (section.headings, section.text) == (("Slide 2: Sales",), "Growth | Q1: 5% | Q2: 10%\n(Notes) Mention Oslo.")
 
 
 def test_web_page_loses_its_navigation_and_keeps_its_anchors():

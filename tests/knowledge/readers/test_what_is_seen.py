@@ -116,6 +116,17 @@ SPELLINGS = [
     ("a.html", "<ol type=i start=4><li>Four<li value=9>Nine</ol><input type=checkbox>No", "iv. Four\nix. Nine\n☐ No"),
     ("a.html", '<p style="opacity:0">a<p style="left:-9999px">b<p style="font-size:0">c<p>5<sup>m</sup>', "5^m"),
     ("a.html", '<p style="background:navy;color:#fff">On blue, 1<sup>st</sup>', "On blue, 1st"),
+    ("a.html", '<div style="display:flex"><span>30</span><span>14</span></div>', "30 14"),
+    (
+        "a.html",
+        '<style>p{counter-increment:n}p:before{content:"第" counter(n) "条"}</style><p>a<p>b',
+        "第1条 a\n第2条 b",
+    ),
+    (
+        "a.csv",
+        "Branch,H1,,H2,\n,Plan,Real,Plan,Real\nA,1,2,3,4\nB,5,,6,",
+        "Branch: A | H1 Plan: 1 | H1 Real: 2 | H2 Plan: 3 | H2 Real: 4\nBranch: B | H1 Plan: 5 | H2 Plan: 6",
+    ),
     ("a.html", "<math><msup><mi>x</mi><mn>2</mn></msup></math>", "x^2"),
     ("a.rtf", r"{\rtf1\ansicpg932 \'97\'4c\'8b\'8b{\deleted 15}\u26085?}", "有給日"),
 ]
@@ -225,6 +236,18 @@ def test_pdf_ticks_keep_their_state_in_a_form_and_in_print():
     assert sorted(lines("a.pdf", pdf(draw))) == ["☐ Stick", "☐ Stick", "☒ Drive", "☒ Drive"]
 
 
+def test_a_choice_that_is_ringed_is_marked_and_a_drawn_chart_is_reported():
+    def draw(canvas):
+        canvas.drawString(72, 700, "Approved / Refused")
+        canvas.ellipse(130, 694, 182, 714)
+        canvas.rect(110, 400, 30, 100, fill=1)
+        for step in range(5):
+            canvas.drawRightString(100, 400 + 30 * step, str(50 * step))
+
+    document = read("a.pdf", pdf(draw))
+    assert (document.sections[0].text, document.gaps[0].code) == ("Approved / ◉Refused", "chart")
+
+
 RATES = [
     ["Expense", "Limit", "Condition"],
     ["Hotels in the larger cities of Europe", "$220", "Book a week ahead of it"],
@@ -260,12 +283,15 @@ def test_pdf_from_a_spreadsheet_keeps_figures_under_names_that_they_do_not_line_
     ("rows", "expected"),
     [
         (
+            [["Name", "Ann", "Team", "Legal"], ["Start date", "May", "Cost centre", "4410"]],
+            ["Name | Ann | Team | Legal", "Start date | May | Cost centre | 4410"],
+        ),
+        (
             [["Owner", "Finance"], ["Approver", "Ann"], ["Days", "30"]],
             ["Owner | Finance", "Approver | Ann", "Days | 30"],
         ),
         (
-            [["Topic", "Question", "Answer", ""], ["Data", "Kept?", "No", "Mostly"]]
-            + [["Logs", "Sold?", "No", "Never"]],
+            [["Topic", "Question", "Answer", ""], ["Data", "Kept?", "No", "Mostly"], ["Logs", "Sold?", "No", "Never"]],
             [
                 "Topic: Data | Question: Kept? | Answer: No | Mostly",
                 "Topic: Logs | Question: Sold? | Answer: No | Never",
