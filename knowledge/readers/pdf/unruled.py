@@ -52,6 +52,8 @@ def as_one(row: Row) -> Run:
     if len(row) == 1:
         return row[0]
     lines = [run.line for run in row]
+    if len(row) == 2 and re.match(r"[.,;](\s|$)", row[1].text):  # What stood before it is struck out or covered.
+        return replace(row[0], line=joined("", lines), right=row[1].right)
     line = (
         unwrapped(lines)
         if row[1].left - row[0].right < row[0].size / 2 or any(len(run.text) == 1 for run in row)
