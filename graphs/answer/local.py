@@ -10,10 +10,13 @@ from graphs.answer.question import Question
 from graphs.answer.reasoner import Draft, Found, Graded, Grading, Rewrite
 from knowledge.evidence import Evidence
 from knowledge.language.questions import standalone
+from knowledge.language.text import reading_length
 from knowledge.models.encoders import Reranker
 
 MOST_QUOTES = 3
 _FAR_BEHIND = 3.5  # A passage with a thirtieth of the best one's odds is not worth the reading.
+_FAR_BEHIND_AN_ANSWER = 2.1
+_A_MERE_LABEL = 15
 _ABOUT_EQUAL = 0.7
 
 
@@ -44,7 +47,14 @@ class LocalReasoner:
         shown = [citation.evidence for citation in quotes]
         if all(citation.is_runner_up for citation in quotes):
             return Graded([], shown, closest=quotes)
-        still_open = [part for part, items in found.items() if not any(map(self.is_sure, items))]
+        # A part whose own best passage is more likely than not to be right, and is given as the answer, is not open.
+        answers = {citation.evidence.text for citation in quotes if not citation.is_runner_up}
+        covered = [
+            part for part, items in found.items() if items and items[0].text in answers and items[0].probability > 0.5
+        ]
+        still_open = [
+            part for part, items in found.items() if part not in covered and not any(map(self.is_sure, items))
+        ]
         self._answer = Draft(quotations=quotes, unanswered=still_open)
         return Graded(shown, shown)
 
@@ -64,7 +74,10 @@ class LocalReasoner:
         chosen: dict[str, Citation] = {}
         for citation in (citation for turn in zip_longest(*rankings) for citation in turn if citation):
             chosen.setdefault(citation.quote, citation)
-        return sorted(list(chosen.values())[:MOST_QUOTES], key=lambda citation: citation.is_runner_up)
+        order = {part: at for at, part in enumerate(parts)}
+        return sorted(
+            list(chosen.values())[:MOST_QUOTES], key=lambda each: (each.is_runner_up, order.get(each.part, 0))
+        )
 
     def _worth_showing(self, ranked: Sequence[Evidence], part: str) -> list[Citation]:
         best = ranked[0]
@@ -76,13 +89,21 @@ class LocalReasoner:
             is_rival = item.title != best.title and _lead(best, item) <= _ABOUT_EQUAL
             return self.is_sure(item) and (item is best or is_rival)
 
-        near = [item for item in ranked if _lead(best, item) <= _FAR_BEHIND]
+        reach = _FAR_BEHIND_AN_ANSWER if self.is_sure(best) else _FAR_BEHIND
+        near = [item for item in ranked if _lead(best, item) <= (_FAR_BEHIND if item.replaced_by else reach)]
+        near = [item for item in near if is_an_answer(item) or not _is_a_mere_label(item)]
         return [
             Citation(evidence=item, quote=item.text, part=part, is_runner_up=not is_an_answer(item)) for item in near
         ]
 
     def _quote(self, asked: str, evidence: Evidence, room: int) -> str:
         return evidence.text if evidence.confirmed_by else answering_part(asked, evidence, self.reranker, room)
+
+
+def _is_a_mere_label(evidence: Evidence) -> bool:
+    """Such as "Receipt", in a form that is left blank."""
+    says_more = evidence.links or any(character.isdigit() for character in evidence.text)
+    return reading_length(evidence.text) < _A_MERE_LABEL and not says_more
 
 
 def _lead(best: Evidence, other: Evidence) -> float:

@@ -71,7 +71,9 @@ class Finder:
         rows = self._rows(_fuse(searches)[:count])
         english = self.english.of([row.id for row in rows]) if self.english else {}
         found = [
-            Candidate(_evidence(row, self.sources[row.source]), passage_language(row.title, row.section, row.text))
+            Candidate(
+                row.id, _evidence(row, self.sources[row.source]), passage_language(row.title, row.section, row.text)
+            )
             for row in rows
         ]
         for search in searches:

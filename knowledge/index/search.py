@@ -10,6 +10,7 @@ from knowledge.audience import Audience
 from knowledge.evidence import Evidence, Query
 from knowledge.index.candidates import Finder
 from knowledge.index.english import EnglishVectors
+from knowledge.index.neighbours import completed
 from knowledge.index.sync import SyncReport, sync
 from knowledge.index.tables import documents
 from knowledge.index.understanding import respelled, with_abbreviations
@@ -48,8 +49,11 @@ class DocumentIndex:
 
     def search(self, query: Query, audience: Audience, depth: int = _RETURNED) -> list[Evidence]:
         """The best passages that the audience may read, best first."""
-        ranked = self.ranker.ranked(self.candidates(query, audience, max(depth, _RANKED)))
-        return current_first(ranked, self._successors(audience), query.text, now().date())[:depth]
+        found = self.candidates(query, audience, max(depth, _RANKED))
+        ranked = current_first(self.ranker.ranked(found), self._successors(audience), query.text, now().date())
+        ids = {_place(each.evidence): each.chunk_id for each in found}
+        with self.database.transaction() as sql:
+            return completed(sql, ranked, [ids[_place(evidence)] for evidence in ranked])[:depth]
 
     def candidates(self, query: Query, audience: Audience, count: int = _RANKED) -> list[Candidate]:
         """With their signals, not yet ranked."""
@@ -92,3 +96,7 @@ class DocumentIndex:
     def _readable(self, audience: Audience) -> Mapping[str, Source]:
         # Labels come from the settings, not the index, so narrowing a source needs no sync.
         return {source.name: source for source in self.sources if audience.may_read(source.label)}
+
+
+def _place(evidence: Evidence) -> tuple[object, ...]:
+    return evidence.label, evidence.url, evidence.document, evidence.position, evidence.text

@@ -48,7 +48,8 @@ def _pack(text: str) -> list[Span]:
         if chunks and reading_length(text[chunks[-1][0] : end]) <= room:
             chunks[-1] = (chunks[-1][0], end)
         else:
-            chunks.append((start, end))
+            line_start = text.rfind("\n", 0, start) + 1  # An item keeps its indent, which says what it is under.
+            chunks.append((start if text[line_start:start].strip() else line_start, end))
     return chunks
 
 

@@ -62,12 +62,16 @@ def sentence_spans(text: str) -> list[Span]:
     return spans
 
 
+def is_list_item(line: str) -> bool:
+    return bool(_LIST_ITEM.match(line))
+
+
 def blocks(text: str) -> list[list[Span]]:
     """The lines that belong together: a list, or what follows a colon, with the line that introduces it."""
     found: list[list[Span]] = []
     in_list = is_introduced = False
     for line in _LINE.finditer(text):
-        is_item = bool(_LIST_ITEM.match(line[0]))
+        is_item = is_list_item(line[0])
         span = (line.end() - len(line[0].lstrip()), line.end())
         if (is_item and in_list) or is_introduced:
             found[-1].append(span)

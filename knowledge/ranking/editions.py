@@ -84,6 +84,8 @@ def current_first(ranked: Sequence[Evidence], successors: Sequence[Page], questi
         if not newer:
             if successor := next((each for each in successors if each.supersedes(page, today)), None):
                 result[at] = result[at].model_copy(update={"replaced_by": _name(successor, page)})
+            elif old.edition.superseded_by:
+                result[at] = result[at].model_copy(update={"replaced_by": old.edition.superseded_by})
             continue
         # Of three editions, the last.
         latest = next(

@@ -16,6 +16,7 @@ _SMOOTHING = 0.2  # Holding all of a question that says little is not much.
 
 @dataclass
 class Candidate:
+    chunk_id: int
     evidence: Evidence
     language: Language
     signals: dict[str, float] = field(default_factory=dict)

@@ -28,11 +28,17 @@ def footnotes(citations: Sequence[Citation], language: Language, *, compare_date
     compare_dates |= any(citation.evidence.replaced_by for citation in citations)
     notes: dict[object, Footnote] = {}
     last_label = ""
-    for citation in citations:
-        evidence, label = citation.evidence, _label(citation, language, has_answer)
+    labels = [_label(citation, language, has_answer) for citation in citations]
+    # Under each label, a page's quotes stand together.
+    for citation, label in sorted(
+        zip(citations, labels, strict=True),
+        key=lambda pair: (labels.index(pair[1]), pages.index(_page(pair[0].evidence))),
+    ):
+        evidence = citation.evidence
         number = pages.index(_page(evidence)) + 1
         if (key := (number, evidence.section, label)) in notes:
             notes[key].citations.append(citation)
+            notes[key].citations.sort(key=lambda each: each.evidence.position or 0)
             continue
         if any(note.number == number for note in notes.values()):
             name, details = evidence.section or say(language, "answer.same_page"), []

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -14,6 +16,7 @@ from knowledge.language.sounds import english_sounds, katakana_sounds
 from knowledge.language.terms import terms
 from knowledge.ranking.wording import Wording
 from knowledge.readers.document import Document, Section
+from knowledge.readers.isolation import Reader
 
 PAGES = {
     "leave.md": "# 休暇\n有給休暇を申請するには、人事ポータルを使います。",
@@ -139,3 +142,18 @@ def test_typing_slips_and_abbreviations_are_read_with_the_documents_that_the_aud
 def test_what_follows_a_colon_stays_with_it():
     text = "Some words. " * 58 + "If you are locked out, call or text:\n760 606 0900, at any hour of the day or night"
     assert [chunk.text for chunk in split(Document("Title", (Section(text),)))] == [text]
+
+
+def test_long_nested_list_is_found_with_each_item_whole_and_as_one_span_of_the_page(make_core, write_files):
+    kinds = ["本人が結婚", "子が結婚", "配偶者が出産", "父母が死亡", "祖父母が死亡", "住居が被災", "裁判員に選任"]
+    items = [
+        f"{days}. {kind}したとき\n    - 証明する書類を所属長に提出する。\n    - 休暇は最大{days}日"
+        for days, kind in enumerate(kinds * 2, 1)
+    ]
+    folder = write_files("docs", {"rules.md": "# 就業規則\n## 特別休暇\n" + "\n".join(items)})
+    with Reader() as reader:
+        page = reader.read(folder / "rules.md", lambda: None)
+    found = index_of(make_core(documents=[{"path": "docs"}])).search(Query(text="祖母が亡くなりました"), STAFF)
+    assert len(split(page)) > len(found) > 0
+    assert all(evidence.text in page.text for evidence in found)
+    assert re.search(r"祖父母が死亡したとき\n.*\n.*最大(5|12)日", found[0].text)
