@@ -1,24 +1,19 @@
-"""Time and memory of syncing as a folder grows; and, given sample files, whether each yields its phrases."""
+"""Time and memory of syncing as a folder grows."""
 
 import argparse
-import json
 import multiprocessing
 import os
 import random
 import resource
 import tempfile
 import time
-import unicodedata
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from bot.app.core import Core
 from bot.app.settings import parse_settings
-from bot.app.unreadable import why_unread
 from bot.features.answers.demo import HANDBOOK
 from bot.features.documents.services import index_of
-from knowledge.readers.document import Unreadable
-from knowledge.readers.isolation import Reader
 
 WORDS_PER_DOCUMENT = 30
 
@@ -47,25 +42,6 @@ def measure(count: int) -> dict[str, str]:
     return row
 
 
-def check_samples(folder: Path) -> None:
-    """`expect.jsonl` in the folder has a line for each file: {"file", "contains": [phrase, …], "needs"?}."""
-    right = 0
-    samples = [json.loads(line) for line in (folder / "expect.jsonl").read_text(encoding="utf-8").splitlines()]
-    with Reader() as reader:
-        for sample in samples:
-            started = time.perf_counter()
-            try:
-                text = _comparable(reader.read(folder / sample["file"]).text)
-                missing = [phrase for phrase in sample["contains"] if _comparable(phrase) not in text]
-                outcome = f"lacks {missing}" if missing else "has every phrase"
-                right += not missing
-            except Unreadable as error:
-                outcome = why_unread("en", *error.causes)
-                right += sample.get("needs") == "password" and "password" in outcome
-            print(f"{time.perf_counter() - started:5.2f} s  {sample['file']}: {outcome}")
-    print(f"{right} of {len(samples)} files right\n")
-
-
 def _write_documents(folder: Path, count: int) -> list[Path]:
     words = " ".join(file.read_text(encoding="utf-8") for file in sorted(HANDBOOK.iterdir())).split()
     words = [word for word in words if word.isascii() and word.isalpha()]
@@ -78,10 +54,6 @@ def _write_documents(folder: Path, count: int) -> list[Path]:
     return files
 
 
-def _comparable(text: str) -> str:
-    return "".join(unicodedata.normalize("NFKC", text).split())
-
-
 def _cpu_seconds() -> float:
     return sum(os.times()[:4])
 
@@ -92,11 +64,8 @@ def _peak_megabytes() -> int:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--samples", type=Path, help="a folder of files with an expect.jsonl")
     parser.add_argument("--sizes", type=int, nargs="*", default=[1_000, 10_000])
     arguments = parser.parse_args()
-    if arguments.samples:
-        check_samples(arguments.samples)
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
         for number, row in enumerate(pool.map(measure, arguments.sizes)):
             if number == 0:

@@ -78,4 +78,7 @@ def _clearly_likeliest(data: bytes, chances: dict[str, float]) -> str:
     )
     if usual and not is_utf8_in_part and best <= 1.3 * chances[readings[usual][0]] + 0.003:
         return usual
-    raise Undecodable(("utf-8",) * bool(is_utf8_in_part) + tuple(encodings[0] for encodings in readings.values())[:3])
+    guesses = [*["utf-8"] * bool(is_utf8_in_part), *[encodings[0] for encodings in readings.values()][:3]]
+    with suppress(UnicodeError):  # chardet does not know half-width katakana, which banks use.
+        guesses += ["cp932"] * bool(re.search("[ｦ-ﾟ]{3}", data.decode("cp932")))
+    raise Undecodable(tuple(dict.fromkeys(guesses)))

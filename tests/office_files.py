@@ -3,8 +3,13 @@
 A text is a list of pieces. A piece is a string, or a pair of how it is set and its words.
 """
 
+import gzip
+import io
 import struct
+import zipfile
 from email.message import EmailMessage
+from functools import cache
+from pathlib import Path
 
 import docx
 import openpyxl
@@ -223,3 +228,32 @@ def compound_file(streams):
     numbers = (0x3E, 3, 0xFFFE, 9, 6, 0, 1, entries_at, 0, 4096, table_at, len(packed) // 512, end, 0, 0)
     header = struct.pack("<8s16x5H6x10I", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", *numbers).ljust(512, b"\xff")
     return header + struct.pack(f"<{len(table)}I", *table).ljust(512, b"\xff") + small + packed + entries
+
+
+PIECES = ["Leave is ", ("struck", "15"), "20 days", ("hidden", " or 35"), ", gifts $50", ("raised", "1")]
+PIECES += [" each", ("white", " unless waived"), ". Use ", ("link", "this form"), "."]
+SAMPLES = Path(__file__).parent / "knowledge/readers/samples"
+SAMPLE_NAMES = [*WRITERS, "policy.doc", "policy.rtf", "deck.ppt"]
+
+
+@cache
+def sample(name):
+    if name not in WRITERS:
+        return gzip.decompress((SAMPLES / f"{name}.gz").read_bytes())
+    made = WRITERS[name](PIECES)
+    return made if isinstance(made, bytes) else made.encode()
+
+
+def damaged(data, chance):
+    if data.startswith(b"PK"):
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        parts = {name: archive.read(name) for name in archive.namelist() if archive.getinfo(name).file_size < 60_000}
+        chosen = chance.choice(
+            [name for name in parts if name.endswith(("document.xml", "1.xml", "content.xml", "html"))]
+        )
+        return zipped(parts | {chosen: damaged(parts[chosen], chance)})
+    data = bytearray(data)
+    filled = [at for at, byte in enumerate(data[:40_000]) if byte]
+    for at in chance.choices(filled, k=chance.randint(1, 6)):
+        data[at] = chance.choice([0, 255, 57, 45, chance.randrange(256)])
+    return bytes(data)

@@ -1,5 +1,6 @@
 """ZIP files, such as the exports of Notion and Confluence."""
 
+import re
 from functools import partial
 from pathlib import PurePosixPath
 from zipfile import ZipFile, ZipInfo
@@ -32,7 +33,13 @@ def read_archive(data: bytes) -> Content:
 def _paths(members: list[ZipInfo]) -> list[PurePosixPath]:
     """Windows writes names in the local encoding, without saying which."""
     raw = b"\n".join(member.orig_filename.encode("cp437") for member in members if not member.flag_bits & _UTF8_NAME)
-    decoded = iter(text_of(raw).split("\n"))
+    try:
+        text = text_of(raw)
+    except Unreadable:
+        # The format's own encoding, if that gives a few accented letters and not a jumble.
+        if re.search(r"[^\0-\x7fÀ-ÿ]|[À-ÿ]{3}", text := raw.decode("cp437")):
+            raise
+    decoded = iter(text.split("\n"))
     names = (member.filename if member.flag_bits & _UTF8_NAME else next(decoded) for member in members)
     return [PurePosixPath(name.replace("\\", "/")) for name in names]
 

@@ -42,6 +42,7 @@ Code = Literal[
     "pictures",
     "equation",
     "tick_box",
+    "struck_by_condition",
     "chart",
     "embedded",
     "uncalculated",

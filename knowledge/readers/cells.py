@@ -1,5 +1,6 @@
 """A spreadsheet's value as its cell shows it. Dates are the exception: year first, so that none is ambiguous."""
 
+import calendar
 import re
 from datetime import date, datetime, time, timedelta
 from decimal import ROUND_HALF_UP, Decimal, localcontext
@@ -12,11 +13,13 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
-# Conditions, fractions and exponents: the plain number says the same.
+# Fractions and exponents: the plain number says the same.
 _UNUSUAL = re.compile(r"\[[<>=]|[?#0]/[?#\d]|[0#]E[+-]", re.IGNORECASE)
 
 
 _LITERAL = re.compile(r'"[^"]*"|\\.|[_*].|\[(?![hms]+\])[^\]]*\]|General|G/標準|[0#]E[+-]', re.IGNORECASE)
+_QUOTED = re.compile(r'"([^"]*)"|\\(.)')
+_CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=)(-?[\d.]+)\]")
 _LAST_DAY = 2_958_465
 
 BUILT_IN_FORMATS = {1: "0", 2: "0.00", 3: "#,##0", 4: "#,##0.00", 9: "0%", 10: "0.00%", 46: "[h]:mm:ss"}
@@ -37,7 +40,18 @@ def shown(value: object, number_format: str = "General", *, from_1904: bool = Fa
             moment = (
                 datetime.combine(date(1904, 1, 1) if from_1904 else date(1899, 12, 30 + (value < 60)), time()) + elapsed
             )
-            return shown({"span": elapsed, "time": moment.time(), "day": moment.date(), "moment": moment}[kind])
+            parts = {"span": elapsed, "time": moment.time(), "day": moment.date(), "moment": moment}
+            parts |= {
+                "month": f"{moment:%Y-%m}",
+                "weekday": calendar.day_name[moment.weekday()],
+                "曜日": "月火水木金土日"[moment.weekday()],
+            }
+            words = re.sub(
+                r"^[\W年月日時間分秒度]+|[\W]+$",
+                "",
+                "".join(map("".join, _QUOTED.findall(number_format.partition(";")[0]))),
+            )
+            return f"{shown(parts[kind])} {words}".rstrip()
         case str() if number_format != "General":
             return _text(value, number_format)
         case int() | float():
@@ -61,6 +75,10 @@ def _kind_of_time(number_format: str) -> str | None:
     has_time = bool(re.search("[hs]", codes))
     if "[" in codes:
         return "span"
+    if re.fullmatch(r"\W*(a{3,4}|d{3,4})\W*", codes):
+        return "曜日" if "a" in codes else "weekday"
+    if "m" in codes and "d" not in codes and not has_time:
+        return "month"
     if re.search("[ydge]|aaa", codes) or ("m" in codes and not has_time):
         return "moment" if has_time else "day"
     return "time" if has_time else None
@@ -82,6 +100,8 @@ def _number(value: Decimal, number_format: str) -> str:
     telephone = re.sub(r'[\\"]', "", number_format.rpartition(";")[2])
     if re.fullmatch(r"\([0#]+\) ?[0#]+-[0#]+", telephone) and len(re.findall("[0#]", telephone)) == len(f"{value:f}"):
         return re.sub("[0#]", "{}", telephone).format(*f"{value:f}")
+    if _CONDITION.search(number_format):
+        number_format = _CONDITION.sub("", next((part for part in number_format.split(";") if _holds(part, value)), ""))
     if number_format in ("General", "") or _UNUSUAL.search(number_format):
         return f"{value:f}"
     # A format has up to three parts: for positive numbers, negative ones and zero.
@@ -98,6 +118,13 @@ def _number(value: Decimal, number_format: str) -> str:
     text = "".join(_digits(size, token["digits"]) if token["digits"] else _literal(token) for token in tokens).strip()
     # Some formats mark a negative number by colour alone.
     return f"-{text}" if value < 0 and not (part and re.search("[-−(▲△]", text)) else text
+
+
+def _holds(part: str, value: Decimal) -> bool:
+    if not (found := _CONDITION.search(part)):
+        return True
+    bound = Decimal(found[2])
+    return ("<" if value < bound else ">" if value > bound else "=") in found[1]
 
 
 def _digits(size: Decimal, pattern: str) -> str:

@@ -87,6 +87,19 @@ class Counters:
         return [entry for entry in self._open.get(name, []) if entry[0] in around]
 
 
+def is_a_cover(style: Declarations) -> bool:
+    """An opaque box that is laid over the whole of its parent."""
+    is_opaque = (
+        colour_of(style.get("background-color") or style.get("background", "")) is not None and "opacity" not in style
+    )
+    fills = (
+        style.get("inset") == "0"
+        or style.get("width") == style.get("height") == "100%"
+        or all(_points(style.get(side)) == 0 for side in ("left", "top", "right", "bottom"))
+    )
+    return style.get("position") == "absolute" and is_opaque and fills and not style.get("z-index", "").startswith("-")
+
+
 def is_spaced(style: Declarations) -> bool:
     """Whether an element within a line stands apart from its neighbours."""
     sides = (f"{kind}-{side}" for kind in ("margin", "padding") for side in ("left", "right"))

@@ -84,7 +84,9 @@ def _interpret(opened: _Field) -> None:
             opened.shown = [Span(chr(int(words[0])), opened.look._replace(font=switches.get("\\f", "")))]
         case "MACROBUTTON":
             opened.shown = [Span(" ".join(words[1:]), opened.look)]
-        case "EQ" if found := _RUBY.search(opened.instruction) or _ENCIRCLED.search(opened.instruction):
+        case "EQ" if found := _ENCIRCLED.search(opened.instruction):
+            opened.shown = [Span(f"◉{found[1]}", opened.look)]
+        case "EQ" if found := _RUBY.search(opened.instruction):
             opened.shown = [Span(found[1], opened.look)]
         case "FORMCHECKBOX" if opened.shown is None:
             opened.shown = unread("tick_box", opened.look)

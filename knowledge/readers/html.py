@@ -11,11 +11,12 @@ from lxml.html import HtmlElement
 
 from knowledge.readers.causes import Cause
 from knowledge.readers.containers import text_of, written_date
-from knowledge.readers.css import Counters, StyleSheet, is_out_of_sight, is_spaced, restyled
+from knowledge.readers.css import Counters, StyleSheet, is_a_cover, is_out_of_sight, is_spaced, restyled
 from knowledge.readers.equations import from_mathml
 from knowledge.readers.inline import lines_of
 from knowledge.readers.lines import unwrap
 from knowledge.readers.model import (
+    BLACK,
     WHITE,
     Block,
     Cell,
@@ -132,7 +133,7 @@ def page_blocks(page: HtmlElement, style_sheet: Callable[[str], str | None]) -> 
     base = next(iter(page.xpath("head/base/@href")), "")
     flow = _Flow(StyleSheet(page, filter(None, sheets)), base, has_scripts=page.find(".//script") is not None)
     # A style sheet that is not here may paint the page any colour.
-    return flow.blocks(page, Look(background=None if None in sheets else WHITE))
+    return flow.blocks(page, Look() if None in sheets else Look(colour=BLACK, background=WHITE))
 
 
 class _Flow:
@@ -270,7 +271,9 @@ class _Flow:
         if element.tag not in ("html", "body") and (self._is_hidden(element, style) or _is_navigation(element)):
             return None
         if element.tag == "a" and (address := element.get("href")):
-            look = look._replace(url=urljoin(self._base, address) if self._base and address[0] != "#" else address)
+            look = look._replace(
+                colour=None, url=urljoin(self._base, address) if self._base and address[0] != "#" else address
+            )
         old = {
             new: value
             for name, new in (
@@ -281,6 +284,10 @@ class _Flow:
             )
             if (value := element.get(name))
         }
+        if style.get("position") == "relative" and any(
+            is_a_cover(self._styles.of(child)) and not child.text_content().strip() for child in element
+        ):
+            return None
         if style.get("position") in ("absolute", "fixed"):
             look = look._replace(background=None)
         return restyled(look, old | style) if old or style else look

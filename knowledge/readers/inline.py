@@ -1,7 +1,7 @@
 """What a person sees of a paragraph's runs: the rules for hidden, struck-out and raised text, and for links."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from knowledge.links import Link
@@ -37,8 +37,10 @@ def is_bold(inlines: Iterable[Inline]) -> bool:
     return all(span.look.bold for span in spans)
 
 
-def lines_of(inlines: Iterable[Inline], *, keeps_spaces: bool = False) -> list[Line]:
+def lines_of(inlines: Sequence[Inline], *, keeps_spaces: bool = False) -> list[Line]:
     """Without the empty ones."""
+    if len(inlines) == 1 and isinstance(only := inlines[0], Span) and not keeps_spaces and _is_simple(only):
+        return [Line(words)] if (words := only.text.strip()) and is_seen(only.look) else []
     lines: list[list[list[Line]]] = [[[]]]  # Lines, the parts that each is wrapped in, and their pieces.
     for text, url in _pieces(inlines):
         for at, words in enumerate([text] if text.isprintable() else _BREAK.split(text)):
@@ -50,6 +52,13 @@ def lines_of(inlines: Iterable[Inline], *, keeps_spaces: bool = False) -> list[L
                 _add(lines[-1][-1], words, url, keeps_spaces)
     whole = (_one_line(parts, keeps_spaces) for parts in lines)
     return [line for line in whole if line.text]
+
+
+def _is_simple(span: Span) -> bool:
+    """Most cells and lines are one stretch of plain letters."""
+    text, look = span
+    is_plain = text.isascii() and text.isprintable() and "  " not in text
+    return is_plain and not look.url and not look.script and in_unicode(text, look.font) is text
 
 
 def _one_line(parts: list[list[Line]], keeps_spaces: bool) -> Line:

@@ -103,6 +103,7 @@ def _serve(seconds: float) -> None:
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # What a parser prints must not mix with the replies.
     limits.enforce(seconds)
+    limits.collect_seldom()
     sys.setrecursionlimit(5000)
     replies.write(b"!")
     with suppress(EOFError):

@@ -1,6 +1,7 @@
 """What one file may cost. docs/documents.md states these."""
 
 import faulthandler
+import gc
 import io
 import sys
 import zipfile
@@ -34,6 +35,11 @@ def enforce(seconds: float) -> None:
 
         with suppress(ValueError):  # The limit is lower already.
             resource.setrlimit(resource.RLIMIT_DATA, (MOST_MEMORY, MOST_MEMORY))
+
+
+def collect_seldom() -> None:
+    """Reading makes many small objects and few cycles, so looking for cycles took a tenth of its time."""
+    gc.set_threshold(100_000)
 
 
 def restart_clock() -> None:

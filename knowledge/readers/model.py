@@ -15,6 +15,8 @@ from knowledge.readers.document import Document
 Place = tuple[int, int]
 Script = Literal["", "super", "sub"]
 WHITE, BLACK = 0xFFFFFF, 0x000000
+PATTERNED = 0x123456
+"""Stands for a fill that is not one plain colour."""
 
 
 class Look(NamedTuple):
@@ -83,6 +85,8 @@ class Table:
     header_rows: AbstractSet[int] = frozenset()
     is_sheet: bool = False
     """Data whatever its shape. Elsewhere a table may only lay out the page."""
+    texts: Mapping[Place, str] = field(default_factory=dict)
+    """In place of `cells`, for a format that has nothing but text. They take a tenth of the memory."""
     continues: bool = False
     """It has the columns of the table before it, on a new page."""
 

@@ -105,7 +105,8 @@ class _Outline:
                     else:
                         lines += self.flattened(anchored.blocks, later)
             elif isinstance(block, Table):
-                lines += (line for line in self._table_lines(block, later) if line.text)
+                rows = [line for line in self._table_lines(block, later) if line.text]
+                lines += [joined("; ", rows)] if rows else []
             else:
                 later.append(block)
         return lines

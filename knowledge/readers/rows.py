@@ -147,6 +147,10 @@ class Rows:
         cells = [grid.rows[row][c] for c in grid.filled(row)]
         if len(cells) < 2 or not self._below(row) or max(map(len, cells)) > _LONGEST_NAME:
             return False
+        if row not in grid.marked and any(cell[0] in "☐☒☑" for cell in cells):
+            return False
+        if cells[1:5] == ["1", "2", "3", "4"] and not is_number(cells[0]) and not self.names:  # The days of a rota.
+            return True
         if row in grid.marked and not self.names and self._below(row)[0] not in grid.marked:
             return True
         if any(map(is_like_its_column, grid.rows[row], grid.rows[self._below(row)[0]])):
@@ -225,11 +229,19 @@ class Rows:
                 end += 1
             return " / ".join(dict.fromkeys(filter(None, self.names[column:end])))
 
+        if not self.names and row and len(filled) > 1:
+            # With no names, only its place says which column a value is in.
+            above = set(self._grid.filled(row - 1))
+            places = (
+                c
+                for c in range(filled[0], filled[-1] + 1)
+                if (row, c) not in self._grid.merged and (c in above or self._grid.rows[row][c])
+            )
+            return joined(" | ", (self._linked(row, column) for column in places))
         parts = []
-        for (label, _), columns in groupby(
-            filled, lambda c: (name(c), c - filled.index(c) if self.names.count(name(c)) > 1 else 0)
-        ):
-            values = [self._linked(row, column) for column in columns]
+        # Only cells that touch share a name.
+        for (label, _), columns in groupby(enumerate(filled), lambda each: (name(each[1]), each[1] - each[0])):
+            values = [self._linked(row, column) for _, column in columns]
             parts += [joined(" ", values).after(f"{label.rstrip(':：')}: ")] if label else values
         return joined(" | ", parts)
 

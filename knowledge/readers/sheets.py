@@ -15,7 +15,7 @@ from knowledge.readers.containers import parsing, stated_encoding, text_of
 from knowledge.readers.document import Unreadable
 from knowledge.readers.grid import Grid
 from knowledge.readers.kinds import kind_of
-from knowledge.readers.model import Block, Content, Span, Table
+from knowledge.readers.model import Block, Content, Table
 from knowledge.readers.outline import cell_lines
 from knowledge.readers.tables import seen_grid
 from knowledge.readers.workbook import Worksheet, sheet_blocks
@@ -92,12 +92,9 @@ def _csv(text: str) -> Worksheet:
     *rows, last = _rows(f"{text}\n{_END}", separator)
     if last != [_END]:
         raise Unreadable("open_quote", row=len(rows) + 1)
-    sheet = Worksheet("")
-    for r, row in enumerate(rows):
-        for c, cell in enumerate(row):
-            if cell:
-                sheet.put((r, c), [Span(cell)])
-    return sheet
+    return Worksheet(
+        "", texts={(r, c): cell.strip() for r, row in enumerate(rows) for c, cell in enumerate(row) if cell}
+    )
 
 
 def _rows(text: str, separator: str) -> Iterator[list[str]]:

@@ -47,6 +47,8 @@ def are_labels_and_values(first: Sequence[str], below: Sequence[Sequence[str]]) 
     """When in doubt they are: "Owner | Finance" says nothing false, and "Owner: Approver" would."""
     if any(map(names_a_column, first[1::2])) or len(below) > _LONGEST_FORM:
         return False
+    if len(first) == 2 and first[1][:1].isdigit() and not DATE.fullmatch(first[1]):
+        return True
     # Under a column's name stand values, which are not themselves such names.
     if (
         len(first) > 2

@@ -63,6 +63,8 @@ def seen_cells(table: Table) -> Iterator[Cell]:
 
 def seen_grid(table: Table, read: Callable[[Sequence[Block]], list[Line]], *, keeps_numbers: bool = False) -> Grid:
     """`read` gives the lines in a cell. With `keeps_numbers`, a row that is struck out stays as an empty one."""
+    if table.texts:
+        return grid_of(table.texts)
     rows, columns = _without(table.hidden_rows), _without(table.hidden_columns)
     lines = {
         (r, c): read(cell.blocks)

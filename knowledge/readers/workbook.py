@@ -16,6 +16,7 @@ _MARGIN_CODE = re.compile(r'&"[^"]*"|&K\w{6}|&\d+|&[A-Z]')
 class Worksheet:
     name: str
     cells: dict[Place, Cell] = field(default_factory=dict)
+    texts: dict[Place, str] = field(default_factory=dict)
     hidden_rows: set[int] = field(default_factory=set)
     hidden_columns: set[int] = field(default_factory=set)
     header_rows: set[int] = field(default_factory=set)
@@ -37,12 +38,14 @@ class Worksheet:
 
     @property
     def table(self) -> Table:
-        return Table(self.cells, self.hidden_rows, self.hidden_columns, self.header_rows, is_sheet=True)
+        return Table(
+            self.cells, self.hidden_rows, self.hidden_columns, self.header_rows, is_sheet=True, texts=self.texts
+        )
 
 
 def sheet_blocks(sheets: Iterable[Worksheet]) -> Iterator[Block]:
     for sheet in sheets:
-        if sheet.cells or sheet.drawn:
+        if sheet.cells or sheet.texts or sheet.drawn:
             yield from (heading(1, sheet.name), sheet.table, *sheet.drawn)
         yield Margins(
             [

@@ -65,9 +65,7 @@ class _Reader:
 
     def everything(self) -> list[Block]:
         # White text may lie on a shape or a picture, and then it is not hidden.
-        has_backdrop = any(
-            u16(shape, 20) >> 5 & 15 == 3 for index in (40, 41) for shape in self._file.placed(index, 26)[1]
-        )
+        has_backdrop = any(u16(shape, 20) & 0x4000 for index in (40, 41) for shape in self._file.placed(index, 26)[1])
         body = with_title(self._blocks(0, self._body, None if has_backdrop else WHITE))
         return [*body, Margins(self._blocks(self._headers, self._headers_end))]
 

@@ -22,7 +22,7 @@ from knowledge.readers.legacy.ole import (
     wide,
 )
 from knowledge.readers.legacy.ppt_text import HEADER, paragraphs
-from knowledge.readers.model import Block, Cell, Content, Table
+from knowledge.readers.model import Block, Cell, Content, Margins, Table
 from knowledge.readers.slides import Box, Shape, slide_blocks, within
 
 _SLIDE_LIST, _SLIDE_ENTRY, _TEXT_IN_LIST, _TEXT, _EXTRAS, _OBJECT = 4080, 1011, 3998, 0xF00D, 0xF011, 3009
@@ -70,6 +70,16 @@ class _Deck:
             yield from slide_blocks(
                 at, list(self._shapes_on(slide, texts)), (width, height), said, self._background(slide)
             )
+            for master, _ in self._listed(1):
+                if u32(master.body, 12) == u32(next(slide.children(1007)).body, 12):
+                    own = (
+                        shape
+                        for shape in self._stored(u32(master.body)).descendants(SHAPE)
+                        if not any(each.child(3011) for each in shape.children(_EXTRAS))
+                        and not is_hidden_shape(shape)
+                        and shape.child(_TEXT)
+                    )
+                    yield Margins([block for shape in own for block in self._shape(shape, []).blocks])
 
     def _stored(self, name: int) -> Record:
         return next(records(self._stream, self._offsets[name]))

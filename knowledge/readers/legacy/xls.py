@@ -12,7 +12,7 @@ from knowledge.readers.causes import Cause
 from knowledge.readers.cells import BUILT_IN_FORMATS, shown
 from knowledge.readers.document import Unreadable
 from knowledge.readers.legacy.ole import Storage, u16, u32, wide
-from knowledge.readers.model import WHITE, Content, Inline, Look, Paragraph, Script, Span, tick
+from knowledge.readers.model import BLACK, PATTERNED, WHITE, Content, Inline, Look, Paragraph, Script, Span, tick
 from knowledge.readers.workbook import Worksheet, sheet_blocks
 
 _SCRIPTS: dict[int, Script] = {1: "super", 2: "sub"}
@@ -30,7 +30,6 @@ _START, _END, _SHEET, _FORMULA, _DRAWING, _OBJECT, _TEXT, _MORE, _FILTERED, _CON
 )
 _CHART, _PICTURE, _TICK_BOX, _OPTION, _COMMENT = 5, 8, 11, 12, 25
 _MARGINS = (0x14, 0x15)
-_UNKNOWN_FILL = 0x123456
 
 
 def read_xls(data: bytes) -> Content:
@@ -103,10 +102,12 @@ def _fill(book: Any, cell: Any) -> int:
     colour = (
         _colour(book, paint.pattern_colour_index) if paint.fill_pattern == 1 else None if paint.fill_pattern else WHITE
     )
-    return _UNKNOWN_FILL if colour is None else colour
+    return PATTERNED if colour is None else colour
 
 
 def _colour(book: Any, index: int) -> int | None:
+    if index in (0x40, 0x7FFF):  # Automatic.
+        return BLACK
     return int.from_bytes(bytes(found), "big") if (found := book.colour_map.get(index)) else None
 
 

@@ -1,11 +1,13 @@
 """ODT, ODS and ODP, zipped or flat."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 from datetime import datetime
 from functools import partial
 
 from knowledge.readers import limits
+from knowledge.readers.causes import Cause
 from knowledge.readers.cells import shown
 from knowledge.readers.containers import ZIP
 from knowledge.readers.document import Unreadable
@@ -90,6 +92,16 @@ class _File:
             sheet.drawn += (
                 block for shapes in element.iterfind("{*}shapes") for block in self._text.blocks(shapes, Look())
             )
+            applied = (
+                attributes(each).get("apply-style-name", "").replace(" ", "_20_")
+                for each in element.iterfind("{*}conditional-formats/*/*")
+            )
+            if any(
+                self._styles.look("table-cell", name, Look()).struck
+                or self._styles.look("table-cell", name.replace("_", "_5f_"), Look()).struck
+                for name in applied
+            ):
+                sheet.drawn.append(Cause("struck_by_condition"))
             page = self._styles.settings("table", named.get("style-name"), "").get("master-page-name")
             masters = (
                 each
@@ -132,6 +144,14 @@ class _File:
                     for block in shape.blocks
                 ]
                 yield from slide_blocks(at, list(self._shapes(page)), (width, height), notes, self._background(page))
+                for master in (
+                    each for root in self.roots for each in root.iterfind("{*}master-styles/{*}master-page")
+                ):
+                    if attributes(master).get("name") == named.get("master-page-name"):
+                        own = [
+                            shape for shape in master if tag_of(shape) in SHAPES and "class" not in attributes(shape)
+                        ]
+                        yield Margins(list(self._text.blocks(own, Look())))
 
     def _background(self, page: Element) -> int | None:
         masters = (each for root in self.roots for each in root.iterfind("{*}master-styles/{*}master-page"))
@@ -183,8 +203,11 @@ class _File:
                 sheet.drawn.append(Paragraph(list(self._text.shape(shape, Look()))))
         ticks = [inline for control in cell.iterfind("{*}control") for inline in self._text.control(control, Look())]
         paragraphs = cell.findall("{*}p")
-        is_blanked = bool(paragraphs) and not any(len(each) or each.text for each in paragraphs)
-        if "date-value" in named and not is_blanked:
+        # Words and months stay as shown. Only a date in figures could be read in two ways.
+        is_in_figures = all(
+            re.fullmatch(r"\d+([-/.]\d+){2}( [\d:]+( [AP]M)?)?", "".join(each.itertext())) for each in paragraphs
+        )
+        if "date-value" in named and is_in_figures:
             return [Paragraph([Span(shown(datetime.fromisoformat(named["date-value"])), look)])]
         if paragraphs or ticks:
             return [Paragraph(ticks), *self._text.blocks(paragraphs, look)]

@@ -6,7 +6,7 @@ from functools import cached_property, partial
 from knowledge.readers import limits
 from knowledge.readers.causes import Cause
 from knowledge.readers.fields import linked
-from knowledge.readers.model import Block, Content, Paragraph
+from knowledge.readers.model import Block, Content, Margins, Paragraph
 from knowledge.readers.ooxml.drawing import Drawing, is_hidden
 from knowledge.readers.ooxml.package import Part, chosen
 from knowledge.readers.slides import Box, Shape, slide_blocks, within
@@ -32,7 +32,7 @@ def read_pptx(data: bytes) -> Content:
             layout = next(slide.related("slideLayout"), slide)
             reader = _Slide(slide, layouts.setdefault(layout.path, _Layout(layout)))
             blocks += slide_blocks(at, reader.shapes(), (width, height), reader.notes(), reader.background())
-    return main.content(blocks)
+    return main.content([*blocks, *(Margins(layout.own_text()) for layout in layouts.values())])
 
 
 class _Layout:
@@ -54,6 +54,13 @@ class _Layout:
     def is_decorated(self) -> bool:
         shapes = (shape for part in (self.part, self.master) for shape in part.xml.iter("{*}sp", "{*}pic"))
         return any(shape.find("*/*/{*}ph") is None or _is_painted(shape) for shape in shapes)
+
+    def own_text(self) -> list[Block]:
+        """What it shows on each of its slides, such as "Internal use only"."""
+        parts = [self.part] if self.part.xml.get("showMasterSp") == "0" else [self.part, self.master]
+        shapes = ((part, shape) for part in parts if tag_of(part.xml) != "sld" for shape in part.xml.iter("{*}sp"))
+        shown = ((part, shape) for part, shape in shapes if shape.find("*/*/{*}ph") is None and not is_hidden(shape))
+        return [block for part, shape in shown for block in Drawing(part).text(shape.find("{*}txBody"))]
 
     def models(self, placeholder: dict[str, str]) -> list[Element]:
         kind = {"ctrTitle": "title", "subTitle": "body"}.get(kind := placeholder.get("type", "body"), kind)

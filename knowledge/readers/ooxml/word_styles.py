@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from functools import cache
 
-from knowledge.readers.model import BLACK, WHITE, Look, Script, rgb
+from knowledge.readers.model import BLACK, PATTERNED, WHITE, Look, Script, rgb
 from knowledge.readers.numbering import Counter, Level
 from knowledge.readers.ooxml.package import Part
 from knowledge.readers.xml import Element, attributes, number, tag_of
@@ -15,8 +15,6 @@ Settings = dict[str, Element]
 
 _HIGHLIGHTS = {"black": BLACK, "white": WHITE, "yellow": 0xFFFF00, "red": 0xFF0000}
 _SCRIPTS: dict[str, Script] = {"superscript": "super", "subscript": "sub"}
-UNKNOWN_COLOUR = 0x123456
-"""Stands for a background that no text will match."""
 
 
 def value(element: Element | None, path: str = ".") -> str:
@@ -37,7 +35,7 @@ def shading(element: Element | None, otherwise: int | None) -> int | None:
     if element is None or element.get(f"{W}val") == "nil":
         return otherwise
     if element.get(f"{W}val", "clear") != "clear":
-        return rgb(element.get(f"{W}color")) if element.get(f"{W}val") == "solid" else UNKNOWN_COLOUR
+        return rgb(element.get(f"{W}color")) if element.get(f"{W}val") == "solid" else PATTERNED
     return otherwise if (fill := rgb(element.get(f"{W}fill"))) is None else fill
 
 

@@ -13,6 +13,7 @@ from knowledge.readers.fields import linked
 from knowledge.readers.grid import Merge
 from knowledge.readers.model import (
     BLACK,
+    PATTERNED,
     WHITE,
     Block,
     Content,
@@ -36,7 +37,6 @@ _SCRIPTS: dict[str, Script] = {"superscript": "super", "subscript": "sub"}
 _ESCAPED = re.compile("_x([0-9A-F]{4})_")
 _LINK = re.compile(r'HYPERLINK\(\s*"([^"]+)"\s*[,;)]', re.IGNORECASE)
 _LAST_COLUMN = 16_384
-_UNKNOWN_FILL = 0x123456
 
 
 def read_xlsx(data: bytes) -> Content:
@@ -131,6 +131,12 @@ class _Book:
             case "filterColumn" if len(element):
                 sheet.is_filtered = True
             case "conditionalFormatting":
+                styles = dict(enumerate(self._lists.get("dxfs", ())))
+                fonts = (
+                    styles[at].find("{*}font") for rule in element if (at := number(rule.get("dxfId"), -1)) in styles
+                )
+                if any(font is not None and self._look(font).struck for font in fonts):
+                    sheet.drawn.append(Cause("struck_by_condition"))
                 for area in named.get("sqref", "").split():
                     _doubt_background(sheet, _area(area))
             case "oleObject" if tag_of(element.getparent()) != "Fallback":
@@ -206,7 +212,7 @@ class _Book:
         )
         look = (Look() if font is None else self._look(font))._replace(background=fill)
         return _Style(
-            self._formats.get(number(named.get("numFmtId")), "General"), look, _UNKNOWN_FILL if fill is None else fill
+            self._formats.get(number(named.get("numFmtId")), "General"), look, PATTERNED if fill is None else fill
         )
 
     def _look(self, font: Element) -> Look:

@@ -279,7 +279,9 @@ def _glyphs(text: Any, count: int, drawn: Drawn, inks: dict[int | None, Ink]) ->
     tops, bottoms = ([(b or d) * y + f for y in side] for side in ys[:: int(b or d)])
     characters = [chr(code) if code < 0x110000 else "\ufffd" for code in map(_code_of, repeat(address), every)]
     its_inks = list(map(inks.get, map(_object_of, repeat(address), every)))
-    for at, is_unnamed in enumerate(map(_is_unnamed, repeat(address), every)):
+    one_of_each = [*dict(zip(characters, every, strict=True)).values(), *every[::16]]
+    has_unnamed = 1 in map(_is_unnamed, repeat(address), one_of_each)
+    for at, is_unnamed in enumerate(map(_is_unnamed, repeat(address), every) if has_unnamed else ()):
         if (
             is_unnamed == 1
             and (ink := its_inks[at])

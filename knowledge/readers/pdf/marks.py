@@ -69,11 +69,27 @@ def annotate(page: Any, drawn: Drawn) -> list[Field]:
 
 def strike_out(drawn: Drawn) -> None:
     """A line that runs through the middle of words, and not much further. A table's rule goes on beyond them."""
-    if not drawn.rules:
+    middles = {
+        level + step
+        for level in {round(word.ink.baseline - 0.35 * word.ink.size) for word in drawn.words}
+        for step in (-2, -1, 0, 1, 2)
+    }
+    has_wide = any(len(word.glyphs) == 1 and word.glyphs[0] >= "\u3000" for word in drawn.words)
+    has_large = any(word.ink.size > 14 for word in drawn.words)
+    likely = [
+        rule
+        for rule in drawn.rules
+        if (
+            round(rule.middle[1]) in middles or (has_large and rule.width < drawn.size.width / 2)
+            if rule.width > rule.height
+            else has_wide
+        )
+    ]
+    if not likely:
         return
     bands = Bands((word.box, word) for word in drawn.words)
     areas, struck = [], set()
-    for rule in drawn.rules:
+    for rule in likely:
         x, y = rule.middle
         near = list(bands.at(rule.grown(0.1, 0.1)))
         if rule.width > rule.height:

@@ -8,12 +8,13 @@ from itertools import pairwise
 
 from knowledge.links import pieces
 from knowledge.readers.lines import Line, unwrapped
-from knowledge.readers.model import Cell, Look, Paragraph, Place, Span, Table, is_shaded
+from knowledge.readers.model import PLAIN, Cell, Look, Paragraph, Place, Span, Table, is_shaded
 from knowledge.readers.pdf.drawn import Drawn, Word
 from knowledge.readers.pdf.geometry import Bands, Box, around
 from knowledge.readers.pdf.runs import Run, runs_of
 from knowledge.readers.table_shapes import is_number
 
+_BOLD = Look(bold=True)
 _NEAR = 3
 _MOST_CROSSINGS = 200_000
 
@@ -41,7 +42,7 @@ def ruled_tables(drawn: Drawn) -> tuple[list[Ruled], Words]:
     for lattice in sorted(lattices, key=lambda lattice: lattice.box.height):
         inside, outside = lattice.sort(words)
         if runs := _unless_a_frame({place: found for place, held in inside.items() if (found := runs_of(held))}):
-            shaded = {place for place in runs if any(shadings.at(lattice.middle_of(place)))}
+            shaded = {place for place in runs if drawn.fills and any(shadings.at(lattice.middle_of(place)))}
             first = min(run.order for found in runs.values() for run in found)
             tables.append(Ruled(lattice.table(runs, shaded), lattice.box, first, tuple(lattice.xs[:-1])))
             words = outside
@@ -49,11 +50,15 @@ def ruled_tables(drawn: Drawn) -> tuple[list[Ruled], Words]:
 
 
 def paragraph_of(line: Line, *, bold: bool = False) -> Paragraph:
+    if not line.links:
+        return Paragraph([Span(line.text, _BOLD if bold else PLAIN)])
     return Paragraph([Span(words, Look(bold=bold, url=link.url if link else "")) for words, link in pieces(*line)])
 
 
 def cell_of(runs: Sequence[Run], rows: int = 1, columns: int = 1, *, shaded: bool = False) -> Cell:
-    paragraph = paragraph_of(unwrapped(run.line for run in runs), bold=all(run.bold for run in runs))
+    paragraph = paragraph_of(
+        runs[0].line if len(runs) == 1 else unwrapped(run.line for run in runs), bold=all(run.bold for run in runs)
+    )
     return Cell([paragraph], rows, columns, shaded)
 
 

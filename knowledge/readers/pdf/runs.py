@@ -45,6 +45,8 @@ class Run:
 def runs_of(words: Sequence[tuple[int, Word]]) -> list[Run]:
     """Each word comes with its place in the order of drawing."""
     whole = list(_groups(words))
+    if len(whole) == 1:  # As in most cells.
+        return [run] if (run := _run(*whole[0])) else []
     edges = {round(group[0].box.left) for _, group, _ in whole}
     groups = [
         (order + at, part, vertical)
@@ -140,20 +142,27 @@ def _is_below(last: Word, word: Word, is_vertical: bool) -> bool:
 
 
 def _run(order: int, words: list[Word], vertical: bool) -> Run | None:
-    main = max(
-        words,
-        key=lambda word: (
-            len(word.glyphs) > 2 or _WIDE.match(word.glyphs[0]) is not None,
-            word.ink.size,
-            len(word.glyphs),
-        ),
+    main = (
+        words[0]
+        if words[0].ink is words[-1].ink
+        else max(
+            words,
+            key=lambda word: (
+                len(word.glyphs) > 2 or _WIDE.match(word.glyphs[0]) is not None,
+                word.ink.size,
+                len(word.glyphs),
+            ),
+        )
     )
     spans = list(_spans(words, main, vertical))
-    if RIGHT_TO_LEFT.search("".join(span.text for span in spans)):
+    text = "".join([span.text for span in spans])
+    if not text.isascii() and RIGHT_TO_LEFT.search(text):
         spans = _in_reading_order(words, spans)
+    elif all(span.look is main.look for span in spans):
+        spans = [Span(text, main.look)]
     if not (lines := lines_of(spans)):
         return None
-    line, size = lines[0]._replace(text=_SYMBOL_BULLET.sub("•", lines[0].text)), main.ink.size
+    line, size = Line(_SYMBOL_BULLET.sub("•", lines[0].text), lines[0].links), main.ink.size
     bold, sideways = all(word.look.bold for word in words), all(word.ink.sideways for word in words)
     if vertical:
         left, right = min(word.box.top for word in words), max(word.box.bottom for word in words)

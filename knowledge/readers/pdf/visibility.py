@@ -25,8 +25,24 @@ _SMALLEST_SIZE = 1.5
 def leave_out_unseen(page: Any, drawn: Drawn) -> None:
     drawn.words = [word for word in drawn.words if word.box.meets(drawn.size) and word.ink.size >= _SMALLEST_SIZE]
     fills = Bands((fill.box, fill) for fill in drawn.fills)
+    levels = (
+        {
+            level
+            for fill in drawn.fills
+            for level in range(max(int(fill.box.top), 0) - 12, int(min(fill.box.bottom, 20_000)) + 13)
+        }
+        if len(drawn.fills) < 100
+        else None
+    )
     doubtful = [
-        word for word in drawn.words if _is_doubtful(word, list(fills.at(_core(word.box))) if drawn.fills else [])
+        word
+        for word in drawn.words
+        if _is_doubtful(
+            word,
+            list(fills.at(_core(word.box)))
+            if levels is None or word.ink.size > 24 or int(word.box.middle[1]) in levels
+            else [],
+        )
     ]
     if not doubtful:
         return

@@ -361,3 +361,11 @@ def test_a_hit_carries_what_its_page_says_of_itself_and_its_links(make_index, wr
     (hit,) = index.search(Query(text="parking form"), STAFF)
     assert (hit.edition, hit.dated) == (edition, None)
     assert hit.links_in("this form or that.") == (Link(0, 9, "https://wiki.example.com/forms/permit"),)
+
+
+def test_stating_an_encoding_reads_the_file_that_was_unclear(make_index, write_files):
+    age(write_files("docs", {"a.txt": "Łódź Stal".encode("cp1250")}))
+    assert make_index().sync().skipped[0].causes[0].code == "unclear_encoding"
+    index = make_index({"path": "docs", "encoding": "windows-1250"})
+    assert index.sync().added == ["a.txt"]
+    assert [hit.text for hit in index.search(Query(text="Stal"), STAFF)] == ["Łódź Stal"]

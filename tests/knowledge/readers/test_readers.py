@@ -332,6 +332,11 @@ def test_zip_from_japanese_windows_keeps_its_file_names():
     assert document("a.zip", archive).sections[0].headings == ("就業規則",)
 
 
+def test_zip_from_western_windows_keeps_its_file_names():
+    archive = zipped({"MAller.txt": "Text."}).replace(b"MAller", "Müller".encode("cp437"))
+    assert document("a.zip", archive).sections[0].headings == ("Müller",)
+
+
 def nested(depth):
     return zipped({"a.zip": nested(depth - 1)} if depth else {"a.txt": "Deep."})
 

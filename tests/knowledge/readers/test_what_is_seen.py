@@ -1,13 +1,9 @@
 """Each kind of misreading, in every format that can hold it."""
 
-import gzip
 import io
 import random
-import zipfile
 from contextlib import suppress
 from datetime import date
-from functools import cache
-from pathlib import Path
 
 import openpyxl
 import pptx
@@ -30,11 +26,7 @@ from knowledge.readers.model import Look, Span
 from knowledge.readers.numbering import Counter, Level
 from knowledge.readers.sheets import sheets_in
 from tests.files import pdf, saved, typeset, word_table, xlsx, zipped
-from tests.office_files import URL, WRITERS, msg, odf_table, open_document, word_xml
-
-PIECES = ["Leave is ", ("struck", "15"), "20 days", ("hidden", " or 35"), ", gifts $50", ("raised", "1")]
-PIECES += [" each", ("white", " unless waived"), ". Use ", ("link", "this form"), "."]
-SAMPLES = Path(__file__).with_name("samples")
+from tests.office_files import SAMPLE_NAMES, URL, WRITERS, damaged, msg, odf_table, open_document, sample, word_xml
 
 
 def read(name, content, **options):
@@ -47,14 +39,6 @@ def lines(name, content):
 
 def links(document):
     return [(part.text[link.start : link.end], link.url) for part in document.sections for link in part.links]
-
-
-@cache
-def sample(name):
-    if name not in WRITERS:
-        return gzip.decompress((SAMPLES / f"{name}.gz").read_bytes())
-    made = WRITERS[name](PIECES)
-    return made if isinstance(made, bytes) else made.encode()
 
 
 @pytest.mark.parametrize("name", WRITERS)
@@ -127,6 +111,9 @@ SPELLINGS = [
         "Branch,H1,,H2,\n,Plan,Real,Plan,Real\nA,1,2,3,4\nB,5,,6,",
         "Branch: A | H1 Plan: 1 | H1 Real: 2 | H2 Plan: 3 | H2 Real: 4\nBranch: B | H1 Plan: 5 | H2 Plan: 6",
     ),
+    ("a.html", '<p>No. <span style="background:black">1234</span>', "No."),
+    ("a.csv", "Hours,8-18\nResponse,4 h", "Hours | 8-18\nResponse | 4 h"),
+    ("a.csv", "Day,1,2,3,4\nIto,early,,,late", "Day: Ito | 1: early | 4: late\n2 | 3"),
     ("a.html", "<math><msup><mi>x</mi><mn>2</mn></msup></math>", "x^2"),
     ("a.rtf", r"{\rtf1\ansicpg932 \'97\'4c\'8b\'8b{\deleted 15}\u26085?}", "有給日"),
 ]
@@ -387,22 +374,7 @@ def test_a_link_covers_its_own_words_whatever_is_dropped_around_them(parts):
         assert inside.count("L") == line.text.count("L")
 
 
-def damaged(data, chance):
-    if data.startswith(b"PK"):
-        archive = zipfile.ZipFile(io.BytesIO(data))
-        parts = {name: archive.read(name) for name in archive.namelist() if archive.getinfo(name).file_size < 60_000}
-        chosen = chance.choice(
-            [name for name in parts if name.endswith(("document.xml", "1.xml", "content.xml", "html"))]
-        )
-        return zipped(parts | {chosen: damaged(parts[chosen], chance)})
-    data = bytearray(data)
-    filled = [at for at, byte in enumerate(data[:40_000]) if byte]
-    for at in chance.choices(filled, k=chance.randint(1, 6)):
-        data[at] = chance.choice([0, 255, 57, 45, chance.randrange(256)])
-    return bytes(data)
-
-
-@pytest.mark.parametrize("name", [*WRITERS, "policy.doc", "policy.rtf", "deck.ppt"])
+@pytest.mark.parametrize("name", SAMPLE_NAMES)
 def test_a_damaged_file_is_read_or_refused_with_a_cause(name):
     chance = random.Random(name)
     for _ in range(12):
@@ -436,7 +408,7 @@ def test_a_small_file_that_asks_for_too_much_is_refused(name, content, code):
     assert raised.value.causes[0].code == code
 
 
-@pytest.mark.parametrize("name", [*WRITERS, "policy.doc", "deck.ppt"])
+@pytest.mark.parametrize("name", SAMPLE_NAMES)
 def test_every_format_is_held_to_the_limit_on_text(name, monkeypatch):
     monkeypatch.setattr(limits, "MOST_CHARACTERS", 10)
     with pytest.raises(Unreadable) as raised:
