@@ -43,6 +43,7 @@ Code = Literal[
     "equation",
     "tick_box",
     "struck_by_condition",
+    "covered",
     "chart",
     "embedded",
     "uncalculated",

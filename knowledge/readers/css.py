@@ -88,7 +88,7 @@ class Counters:
 
 
 def is_a_cover(style: Declarations) -> bool:
-    """An opaque box that is laid over the whole of its parent."""
+    """An opaque box that is laid over its parent, and is large enough to hide a word."""
     is_opaque = (
         colour_of(style.get("background-color") or style.get("background", "")) is not None and "opacity" not in style
     )
@@ -97,7 +97,13 @@ def is_a_cover(style: Declarations) -> bool:
         or style.get("width") == style.get("height") == "100%"
         or all(_points(style.get(side)) == 0 for side in ("left", "top", "right", "bottom"))
     )
-    return style.get("position") == "absolute" and is_opaque and fills and not style.get("z-index", "").startswith("-")
+    is_large = (_points(style.get("width")) or 0) > 20 and (_points(style.get("height")) or 0) > 7
+    return (
+        style.get("position") == "absolute"
+        and is_opaque
+        and (fills or is_large)
+        and not style.get("z-index", "").startswith("-")
+    )
 
 
 def is_spaced(style: Declarations) -> bool:

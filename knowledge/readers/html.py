@@ -30,6 +30,7 @@ from knowledge.readers.model import (
     is_shaded,
     picture,
     tick,
+    unread,
 )
 from knowledge.readers.numbering import written
 from knowledge.readers.tables import only_lays_out
@@ -208,6 +209,9 @@ class _Flow:
 
     def _element(self, element: HtmlElement, look: Look) -> None:
         match tag := element.tag:
+            case _ if self._is_partly_covered(element):
+                self._inlines += unread("covered", look)
+                self._end_paragraph()
             case "br":
                 self._inlines.append(Span("\n", look))
             case "input" | "select" | "img" | "math":
@@ -284,13 +288,15 @@ class _Flow:
             )
             if (value := element.get(name))
         }
-        if style.get("position") == "relative" and any(
-            is_a_cover(self._styles.of(child)) and not child.text_content().strip() for child in element
-        ):
-            return None
         if style.get("position") in ("absolute", "fixed"):
             look = look._replace(background=None)
         return restyled(look, old | style) if old or style else look
+
+    def _is_partly_covered(self, element: HtmlElement) -> bool:
+        """Only a browser could tell which of its words the box hides, so none is read."""
+        if self._styles.of(element).get("position") != "relative" or not 0 < len(element.text_content().strip()) < 300:
+            return False
+        return any(is_a_cover(self._styles.of(child)) and not child.text_content().strip() for child in element)
 
     def _is_hidden(self, element: HtmlElement, style: dict[str, str]) -> bool:
         classes = element.get("class", "")

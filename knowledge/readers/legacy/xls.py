@@ -29,6 +29,7 @@ _START, _END, _SHEET, _FORMULA, _DRAWING, _OBJECT, _TEXT, _MORE, _FILTERED, _CON
     0x1B0,
 )
 _CHART, _PICTURE, _TICK_BOX, _OPTION, _COMMENT = 5, 8, 11, 12, 25
+_RULE = 0x1B1
 _MARGINS = (0x14, 0x15)
 
 
@@ -52,11 +53,14 @@ def xls_sheets(data: bytes) -> Iterator[Worksheet]:
         others = list(_records(stream, starts[at])) if at < len(starts) else []
         sheet.hidden_rows = {r for r, row in found.rowinfo_map.items() if row.hidden or not row.height}
         sheet.hidden_columns = {c for c, column in found.colinfo_map.items() if column.hidden or not column.width}
-        has_conditions = any(kind == _CONDITION for kind, _ in others)
+        repainted = [struct.unpack_from("<4H", body, 4) for kind, body in others if kind == _CONDITION]
         for r, row in enumerate(found.get_rows()):
             for c, cell in enumerate(row):
                 if cell.value != "":
                     fill = _fill(book, cell)
+                    has_conditions = any(
+                        top <= r <= bottom and left <= c <= right for top, bottom, left, right in repainted
+                    )
                     sheet.put((r, c), _inlines(book, found, (r, c), None if has_conditions else fill), fill)
         sheet.merge(found.merged_cells)
         _add_the_rest(sheet, others)
@@ -130,6 +134,8 @@ def _add_the_rest(sheet: Worksheet, records: list[tuple[int, bytes]]) -> None:
     for at, (kind, body) in enumerate(records):
         if kind == _FILTERED:
             sheet.is_filtered = True
+        elif kind == _RULE and len(body) > 80 and u32(body, 6) >> 25 & 3 == 2 and body[80] & 0x80:  # Its font.
+            sheet.drawn.append(Cause("struck_by_condition"))
         elif kind in _MARGINS and len(body) > 3:
             sheet.margins.append(wide(body[3:]) if body[2] & 1 else body[3:].decode("latin-1"))
         elif (

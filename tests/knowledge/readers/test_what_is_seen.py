@@ -114,6 +114,7 @@ SPELLINGS = [
     ("a.html", '<p>No. <span style="background:black">1234</span>', "No."),
     ("a.csv", "Hours,8-18\nResponse,4 h", "Hours | 8-18\nResponse | 4 h"),
     ("a.csv", "Day,1,2,3,4\nIto,early,,,late", "Day: Ito | 1: early | 4: late\n2 | 3"),
+    ("a.html", '<p style="position:relative">Fee 7<i style="position:absolute;inset:0;background:#000"></i>', "[…]"),
     ("a.html", "<math><msup><mi>x</mi><mn>2</mn></msup></math>", "x^2"),
     ("a.rtf", r"{\rtf1\ansicpg932 \'97\'4c\'8b\'8b{\deleted 15}\u26085?}", "有給日"),
 ]
