@@ -75,5 +75,6 @@ def _details(evidence: Evidence, language: Language, compare_dates: bool) -> lis
             say(language, "answer.confirmed", person=evidence.confirmed_by, date=day(language, evidence.dated))
         )
     elif evidence.dated and compare_dates:
-        details.append(evidence.edition.date or day(language, evidence.dated))
+        is_in_words = evidence.edition.date not in ("", evidence.dated.isoformat())  # Perhaps only "April 2026".
+        details.append(evidence.edition.date if is_in_words else day(language, evidence.dated))
     return list(filter(None, details))
