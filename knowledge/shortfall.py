@@ -8,10 +8,17 @@ from knowledge.value import Value
 class Shortfall(Value):
     """A reason why a search was not a full one, so that "not in the documents" would be untrue."""
 
-    kind: Literal["still_reading", "unknown_room", "withheld", "unread_folder", "unread_file"]
+    kind: Literal[
+        "still_reading", "unknown_room", "unknown_channel", "withheld", "empty_folder", "unread_folder", "unread_file"
+    ]
     document: str | None = None
     """The path of a file that could not be read, and whose name fits the question."""
     causes: tuple[Cause, ...] = ()
     is_partial: bool = False
     label: str = PUBLIC
     """Who may be told of it."""
+
+    @property
+    def may_hold_the_answer(self) -> bool:
+        """False for a mistake in the set-up, which would otherwise keep every question from the experts."""
+        return self.kind not in ("unknown_channel", "empty_folder")

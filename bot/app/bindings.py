@@ -11,7 +11,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, select, update
 
 from bot.app.tables import channel_bindings
-from bot.slack.api import LookupFailed, SlackError
+from bot.slack.api import LookupFailed, SlackError, SlackRefused
 from bot.slack.directory import Directory, Room
 from knowledge.audience import COMPANY, PUBLIC, Audience
 from knowledge.store.database import Database, insert_new
@@ -93,6 +93,16 @@ class BoundDirectory(Directory):
         except LookupFailed:
             return False
         return True
+
+    def unknown_channels(self) -> list[str]:
+        """The labels in use that name no channel, so that nobody can read their sources."""
+        unknown = []
+        for label in sorted(label for label in self._labels_in_use() if label.startswith("#")):
+            try:
+                self.require_channel(label)
+            except SlackError as error:
+                unknown += [label] * isinstance(error, SlackRefused)
+        return unknown
 
     def labels_bound_to(self, channel: str) -> set[str]:
         bound = {binding.label for binding in _find(self._database, channel_bindings.c.channel == channel)}

@@ -10,6 +10,7 @@ from sqlalchemy import exists, select
 
 from knowledge.audience import Audience
 from knowledge.evidence import Query
+from knowledge.index.backlog import files_to_read
 from knowledge.index.fingerprints import is_fingerprinted
 from knowledge.index.keywords import keywords_of
 from knowledge.index.ledger import Version, stored_causes
@@ -31,6 +32,7 @@ _WORD_BREAK = re.compile(r"[_\-./]+|(?<=[a-z])(?=[A-Z])|(?<=[^\W\d])(?=\d)|(?<=\
 
 def shortfalls_of(index: DocumentIndex, query: Query, audience: Audience) -> list[Shortfall]:
     labels = {source.name: source.label for source in index.sources if audience.may_read(source.label)}
+    files_to_read_now = files_to_read(index.database)
     skips = select(skipped_files, documents.c.id.is_not(None).label("is_partial")).outerjoin_from(
         skipped_files,
         documents,
@@ -43,6 +45,9 @@ def shortfalls_of(index: DocumentIndex, query: Query, audience: Audience) -> lis
             for row in rows
             if row.path == WHOLE_FOLDER and not sql.scalar(select(exists().where(documents.c.source == row.source)))
         ]
+        unlisted = labels.keys() - {row.source for row in rows} - files_to_read_now.keys()
+        if not all(sql.scalar(select(exists().where(documents.c.source == source))) for source in unlisted):
+            never_read.append(Shortfall(kind="empty_folder"))
         maybe_theirs = [
             Version(digest=row.digest).content for row in rows if stored_causes(row.cause)[0].code == "withheld_missing"
         ]

@@ -157,7 +157,7 @@ class _Sync:
         while self._postponed:
             postponed, self._postponed = self._postponed, []
             self.index(sorted(postponed, key=self.breadth))
-        self._withholding.finish()
+        self.ledger.forget(self._withholding.finish())
         note_files_to_read(self._database, {})
 
     def breadth(self, key: Key) -> int:

@@ -141,10 +141,21 @@ class Withholding:
                     return Cause("withheld_copy", {"origin": origin})
         return None
 
-    def finish(self) -> None:
-        """Every file has been judged."""
+    def finish(self) -> list[Key]:
+        """Every file has been judged. Returns those kept for a missing source that have turned up in a narrower one."""
         self._record(self._unrecorded)
         self._note_replaced(set())
+        labels, indexed = self._survey.labels, self._ledger.indexed
+        kept = [key for key in indexed if key[0] in self._survey.unavailable and self._has_narrower(labels[key[0]])]
+        arrived = [key for key in self._survey.files if key not in self._indexed_before] if kept else []
+        names = {(labels[source], name_mark(path)) for source, path in arrived if (source, path) in indexed}
+
+        def has_moved(key: Key) -> bool:
+            label = labels[key[0]]
+            by_name = any((other, name_mark(key[1])) in names for other in labels.values() if widens(other, label))
+            return by_name or bool(self._prints.restricted_from(label).source_of(indexed[key].content))
+
+        return list(filter(has_moved, kept))
 
     def _as_new(self, key: Key) -> Cause | None:
         source, survey = key[0], self._survey

@@ -27,6 +27,12 @@ _ENDED_NOTE = "doubts_ended"
 def watch(bot: Bot) -> None:
     bot.directory.check_bindings()
     tell_admins(bot)
+    unknown = ", ".join(bot.directory.unknown_channels())
+    if unknown != (bot.database.note("unknown_channels") or ""):
+        if unknown:
+            text = say(bot.settings.language, "access.unknown_channel", labels=unknown)
+            bot.admins.tell(f"unknown-channels:{unknown}:{bot.settings.today()}", notice(text))
+        bot.database.set_note("unknown_channels", unknown)
 
 
 def tell_admins(bot: Bot) -> None:

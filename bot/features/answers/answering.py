@@ -150,7 +150,7 @@ class Replier:
 
     def _post(self, asked: StoredQuestion, run: Run, room: Room, *, was_called: bool) -> None:
         # No expert is called in unasked for what may be a passing remark, or for what a tool that is down would know.
-        ask_first = not was_called or bool(run.unchecked or run.shortfalls)
+        ask_first = not was_called or bool(run.unchecked) or any(each.may_hold_the_answer for each in run.shortfalls)
         handed = (
             self.people.hand_over(asked, run, room, ask_first=ask_first)
             if isinstance(run.outcome, HandedOver) and not run.outcome.closest
@@ -176,6 +176,8 @@ class Replier:
         if isinstance(run.outcome, HandedOver):  # The answer may be in what the asker alone may read.
             if own.withheld and all(each.kind != "withheld" for each in run.shortfalls):
                 causes.append(Shortfall(kind="withheld"))
+            if room.is_staff_only and self.directory.unknown_channels():
+                causes.append(Shortfall(kind="unknown_channel"))
             if room.is_known and not self.directory.knows_all_of(asked.asker):
                 causes.append(Shortfall(kind="unknown_room"))
         if causes and run.trace.searches:

@@ -67,6 +67,8 @@ class AskPerson(ReplyClick):
         room = bot.directory.room(asked.channel, shared=asked.is_shared)
         handed = people_of(bot).hand_over(asked, run, room, consented=self.consents)
         key = f"told:{asked.id}:{handed.result}"
+        if self.consents and handed.awaits_consent:  # The experts' readers have changed since the offer.
+            key += f":{self.click.id}"
         tell_asker(bot.delivery, key, asked, messages.told(run, handed))
 
 

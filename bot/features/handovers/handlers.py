@@ -12,6 +12,7 @@ HANDLERS = Handlers(
     due=reminders.due,
     status=reminders.status,
     home=open_questions,
+    expire=lambda database, _: store.forget_offers(database),
     erase=store.erase_expert,
 )
 

@@ -1,5 +1,6 @@
 """Takes a question to the experts, and words what the asker is told."""
 
+import time
 from dataclasses import dataclass
 
 from sqlalchemy import delete, update
@@ -10,13 +11,14 @@ from bot.features.answers.exports import HandoverResult, StoredQuestion
 from bot.features.handovers.card import Cards, cards_of
 from bot.features.handovers.case import Case
 from bot.features.handovers.experts import Teams, teams_of
-from bot.features.handovers.store import Handover, change_if_open, create_handover, load_handover
+from bot.features.handovers.store import OFFER_NOTE, Handover, change_if_open, create_handover, load_handover
 from bot.features.handovers.tables import handovers
 from bot.slack.api import SlackRefused
 from bot.slack.directory import Directory, Room
 from bot.slack.markup import channel_link, escape, quoted
 from bot.wording import say
 from graphs.answer.run import Run
+from knowledge.audience import COMPANY
 from knowledge.evidence import Query
 from knowledge.language.questions import standalone
 from knowledge.language.text import Language
@@ -52,8 +54,15 @@ class ExpertsOnCall:
         if team is None:
             return HandoverResult("no_experts", say(language, "handovers.no_experts"))
         try:
-            experts = self.directory.room(self.directory.require_channel(team.channel))
+            channel = self.directory.require_channel(team.channel)
+            if consented:
+                self.directory.read_again(channel, [COMPANY], time.monotonic())
+            experts = self.directory.room(channel)
+            # The asker agreed to the readers that the offer described.
+            readers = f"{experts.id} {experts.is_private} {experts.is_staff_only}"
+            consented = consented and self.database.note(OFFER_NOTE + asked.id) in (None, readers)
             if not consented and (ask_first or origin.is_private or not experts.is_staff_only):
+                self.database.set_note(OFFER_NOTE + asked.id, readers)
                 return _consent(question if question != asked.text else None, experts, origin, language)
             handover = Handover(id=asked.id, question=question, channel=experts.id, topic=team.topic, opened_at=now())
             create_handover(self.database, handover)

@@ -3,10 +3,15 @@ from typing import Literal
 
 from sqlalchemy import ColumnElement, delete, select, update
 
+from bot.features.answers.exports import questions
 from bot.features.handovers.tables import handover_replies, handovers
 from knowledge.learned.tables import learned_answers
 from knowledge.store.database import Database, insert_new
+from knowledge.store.tables import notes
 from knowledge.value import Value
+
+OFFER_NOTE = "offered "
+"""Before a question's id: who could read the experts' channel when its asker was offered to share it."""
 
 
 class Handover(Value):
@@ -67,9 +72,17 @@ def was_saved(database: Database, handover_id: str) -> bool:
 
 
 def erase_expert(database: Database, user: str) -> None:
+    forget_offers(database)
     theirs = handover_replies.c.author == user
     may_have_added_to = handovers.c.id.in_(select(handover_replies.c.handover_id).where(theirs))
     with database.transaction() as sql:
         sql.execute(update(handovers).where(may_have_added_to).values(answer=None))
         sql.execute(delete(handover_replies).where(theirs))
         sql.execute(update(handovers).where(handovers.c.expert == user).values(expert=None, answer=None))
+
+
+def forget_offers(database: Database) -> None:
+    """Those of questions that are no longer stored."""
+    stored = select(OFFER_NOTE + questions.c.id)
+    with database.transaction() as sql:
+        sql.execute(delete(notes).where(notes.c.name.startswith(OFFER_NOTE), notes.c.name.not_in(stored)))

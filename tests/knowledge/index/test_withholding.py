@@ -85,6 +85,16 @@ def test_a_list_of_short_lines_is_recognised_in_an_archive(index):
     assert for_staff(index) == set()
 
 
+@pytest.mark.parametrize("name", ["pay.md", "renamed.md"])
+def test_the_last_file_of_a_source_stops_answering_there_once_it_is_in_a_narrower_one(make_index, write_files, name):  # noqa: F811
+    write_files(".", {"docs/pay.md": PAY[0], "hr/a.md": PAY[1]})
+    index = make_index({"path": "docs"}, {"path": "hr", "audience": "#hr"})
+    index.sync()
+    Path("docs/pay.md").unlink()
+    write(f"hr/{name}", PAY[0] + " Edited." * (name == "pay.md"))
+    assert for_staff(index) == set()
+
+
 def test_a_copy_over_an_open_file_stops_it_answering_until_it_is_put_back(index):
     copy("docs/hr/pay.md", "docs/it/vpn.md")
     index.sync()

@@ -292,3 +292,24 @@ def test_export_is_private_to_its_owner_and_never_widens(slack, company, ask, ji
     keep_in_sync(bot)
     assert "Cy" not in ask("Who is leaving?", "UBOB")
     assert "learned-CHR.md: it is an export" in jibiki("confirm").stdout
+
+
+def test_asker_is_asked_again_if_the_experts_channel_was_made_public_after_the_offer(slack, company, settle):
+    company(experts=[{"channel": slack.add_channel("CHELP", ["UANN"], is_private=True)}])
+    question = slack.say("Can I bring my ferret to work?", "UBOB", slack.dm("UBOB"))
+    offer = slack.reply_to(question)
+    slack.channels["CHELP"]["is_private"] = False
+    slack.click(offer, "share", "UBOB")
+    settle()
+    assert slack.posts("CHELP") == []
+    slack.click(slack.replies(question)[-1], "share", "UBOB")
+    settle()
+    assert "ferret" in shown(*slack.posts("CHELP"))
+
+
+def test_misspelt_audience_and_empty_folder_are_not_passed_off_as_searched(slack, company, ask):
+    Path("mount").mkdir()
+    company([STAFF, HR | {"audience": "#hr-typo"}, {"path": "mount"}])
+    reply = ask("Can I bring my ferret to work?", "UANN")
+    assert "a channel that I cannot find" in reply and "is empty" in reply and "could not find this" not in reply
+    assert "#hr-typo" in shown(*slack.posts("CADMIN"))

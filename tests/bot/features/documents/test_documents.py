@@ -65,6 +65,7 @@ def test_a_misspelt_folder_stops_the_start(make_core):
 def test_admins_hear_of_each_skip_once_and_of_no_name_that_they_may_not_see(start_bot, slack, write_files):
     slack.add_channel("CADMIN", ["UANN"])
     docs = write_files("docs", {"a.md": "Text.", "<!channel>.pdf": LOCKED})
+    slack.add_channel("CHR", ["UANN"], is_private=True)
     restricted = write_files("layoffs", {"a.md": "Names.", "bob.pdf": pdf("Bob.", encrypt="secret")})
     bot = start_bot(documents=SOURCES, admin_channel="#admin")
     finish_copying(docs, restricted)
