@@ -9,4 +9,4 @@ def command(file: Path) -> None:
 
     with Core(load_settings()) as core:
         print(f"Restored {summary(restore(file, core.database))}.")
-    print("A backup holds no unfinished jobs. At its next start, the bot answers what is unanswered from the last day.")
+    print("A backup holds no unfinished jobs. At its next start, the bot answers what it missed.")
