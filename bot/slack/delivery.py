@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import wait
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import datetime
 from http.client import HTTPException
@@ -53,6 +54,19 @@ _patiently = retry(
 def call_patiently(method: Callable[..., SlackResponse], **arguments: Any) -> Any:
     """For calls that do no harm when repeated."""
     return call(method, **arguments)
+
+
+_check: ContextVar[Callable[[str], None] | None] = ContextVar("check", default=None)
+
+
+@contextmanager
+def checking_each_try(check: Callable[[str], None]) -> Iterator[None]:
+    """Slack can delay a post for a minute. `check` gets the channel before each try, and raises to stop the post."""
+    token = _check.set(check)
+    try:
+        yield
+    finally:
+        _check.reset(token)
 
 
 def key_of_post(message: dict[str, Any]) -> str | None:
@@ -177,6 +191,8 @@ class Delivery:
         if known.ts:
             return str(known.ts)
         if is_first_try or not (ts := self._find(key, channel, thread, known.at)):
+            if check := _check.get():
+                check(channel)
             tag = {"event_type": "jibiki_post", "event_payload": {"key": key}}
             arguments = {"channel": channel, "thread_ts": thread, "metadata": tag, **page, **_NO_PREVIEWS}
             try:

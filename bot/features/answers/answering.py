@@ -24,7 +24,7 @@ from bot.features.documents.exports import sources_of
 from bot.runtime.jobs import Job
 from bot.slack.api import SlackBusy, SlackRefused
 from bot.slack.blocks import notice
-from bot.slack.delivery import Delivery
+from bot.slack.delivery import Delivery, checking_each_try
 from bot.slack.directory import Room
 from bot.slack.waiting import seconds_left, within
 from bot.wording import say
@@ -48,6 +48,10 @@ _MOST_SEARCHES = 3
 _RUN_STAYS_GOOD = timedelta(seconds=30)
 _A_FEW_FILES = 10
 _SECONDS_FOR_A_FEW_FILES = 2
+
+
+class RoomChanged(Exception):
+    """The job runs again, for the new readers."""
 
 
 class AnswerQuestion(Job):
@@ -162,7 +166,13 @@ class Replier:
             and (run.model_trouble or not self.answerer.gateway.has_model)
         )
         message = messages.reply(run, room, handed, self.help_links, offers_web=offers_web)
-        tell_asker(self.delivery, f"reply:{asked.id}", asked, message)
+
+        def check_readers(channel: str) -> None:
+            if channel == asked.channel and self.directory.room(channel, shared=asked.is_shared) != room:
+                raise RoomChanged
+
+        with checking_each_try(check_readers):
+            tell_asker(self.delivery, f"reply:{asked.id}", asked, message)
 
     def _run_for_room(self, asked: StoredQuestion, room: Room, own: Audience) -> Run | None:
         """None if the answer lies in a source that the asker may read and the room may not."""

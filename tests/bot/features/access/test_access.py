@@ -20,6 +20,7 @@ from knowledge.learned.answers import LearnedAnswer
 from knowledge.sources.source import Source
 from tests.fakes.openai import judged
 from tests.fakes.slack import buttons, shown
+from tests.fakes.slack_api import RATE_LIMITED
 from tests.files import zipped
 
 BONUS = "How large is the executive bonus pool?"
@@ -313,3 +314,12 @@ def test_misspelt_audience_and_empty_folder_are_not_passed_off_as_searched(slack
     reply = ask("Can I bring my ferret to work?", "UANN")
     assert "a channel that I cannot find" in reply and "is empty" in reply and "could not find this" not in reply
     assert "#hr-typo" in shown(*slack.posts("CADMIN"))
+
+
+def test_guest_who_joins_while_slack_delays_the_post_does_not_see_it(slack, company, settle):
+    company()
+    slack.add_user("UGUEST", is_restricted=True)
+    slack.faults["chat.postMessage"].append(lambda: slack.join("UGUEST", "CGENERAL") or RATE_LIMITED)
+    slack.mention(PARKING)
+    settle()
+    assert "station" not in json.dumps(slack.posts()) and "station" in shown(*slack.posts("DUANN"))
