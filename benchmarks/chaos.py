@@ -87,7 +87,9 @@ class Chaos:
                 self.disasters[disaster]()
                 self._wait(gap_seconds)
                 print(f"{disaster}: {len(office.asked)} asked, {self._unanswered()} waiting", file=sys.stderr)
-            self._wait(1200, until=self._is_done)
+            waiting = None
+            while not self._is_done() and waiting != (waiting := self._unanswered()):  # However slow the machine is.
+                self._wait(300, until=self._is_done)
         self._jobs.dispose()
         return self._tally()
 
