@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -25,6 +25,7 @@ from knowledge.sources.source import Source
 from knowledge.store.database import Database
 
 _FETCHED = 30
+_EMBEDDED_FOR_ONE_SEARCH = 32
 
 _earlier = chunks.alias()
 _POSITION = select(func.count()).where(_earlier.c.document_id == chunks.c.document_id, _earlier.c.id < chunks.c.id)
@@ -68,8 +69,9 @@ class Finder:
 
     def candidates(self, wordings: Sequence[Wording], count: int) -> list[Candidate]:
         searches = [self._search(wording) for wording in wordings]
+        english = self._make_up_for_the_fill(searches)
         rows = self._rows(_fuse(searches)[:count])
-        english = self.english.of([row.id for row in rows]) if self.english else {}
+        english |= self.english.of([row.id for row in rows]) if self.english else {}
         found = [
             Candidate(
                 row.id, _evidence(row, self.sources[row.source]), passage_language(row.title, row.section, row.text)
@@ -109,6 +111,23 @@ class Finder:
         if self.english and search.english_vector is not None:
             search.by_english_meaning = self.english.nearest(search.english_vector, self.sources, _FETCHED)
         return search
+
+    def _make_up_for_the_fill(self, searches: Sequence[_Search]) -> dict[int, Vectors]:
+        """Until every passage has its English vector, those that the other ways find get theirs now.
+
+        Otherwise the pages that happen to be filled in first would crowd out the rest.
+        """
+        asked = [(search, search.english_vector) for search in searches if search.english_vector is not None]
+        if not (self.english and asked and self.english.is_behind()):
+            return {}
+        likely = _fuse([replace(search, by_english_meaning=[]) for search in searches])[:_EMBEDDED_FOR_ONE_SEARCH]
+        made = self.english.made_now(likely)
+        for search, question in asked:
+            cosines = {
+                key: vector @ question for key, vector in (self.english.of(search.by_english_meaning) | made).items()
+            }
+            search.by_english_meaning = sorted(cosines, key=lambda key: -cosines[key])[:_FETCHED]
+        return made
 
     def _rows(self, chunk_ids: Collection[int]) -> Sequence[Row[Any]]:
         wanted = select(chunks, *_PAGE, _POSITION.scalar_subquery().label("position")).join_from(chunks, documents)

@@ -1,4 +1,4 @@
-"""A second, stronger vector for each English passage. It takes longer to make, so search works without it meanwhile."""
+"""A second, stronger vector for each English passage. It takes long to make, so a search need not wait for all."""
 
 import hashlib
 import logging
@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Collection, Sequence
 from itertools import groupby
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,11 +41,11 @@ class EnglishVectors:
         """By source: chunk ids, and a row of bits for each."""
         self._last_loaded = 0
 
-    def fill(self, progress: Progress = silently) -> None:
+    def fill(self, progress: Progress = silently, seconds: float = math.inf) -> None:
         if time.monotonic() < self._next_try or not (lock := self._database.lock("english")).acquire(wait=False):
             return
         try:
-            self._fill(progress, time.monotonic() + self._seconds_per_fill)
+            self._fill(progress, time.monotonic() + min(seconds, self._seconds_per_fill))
         except ModelMissing as error:
             self._do_without(error)
         finally:
@@ -60,6 +61,10 @@ class EnglishVectors:
 
     def holds_any(self, sources: Collection[str]) -> bool:
         return not self._up_to_date().keys().isdisjoint(sources)
+
+    def is_behind(self) -> bool:
+        with self._database.transaction() as sql:
+            return (sql.scalar(select(func.max(chunks.c.id))) or 0) > self._last_loaded
 
     def nearest(self, vector: Vectors, sources: Collection[str], limit: int) -> list[int]:
         """Chunk ids, best first."""
@@ -77,7 +82,12 @@ class EnglishVectors:
             english_vectors.c.chunk_id.in_(chunk_ids)
         )
         with self._database.transaction() as sql:
-            return {key: np.frombuffer(row, np.float16).astype(np.float32) for key, row in sql.execute(wanted) if row}
+            return {key: _unpacked(row) for key, row in sql.execute(wanted) if row}
+
+    def made_now(self, chunk_ids: Collection[int]) -> dict[int, Vectors]:
+        """For a search that cannot wait for the fill. They are not stored, since that goes in order."""
+        made = self._make([chunk_id for chunk_id in chunk_ids if chunk_id > self._last_loaded])
+        return {each["chunk_id"]: _unpacked(each["vector"]) for each in made if each["vector"]}
 
     def _do_without(self, error: ModelMissing) -> None:
         log.warning("%s English searches find less without it.", error)
@@ -88,7 +98,9 @@ class EnglishVectors:
             lacking = sql.scalars(select(chunks.c.id).where(_LACKS_ONE).order_by(chunks.c.id)).all()
         batches = [lacking[start : start + _PER_CALL] for start in range(0, len(lacking), _PER_CALL)]
         for batch in progress(batches, "Reading the English pages closely") if batches else ():
-            self._add(batch)
+            if made := self._make(batch):
+                with self._database.transaction() as sql:
+                    sql.execute(insert(english_vectors), made)
             if time.monotonic() > deadline:
                 break
         is_gone = ~exists().where(chunks.c.id == english_vectors.c.chunk_id)
@@ -99,7 +111,8 @@ class EnglishVectors:
             with self._database.transaction() as sql:
                 sql.execute(delete(english_vectors).where(is_gone))
 
-    def _add(self, chunk_ids: Sequence[int]) -> None:
+    def _make(self, chunk_ids: Sequence[int]) -> list[dict[str, Any]]:
+        """Rows for the table. A passage that is not English gets one with no vector."""
         wanted = select(chunks.c.id, documents.c.title, chunks.c.section, chunks.c.text).join_from(chunks, documents)
         with self._database.transaction() as sql:
             rows = sql.execute(wanted.where(chunks.c.id.in_(chunk_ids))).all()
@@ -109,11 +122,7 @@ class EnglishVectors:
         new = [row for row in rows if digests[row.id] not in vectors and passage_language(*row[1:]) == "en"]
         for row, vector in zip(new, self.embedder.embed([in_context(*row[1:]) for row in new]), strict=True):
             vectors[digests[row.id]] = vector.astype(np.float16).tobytes()
-        if added := [
-            {"chunk_id": key, "digest": digest, "vector": vectors.get(digest)} for key, digest in digests.items()
-        ]:
-            with self._database.transaction() as sql:
-                sql.execute(insert(english_vectors), added)
+        return [{"chunk_id": key, "digest": digest, "vector": vectors.get(digest)} for key, digest in digests.items()]
 
     def _up_to_date(self) -> dict[str, tuple[NDArray[np.int64], NDArray[np.uint8]]]:
         """Takes in what any process has added. Chunks are filled in the order of their ids."""
@@ -142,3 +151,7 @@ class EnglishVectors:
                     signs[source] = np.concatenate([old_ids, ids]), np.concatenate([old_bits, bits])
             self._signs, self._last_loaded = signs, last
             return signs
+
+
+def _unpacked(stored: bytes) -> Vectors:
+    return np.frombuffer(stored, np.float16).astype(np.float32)

@@ -1,5 +1,6 @@
 """Searches the documents by keyword and by meaning, and ranks what that finds."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from unicodedata import normalize
@@ -40,11 +41,11 @@ class DocumentIndex:
     english: EnglishVectors | None = None
     ranker: Ranker = RANKER
 
-    def sync(self, progress: Progress = silently) -> SyncReport:
+    def sync(self, progress: Progress = silently, english_seconds: float = math.inf) -> SyncReport:
         report = sync(self.database, self.embedder, self.sources, progress)
         self.vectors.catch_up()
         if self.english:
-            self.english.fill(progress)
+            self.english.fill(progress, english_seconds)
         return report
 
     def search(self, query: Query, audience: Audience, depth: int = _RETURNED) -> list[Evidence]:

@@ -1,5 +1,6 @@
 """Syncing with a progress bar and a report."""
 
+import math
 import os
 
 from bot.app.unreadable import why_unread
@@ -11,14 +12,16 @@ from knowledge.index.sync import Skip, SyncReport
 from knowledge.index.withholding import is_withheld
 from knowledge.language.text import shorten
 
+_ENGLISH_SECONDS_FOR_ONE_QUESTION = 2
 
-def sync_documents(index: DocumentIndex) -> SyncReport:
+
+def sync_documents(index: DocumentIndex, english_seconds: float = math.inf) -> SyncReport:
     refuse_misspelt_folders(index)
-    return index.sync(progress_bar)
+    return index.sync(progress_bar, english_seconds)
 
 
-def sync_before_answering(index: DocumentIndex) -> None:
-    report = sync_documents(index)
+def sync_before_answering(index: DocumentIndex, *, is_for_one_question: bool = False) -> None:
+    report = sync_documents(index, _ENGLISH_SECONDS_FOR_ONE_QUESTION if is_for_one_question else math.inf)
     for folder in report.unavailable:
         err.print(unavailable(folder))
     if report.withheld:

@@ -66,3 +66,14 @@ def test_bot_fills_in_a_little_at_a_time(index, write_files):
     assert len(index.english.embedder.texts) == 4
     index.sync()
     assert len(index.english.embedder.texts) == 7
+
+
+def test_search_embeds_what_it_finds_while_the_fill_has_not_reached_it(index, write_files):
+    write_files("docs", {f"a{number}.md": f"# Room {number}\nIt has chairs." for number in range(4)})
+    index.sync(english_seconds=0)
+    early = index.search(Query(text="when do salaries arrive?"), STAFF)
+    assert (early[0].document, index.english.is_behind()) == ("pay.md", True)
+    index.sync()
+    index.english.embedder.texts.clear()
+    assert index.search(Query(text="when do salaries arrive?"), STAFF) == early
+    assert len(index.english.embedder.texts) == 1

@@ -33,7 +33,7 @@ def command(
     with Core(settings, only_folder=docs) as core:
         if not index_of(core).sources:
             err.print("No documents are set. Pass --docs DIR, or add [[documents]] to jibiki.toml.")
-        sync_before_answering(index_of(core))
+        sync_before_answering(index_of(core), is_for_one_question=len(asked) == 1)
         for entry in asked:
             run = answerer_of(core).answer(entry.asked_by(operator_audience(core)))
             if batch or json:
