@@ -39,8 +39,16 @@ class Evidence(Value):
     """The log of the odds that it answers. None if the tool made it for the very question, as with an exchange rate."""
     position: int | None = None
     """How many passages stand before it in its page."""
+    is_sequel: bool = False
+    """It is what the best passage introduces, under a heading of its own."""
     replaced_by: str | None = None
     """The title of a newer page on the same subject."""
+    is_withdrawn: bool = False
+    """Its page says that it is no longer in force."""
+
+    @property
+    def is_outdated(self) -> bool:
+        return self.is_withdrawn or bool(self.replaced_by)
 
     @property
     def probability(self) -> float:

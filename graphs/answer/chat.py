@@ -156,6 +156,7 @@ def _evidence_for_prompt(evidence: dict[str, Evidence]) -> list[dict[str, Any]]:
         {"id": name, "source": item.heading}
         | ({"date": item.dated} if item.dated else {})
         | ({"replaced_by": item.replaced_by} if item.replaced_by else {})
+        | ({"status": "no longer in force"} if item.is_withdrawn else {})
         | {"text": item.text}
         for name, item in evidence.items()
     ]

@@ -12,6 +12,7 @@ from knowledge.evidence import Evidence
 from knowledge.language.questions import standalone
 from knowledge.language.text import reading_length
 from knowledge.models.encoders import Reranker
+from knowledge.ranking.editions import only_states_its_edition
 
 MOST_QUOTES = 3
 _FAR_BEHIND = 3.5  # A passage with a thirtieth of the best one's odds is not worth the reading.
@@ -31,7 +32,7 @@ class LocalReasoner:
         self._answer = Draft()
 
     def is_sure(self, evidence: Evidence) -> bool:
-        return evidence.score is None or (evidence.probability >= self.grading.bars.sure and not evidence.replaced_by)
+        return evidence.score is None or (evidence.probability >= self.grading.bars.sure and not evidence.is_outdated)
 
     def grade(self, question: Question, found: Found) -> Graded:
         made = dict.fromkeys(item for items in found.values() for item in items if item.score is None)
@@ -84,13 +85,18 @@ class LocalReasoner:
         if best.probability < self.grading.bars.closest:
             return []
 
+        def is_level(item: Evidence) -> bool:
+            return _lead(best, item) <= _ABOUT_EQUAL
+
         def is_an_answer(item: Evidence) -> bool:
             # Another page that fits as well may say something else, and the reader must see both.
-            is_rival = item.title != best.title and _lead(best, item) <= _ABOUT_EQUAL
-            return self.is_sure(item) and (item is best or is_rival)
+            is_rival = item.title != best.title and is_level(item)
+            return self.is_sure(item) and (item is best or is_rival or item.is_sequel)
 
         reach = _FAR_BEHIND_AN_ANSWER if self.is_sure(best) else _FAR_BEHIND
-        near = [item for item in ranked if _lead(best, item) <= (_FAR_BEHIND if item.replaced_by else reach)]
+        near = [item for item in ranked if _lead(best, item) <= (_FAR_BEHIND if _is_older(item, best) else reach)]
+        if self.is_sure(best):  # Beside an answer, an outdated passage is only worth a warning about that answer.
+            near = [item for item in near if not item.is_outdated or _is_older(item, best) or is_level(item)]
         near = [item for item in near if is_an_answer(item) or not _is_a_mere_label(item)]
         return [
             Citation(evidence=item, quote=item.text, part=part, is_runner_up=not is_an_answer(item)) for item in near
@@ -103,7 +109,12 @@ class LocalReasoner:
 def _is_a_mere_label(evidence: Evidence) -> bool:
     """Such as "Receipt", in a form that is left blank."""
     says_more = evidence.links or any(character.isdigit() for character in evidence.text)
-    return reading_length(evidence.text) < _A_MERE_LABEL and not says_more
+    is_a_label = reading_length(evidence.text) < _A_MERE_LABEL and not (says_more or evidence.is_sequel)
+    return is_a_label or only_states_its_edition(evidence)
+
+
+def _is_older(evidence: Evidence, newer: Evidence) -> bool:
+    return (evidence.replaced_by or "").startswith(newer.title) and bool(evidence.replaced_by)
 
 
 def _lead(best: Evidence, other: Evidence) -> float:

@@ -49,7 +49,7 @@ class Answered(Value):
     def has_rivals(self) -> bool:
         """Whether several sources give the answer to one question, so that the reader has to weigh them."""
         found = (each for each in self.citations if each.evidence.score is not None and not each.is_runner_up)
-        parts = [citation.part for citation in found]
+        parts = [citation.part for citation in found if not citation.evidence.is_sequel]
         return self.sources_disagree or (self.is_quotation and len(set(parts)) < len(parts))
 
     @property

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Row, func, select
+from sqlalchemy import Connection, Row, func, select
 
 from knowledge.evidence import Evidence
 from knowledge.index.english import EnglishVectors
@@ -20,6 +20,7 @@ from knowledge.links import resolved
 from knowledge.models.encoders import DEFAULT_EMBEDDER, Embedder, Vectors
 from knowledge.ranking.keywords import Keywords
 from knowledge.ranking.signals import Candidate, add_subjects
+from knowledge.ranking.withdrawn import is_withdrawn
 from knowledge.ranking.wording import Wording
 from knowledge.sources.source import Source
 from knowledge.store.database import Database
@@ -29,6 +30,9 @@ _EMBEDDED_FOR_ONE_SEARCH = 32
 
 _earlier = chunks.alias()
 _POSITION = select(func.count()).where(_earlier.c.document_id == chunks.c.document_id, _earlier.c.id < chunks.c.id)
+_OPENING = (
+    select(_earlier.c.text).where(_earlier.c.document_id == chunks.c.document_id).order_by(_earlier.c.id).limit(1)
+)
 _PAGE = [documents.c[name] for name in ("source", "path", "title", "dated", "edition")]
 
 
@@ -70,7 +74,8 @@ class Finder:
     def candidates(self, wordings: Sequence[Wording], count: int) -> list[Candidate]:
         searches = [self._search(wording) for wording in wordings]
         english = self._make_up_for_the_fill(searches)
-        rows = self._rows(_fuse(searches)[:count])
+        with self.database.transaction() as sql:
+            rows = _rows(sql, self.sources, _fuse(searches)[:count])
         english |= self.english.of([row.id for row in rows]) if self.english else {}
         found = [
             Candidate(
@@ -129,12 +134,18 @@ class Finder:
             search.by_english_meaning = sorted(cosines, key=lambda key: -cosines[key])[:_FETCHED]
         return made
 
-    def _rows(self, chunk_ids: Collection[int]) -> Sequence[Row[Any]]:
-        wanted = select(chunks, *_PAGE, _POSITION.scalar_subquery().label("position")).join_from(chunks, documents)
-        with self.database.transaction() as sql:
-            rows = sql.execute(wanted.where(chunks.c.id.in_(chunk_ids), documents.c.source.in_(self.sources)))
-            by_id = {row.id: row for row in rows}
-        return [by_id[chunk_id] for chunk_id in chunk_ids if chunk_id in by_id]
+
+def passages(sql: Connection, sources: Mapping[str, Source], chunk_ids: Collection[int]) -> dict[int, Evidence]:
+    return {row.id: _evidence(row, sources[row.source]) for row in _rows(sql, sources, chunk_ids)}
+
+
+def _rows(sql: Connection, sources: Collection[str], chunk_ids: Collection[int]) -> Sequence[Row[Any]]:
+    around = _POSITION.scalar_subquery().label("position"), _OPENING.scalar_subquery().label("opening")
+    wanted = select(chunks, *_PAGE, *around).join_from(chunks, documents)
+    by_id = {
+        row.id: row for row in sql.execute(wanted.where(chunks.c.id.in_(chunk_ids), documents.c.source.in_(sources)))
+    }
+    return [by_id[chunk_id] for chunk_id in chunk_ids if chunk_id in by_id]
 
 
 def _evidence(row: Row[Any], source: Source) -> Evidence:
@@ -148,6 +159,7 @@ def _evidence(row: Row[Any], source: Source) -> Evidence:
         position=row.position,
         dated=row.dated,
         edition=row.edition,
+        is_withdrawn=is_withdrawn(row.title, row.opening),
         links=resolved(row.links, source.link(row.path, "")),
     )
 

@@ -1,6 +1,7 @@
 """Joins a passage with those beside it, where the split fell inside a list or a table."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from sqlalchemy import Connection, Row, select
@@ -17,8 +18,10 @@ _TO_BE_WHOLE = 600
 _JOINED = 5
 
 
-def completed(sql: Connection, ranked: Sequence[Evidence], ids: Sequence[int]) -> list[Evidence]:
-    """`ids` has the chunk id of each. A passage that a better one has taken in is dropped."""
+def completed(
+    sql: Connection, ranked: Sequence[Evidence], ids: Sequence[int], read: Callable[[list[int]], dict[int, Evidence]]
+) -> list[Evidence]:
+    """`ids` has the chunk id of each, and `read` fetches others. One that a better one has taken in is dropped."""
     result: list[Evidence] = []
     taken: set[int] = set()
     for at, evidence in enumerate(ranked):
@@ -26,7 +29,23 @@ def completed(sql: Connection, ranked: Sequence[Evidence], ids: Sequence[int]) -
             run = _run_around(sql, ids[at], taken) if len(result) < _JOINED else []
             taken |= {ids[at], *(row.id for row in run)}
             result.append(_joined(evidence, run, ids[at]) if len(run) > 1 else evidence)
+            if at == 0 and run and result[0].text.endswith(INTRODUCES):
+                sequels = _introduced(result[0], read([run[-1].id + 1, run[-1].id + 2]))
+                taken |= sequels.keys()
+                result += sequels.values()
     return result
+
+
+def _introduced(lead_in: Evidence, following: dict[int, Evidence]) -> dict[int, Evidence]:
+    """What stands after a passage that ends on a colon: one passage, or two if they are steps or parts of it."""
+    same = {"score": lead_in.score, "replaced_by": lead_in.replaced_by, "is_sequel": True}
+    sequels: dict[int, Evidence] = {}
+    for key, each in following.items():
+        is_a_part = each.section.startswith(f"{lead_in.section} › ") or re.search(r"\d", each.section.split(" › ")[-1])
+        if (each.label, each.document) != (lead_in.label, lead_in.document) or (sequels and not is_a_part):
+            break
+        sequels[key] = each.model_copy(update=same)
+    return sequels
 
 
 def _run_around(sql: Connection, chunk_id: int, taken: set[int]) -> list[Row[Any]]:

@@ -3,13 +3,14 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from unicodedata import normalize
 
 from sqlalchemy import Text, select, type_coerce
 
 from knowledge.audience import Audience
 from knowledge.evidence import Evidence, Query
-from knowledge.index.candidates import Finder
+from knowledge.index.candidates import Finder, passages
 from knowledge.index.english import EnglishVectors
 from knowledge.index.neighbours import completed
 from knowledge.index.sync import SyncReport, sync
@@ -54,7 +55,8 @@ class DocumentIndex:
         ranked = current_first(self.ranker.ranked(found), self._successors(audience), query.text, now().date())
         ids = {_place(each.evidence): each.chunk_id for each in found}
         with self.database.transaction() as sql:
-            return completed(sql, ranked, [ids[_place(evidence)] for evidence in ranked])[:depth]
+            read = partial(passages, sql, self._readable(audience))
+            return completed(sql, ranked, [ids[_place(evidence)] for evidence in ranked], read)[:depth]
 
     def candidates(self, query: Query, audience: Audience, count: int = _RANKED) -> list[Candidate]:
         """With their signals, not yet ranked."""

@@ -19,7 +19,11 @@ _BOUNDARY = re.compile(
     r"""(?<=[？。！])\s* | (?<=[?!])\s+ | (?<=\?)(?=[^\x00-\x7f]) | (?<!\b\w)(?<!\b(?:mr|ms|dr|vs))\.\s+ | \s*\n\s*""",
     re.IGNORECASE | re.VERBOSE,
 )
-_AND = re.compile(rf",?\s+and\s+(?:also\s+)?(?={_ASKING}|{_INVERTED})", re.IGNORECASE)
+_AND = re.compile(
+    rf",?\s+and\s+(?:also\s+)?(?={_ASKING}|{_INVERTED})"
+    r"|(?:(?<=いくら)|(?<=いつ|どこ|何[日時回円年])|(?<=いつまで)|(?<=誰))で、|(?<=[でま]すか)、(?!それとも)(?:あと|また|それと)?、?",
+    re.IGNORECASE,
+)
 _NO_SUBJECT = frozenset(terms("now next else help idea ideas thoughts ok okay right possible allowed true need"))
 
 

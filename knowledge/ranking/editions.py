@@ -9,10 +9,12 @@ from pathlib import PurePosixPath
 from knowledge.edition import Edition
 from knowledge.evidence import Evidence
 from knowledge.language.terms import is_content, terms
-from knowledge.language.text import fold
+from knowledge.language.text import fold, reading_length, sentence_spans
 
 _JUST_BEHIND = 0.01
 _SAME_PASSAGE = 0.6
+_WITHIN_REACH = 3.5
+_SAYS_NOTHING = 30
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _OF_THE_EDITION = re.compile(
@@ -97,14 +99,43 @@ def current_first(ranked: Sequence[Evidence], successors: Sequence[Page], questi
         if not is_asked_for and score >= (result[latest].score or 0):
             result[latest] = result[latest].model_copy(update={"score": score})
             result[at] = result[at].model_copy(update={"score": score - _JUST_BEHIND})
-    return sorted(result, key=lambda evidence: -(evidence.score or 0))
+    return _behind_what_is_in_force(sorted(result, key=lambda evidence: -(evidence.score or 0)), question, today)
+
+
+def only_states_its_edition(evidence: Evidence) -> bool:
+    """Such as "Effective 1 April 2026. This replaces the travel policy.", which has a question's words and no rule."""
+    stated = [fold(words) for words in (evidence.edition.date, *evidence.edition.supersedes) if words]
+    sentences = [fold(evidence.text[start:end]) for start, end in sentence_spans(evidence.text)] if stated else []
+    others = [sentence for sentence in sentences if not any(words in sentence for words in stated)]
+    return len(others) < len(sentences) and reading_length("".join(others)) < _SAYS_NOTHING
+
+
+def _behind_what_is_in_force(ranked: list[Evidence], question: str, today: date) -> list[Evidence]:
+    """For an outdated passage that still leads, since nothing newer is plainly on the same point."""
+    if not ranked or not (old := ranked[0]).is_outdated or Page.of(old).years & set(_YEAR.findall(fold(question))):
+        return ranked
+    in_force = [each for each in ranked if not each.is_outdated and not only_states_its_edition(each)]
+    score = old.score or 0
+    heirs = [each for each in in_force if Page.of(each).supersedes(Page.of(old), today)]
+    if not (
+        new := next(iter(heirs or [each for each in in_force if score - (each.score or 0) <= _WITHIN_REACH]), None)
+    ):
+        return ranked
+    # It is worth showing, but only its own merit can make it the answer.
+    top = max(new.score or 0, min(score, 0))
+    others = [each for each in ranked if each is not new]
+    return [
+        new.model_copy(update={"score": top}),
+        *(each.model_copy(update={"score": min(each.score or 0, top - _JUST_BEHIND)}) for each in others),
+    ]
 
 
 def _replaces(new: Evidence, old: Evidence, today: date) -> bool:
     """The pages must be editions of one policy, and the passages must be on one point of it."""
     later, earlier = Page.of(new), Page.of(old)
     if later.supersedes(earlier, today):
-        return _likeness(new, old) >= _SAME_PASSAGE / 3 or (bool(new.section) and new.section == old.section)
+        is_alike = _likeness(new, old) >= _SAME_PASSAGE / 3 or (bool(new.section) and new.section == old.section)
+        return is_alike and only_states_its_edition(new) <= only_states_its_edition(old)
     # Two offices' pages may share a title and differ in date, so the words must match and the figures must not.
     disagree = _NUMBER.findall(fold(new.text)) != _NUMBER.findall(fold(old.text))
     return later.revises(earlier, today) and disagree and _likeness(new, old) >= _SAME_PASSAGE

@@ -30,10 +30,12 @@ def footnotes(citations: Sequence[Citation], language: Language, *, compare_date
     last_label = ""
     labels = [_label(citation, language, has_answer) for citation in citations]
     # Under each label, a page's quotes stand together.
-    for citation, label in sorted(
+    in_order = sorted(
         zip(citations, labels, strict=True),
         key=lambda pair: (labels.index(pair[1]), pages.index(_page(pair[0].evidence))),
-    ):
+    )
+    pages = list(dict.fromkeys(_page(citation.evidence) for citation, _ in in_order))
+    for citation, label in in_order:
         evidence = citation.evidence
         number = pages.index(_page(evidence)) + 1
         if (key := (number, evidence.section, label)) in notes:
@@ -61,6 +63,8 @@ def _page(evidence: Evidence) -> tuple[str | None, ...]:
 def _label(citation: Citation, language: Language, has_answer: bool) -> str:
     if citation.evidence.replaced_by:
         return say(language, "answer.older", newer=shorten(citation.evidence.replaced_by, 200))
+    if citation.evidence.is_withdrawn:
+        return say(language, "answer.withdrawn")
     is_extra = citation.is_runner_up and has_answer
     if citation.part:
         return say(language, "answer.part_may_help" if is_extra else "answer.part", part=shorten(citation.part, 150))

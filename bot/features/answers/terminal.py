@@ -53,6 +53,7 @@ def _cited(citation: Citation) -> dict[str, Any]:
     return (
         citation.evidence.model_dump(include={"document", "url", "title", "section", "replaced_by"}, exclude_none=True)
         | {"quote": citation.quote}
+        | ({"withdrawn": True} if citation.evidence.is_withdrawn else {})
         | ({"links": _links(citation)} if citation.links else {})
     )
 

@@ -160,3 +160,22 @@ def test_policy_that_says_it_supersedes_another_leads(make_core, write_files):
     given = reply(make_core(documents=[{"path": "docs"}]), "What is the hotel limit?")
     new, old = (given["citations"] or given["closest"])[:2]
     assert ("180" in new["quote"], "120" in old["quote"], old["replaced_by"]) == (True, True, "Business trips")
+
+
+def test_withdrawn_page_is_never_the_answer_and_follows_the_one_in_force(make_core, write_files):
+    pages = {
+        "old.md": "# Gym subsidy\nThis page is no longer in force.\n## Amount\nWe reimburse gym fees to $20.",
+        "new.md": "# Benefits\n## Wellness\nClaim up to $600 a year for fitness.",
+    }
+    write_files("docs", pages)
+    given = reply(make_core(documents=[{"path": "docs"}]), "do we get gym fees reimbursed")
+    new, old = (given["citations"] or given["closest"])[:2]
+    assert ("$600" in new["quote"], old["withdrawn"], "no longer in force:" in given["text"]) == (True, True, True)
+
+
+def test_lead_in_is_followed_by_what_it_introduces_under_other_headings(make_core, write_files):
+    steps = "## Ordering\nTo get a laptop:\n## Step 1\nOpen a ticket.\n## Step 2\nChoose a model."
+    write_files("docs", {"it.md": f"# Equipment\n{steps}"})
+    given = reply(make_core(documents=[{"path": "docs"}]), "how do I get a laptop")
+    assert [cited["quote"] for cited in given["citations"]] == ["To get a laptop:", "Open a ticket.", "Choose a model."]
+    assert given["text"].startswith("Quoted word for word")

@@ -17,6 +17,8 @@ from knowledge.language.parts import questions_in
         ("給料日はいつですか？あと、賞与はありますか", ["給料日はいつですか？", "賞与はありますか"]),
         ("Is the limit for hotels and meals the same?", ["Is the limit for hotels and meals the same?"]),
         ("Can I expense a taxi? Any ideas? What now?", ["Can I expense a taxi?"]),
+        ("日当はいくらで、申請はいつまでですか？", ["日当はいくら", "申請はいつまでですか？"]),
+        ("前払いですか、それとも後払いですか？", ["前払いですか、それとも後払いですか？"]),
         ("I lost my badge. Who do I call?", ["Who do I call?"]),
     ],
 )

@@ -5,6 +5,7 @@ import pytest
 from knowledge.edition import Edition
 from knowledge.evidence import Evidence
 from knowledge.ranking.editions import Page, current_first
+from knowledge.ranking.withdrawn import is_withdrawn
 
 TODAY = date(2027, 1, 2)
 
@@ -63,3 +64,32 @@ def test_older_edition_stays_first_when_it_is_asked_for_and_is_marked_when_the_n
 def test_last_of_three_editions_leads():
     middle, last = (page(str(year), f"Travel Policy {year}", 2024 - year, limit=year) for year in (2024, 2026))
     assert order(OLD, middle, last)[0] == ("2026", False)
+
+
+def test_successor_leads_with_a_rule_and_not_with_its_notice_and_is_not_made_sure():
+    says = {"supersedes": ("Travel Policy 2022",)}
+    notice = page("new", "Trips", 1, text="This replaces Travel Policy 2022 and its hotel limit.", **says)
+    rule = page("new", "Trips", -3, text="Lodging may cost {} dollars.", **says)
+    first, second, _ = current_first([OLD, notice, rule], [Page.of(rule)], "What is the hotel limit?", TODAY)
+    assert (first.text, first.probability, second.replaced_by) == (rule.text, 0.5, "Trips")
+
+
+@pytest.mark.parametrize(
+    ("title", "opening", "expected"),
+    [
+        ("[ARCHIVED] Gym subsidy", "", True),
+        ("Deprecated: VPN set-up", "", True),
+        ("慶弔見舞金規程（廃止）", "", True),
+        ("【旧】旅費規程", "", True),
+        ("Phones", "Note: this page is no longer in force.", True),
+        ("Phones", "Status: Withdrawn\nWe pay $30.", True),
+        ("旅費規程", "※この規程は2024年3月31日をもって廃止されました。", True),
+        ("Archived records", "Records are archived after a year.", False),
+        ("Retired employees", "If this page is out of date, tell us.", False),
+        ("Contracts", "This document is archived when the contract ends.", False),
+        ("旧姓の使用", "住宅手当は廃止しました。", False),
+        ("規程管理規程", "この規程は、廃止された場合も5年間保管する。", False),
+    ],
+)
+def test_page_is_withdrawn_only_if_it_says_so_of_itself(title, opening, expected):
+    assert is_withdrawn(title, opening) == expected
