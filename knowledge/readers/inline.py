@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby
 
 from knowledge.links import Link
@@ -28,6 +29,7 @@ def is_seen(look: Look) -> bool:
     return look.colour is None or look.background is None or not look_alike(look.colour, look.background)
 
 
+@lru_cache(1024)
 def look_alike(one: int, other: int) -> bool:
     return all(abs((one >> shift & 255) - (other >> shift & 255)) <= _SAME_COLOUR for shift in (0, 8, 16))
 

@@ -3,7 +3,8 @@
 import ctypes
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from ctypes import byref
 from dataclasses import dataclass, field
 from itertools import pairwise, repeat
 from math import hypot
@@ -12,25 +13,15 @@ from typing import Any
 import pypdfium2.raw as pdfium
 
 from knowledge.readers.model import Look
+from knowledge.readers.pdf import calls
 from knowledge.readers.pdf.geometry import Box, Matrix, around, moved, placed, then
 
 RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _BOLD = re.compile("bold|black|heavy|cmbx|-w[6-9]", re.IGNORECASE)
 _THICKEST_RULE = 3
 _MOST_SEGMENTS = 20_000  # More is a drawing.
-_POINTER, _INT = ctypes.c_void_p, ctypes.c_int
-
-
-def _quick(function: Any, result: Any, *arguments: Any) -> Any:
-    """With plain addresses, which makes a call for each character affordable."""
-    return ctypes.cast(function, ctypes.CFUNCTYPE(result, *arguments))
-
-
-_code_of = _quick(pdfium.FPDFText_GetUnicode, ctypes.c_uint, _POINTER, _INT)
-_object_of = _quick(pdfium.FPDFText_GetTextObject, _POINTER, _POINTER, _INT)
-_box_of = _quick(pdfium.FPDFText_GetLooseCharBox, _INT, _POINTER, _INT, _POINTER)
-_is_unnamed = _quick(pdfium.FPDFText_HasUnicodeMapError, _INT, _POINTER, _INT)
-_font_of = _quick(pdfium.FPDFTextObj_GetFont, _POINTER, _POINTER)
+_NAME_SIZE = ctypes.c_ulong(200)
+_OPTIONAL = "OC\0".encode("utf-16-le")
 
 
 @dataclass(slots=True)
@@ -114,9 +105,7 @@ def drawn_on(page: Any) -> Drawn:
     ]
     drawn = Drawn(placed(matrix, x0, y0, x1, y1), matrix, turns)
     walk = _Walk(drawn)
-    walk.inside(
-        (pdfium.FPDFPage_GetObject(page, at) for at in range(pdfium.FPDFPage_CountObjects(page))), matrix, False
-    )
+    walk.inside(map(calls.page_object, repeat(page.raw), range(pdfium.FPDFPage_CountObjects(page))), matrix, False)
     drawn.words = list(_words(_glyphs(text, count, drawn, walk.inks)))
     # PDFium puts what starts at one height in order from the left, and vertical writing goes from the right.
     if any(one.ink is other.ink and other.box.top > one.box.middle[1] for one, other in pairwise(drawn.words)):
@@ -139,62 +128,67 @@ class _Walk:
         self._layer = 0
         self._segments = 0
         self._looks: dict[int, Look] = {}
-        self._floats = [ctypes.c_float() for _ in range(4)]
-        self._channels = [ctypes.c_uint() for _ in range(4)]
-        self._matrix = pdfium.FS_MATRIX()
+        # PDFium writes its answers into these.
+        self._floats, self._channels = (ctypes.c_float * 6)(), (ctypes.c_uint * 4)()
+        self._to_floats = [byref(self._floats, 4 * at) for at in range(4)]
+        self._to_channels = [byref(self._channels, 4 * at) for at in range(4)]
+        self._name = ctypes.create_string_buffer(_NAME_SIZE.value)
 
     def inside(self, objects: Iterator[Any], outer: Matrix, is_optional: bool) -> None:
         for item in objects:
             self._layer += 1
-            match pdfium.FPDFPageObj_GetType(item):
+            match calls.type_of(item):
                 case pdfium.FPDF_PAGEOBJ_TEXT:
                     self._text(item, outer, is_optional)
                 case pdfium.FPDF_PAGEOBJ_PATH:
                     self._path(item, outer)
                 case pdfium.FPDF_PAGEOBJ_FORM:
-                    inner = (
-                        pdfium.FPDFFormObj_GetObject(item, at) for at in range(pdfium.FPDFFormObj_CountObjects(item))
-                    )
-                    self.inside(inner, self._matrix_of(item, outer), is_optional or _is_optional(item))
+                    inner = map(calls.form_object, repeat(item), range(calls.count_form_objects(item)))
+                    self.inside(inner, self._matrix_of(item, outer), is_optional or self._is_optional(item))
                 case kind:
                     self._drawn.fills.append(Fill(box := self._bounds(item, outer), self._layer))
                     self._drawn.pictures += [box] * (kind == pdfium.FPDF_PAGEOBJ_IMAGE)
 
     def _text(self, item: Any, outer: Matrix, is_optional: bool) -> None:
         a, b, c, d, _, baseline = self._matrix_of(item, outer)
-        level, upright = sorted((abs(a), abs(b)))
-        if level > upright / 4:  # A diagonal watermark.
+        if b and abs(a) / 4 < abs(b) < 4 * abs(a):  # A diagonal watermark.
             return
-        pdfium.FPDFTextObj_GetFontSize(item, self._floats[0])
-        size = abs(self._floats[0].value) * (abs(a * d - b * c) / (hypot(a, b) or 1))
-        address = ctypes.addressof(item.contents)
-        if (font := _font_of(address)) not in self._looks:
-            name = ctypes.create_string_buffer(200)
-            pdfium.FPDFFont_GetBaseFontName(ctypes.cast(font, pdfium.FPDF_FONT), name, len(name))
-            self._looks[font] = Look(
-                bold=bool(_BOLD.search(name.value.decode("latin-1"))), font=name.value.decode("latin-1")
-            )
-        mode, (colour, alpha) = pdfium.FPDFTextObj_GetTextRenderMode(item), self._colour(item)
+        calls.font_size(item, self._floats)
+        size = abs(self._floats[0] * (a * d - b * c) / (hypot(a, b) or 1))
+        if (font := calls.font_of(item)) not in self._looks:
+            pdfium.FPDFFont_GetBaseFontName(ctypes.cast(font, pdfium.FPDF_FONT), self._name, len(self._name))
+            name = self._name.value.decode("latin-1")
+            self._looks[font] = Look(bold=bool(_BOLD.search(name)), font=name)
+        mode, (colour, alpha) = calls.render_mode(item), self._colour(item)
         look = self._looks[font]._replace(bold=True) if mode == 2 else self._looks[font]
-        is_doubtful = is_optional or mode in (3, 7) or alpha < 30 or _is_optional(item) or self._is_cut_off(item, outer)
-        self.inks[address] = Ink(
+        is_doubtful = is_optional or mode in (3, 7) or alpha < 30 or self._is_optional(item) or self._is_cut_off(item)
+        self.inks[item.value] = Ink(
             look, round(size, 1), baseline, abs(b) > abs(a), self._layer, colour, is_doubtful, item
         )
 
-    def _is_cut_off(self, item: Any, outer: Matrix) -> bool:
-        clip = pdfium.FPDFPageObj_GetClipPath(item)
-        if (last := pdfium.FPDFClipPath_CountPaths(clip) - 1) < 0 or pdfium.FPDFClipPath_CountPathSegments(
-            clip, last
-        ) < 3:
+    def _is_optional(self, item: Any) -> bool:
+        for at in range(calls.count_marks(item)):
+            calls.mark_name(calls.mark_of(item, at), self._name, _NAME_SIZE, byref(ctypes.c_ulong()))
+            if self._name.raw.startswith(_OPTIONAL):
+                self._name[0] = 0
+                return True
+        return False
+
+    def _is_cut_off(self, item: Any) -> bool:
+        clip = calls.clip_of(item)
+        if (last := calls.count_clips(clip) - 1) < 0 or calls.count_clip_segments(clip, last) < 3:
             return False
-        one, other = (self._point(pdfium.FPDFClipPath_GetPathSegment(clip, last, at)) for at in (0, 2))
-        return not placed(outer, *one, *other).meets(self._bounds(item, outer))
+        x0, y0 = self._point(calls.clip_segment(clip, last, 0))
+        x1, y1 = self._point(calls.clip_segment(clip, last, 2))
+        calls.bounds_of(item, *self._to_floats)
+        left, bottom, right, top = self._floats[:4]
+        return (x0 <= left >= x1 or x0 >= right <= x1) or (y0 <= bottom >= y1 or y0 >= top <= y1)
 
     def _path(self, item: Any, outer: Matrix) -> None:
         drawn, (is_filled, is_stroked) = self._drawn, (ctypes.c_int(), ctypes.c_int())
         drawn.paths += 1
-        pdfium.FPDFPath_GetDrawMode(item, is_filled, is_stroked)
-        count = pdfium.FPDFPath_CountSegments(item)
+        calls.draw_mode(item, byref(is_filled), byref(is_stroked))
+        count = calls.count_segments(item)
         self._segments += count
         if self._segments > _MOST_SEGMENTS:
             drawn.fills += [Fill(self._bounds(item, outer), self._layer)] * bool(is_filled.value)
@@ -202,12 +196,12 @@ class _Walk:
         colour, alpha = self._colour(item) if is_filled.value else (0, 0)
         for points in self._outlines(item, count, self._matrix_of(item, outer)):
             box = around(points)
-            sides = [around(pair) for pair in pairwise(points) if pair[0] != pair[1]]
-            straight = [side for side in sides if min(side.width, side.height) < 0.5]
-            is_small = max(box.width, box.height) < 20
             if min(box.width, box.height) < _THICKEST_RULE:
                 drawn.rules += [box] * bool(is_stroked.value or alpha)
                 continue
+            sides = [around(pair) for pair in pairwise(points) if pair[0] != pair[1]]
+            straight = [side for side in sides if min(side.width, side.height) < 0.5]
+            is_small = max(box.width, box.height) < 20
             if is_stroked.value and len(sides) != 12:
                 drawn.rules += (side for side in straight if max(side.width, side.height) > _THICKEST_RULE)
             # The points that steer the curves of a circle, or of a round corner, lie along straight sides too.
@@ -225,8 +219,8 @@ class _Walk:
 
     def _outlines(self, item: Any, count: int, matrix: Matrix) -> Iterator[list[tuple[float, float]]]:
         points: list[tuple[float, float]] = []
-        for segment in (pdfium.FPDFPath_GetPathSegment(item, at) for at in range(count)):
-            if points and pdfium.FPDFPathSegment_GetType(segment) == pdfium.FPDF_SEGMENT_MOVETO:
+        for segment in map(calls.path_segment, repeat(item), range(count)):
+            if points and calls.segment_type(segment) == pdfium.FPDF_SEGMENT_MOVETO:
                 yield points
                 points = []
             points.append(moved(matrix, *self._point(segment)))
@@ -234,54 +228,43 @@ class _Walk:
             yield points
 
     def _point(self, segment: Any) -> tuple[float, float]:
-        x, y = self._floats[:2]
-        pdfium.FPDFPathSegment_GetPoint(segment, x, y)
-        return x.value, y.value
+        calls.point_of(segment, self._floats, self._to_floats[1])
+        return self._floats[0], self._floats[1]
 
     def _bounds(self, item: Any, outer: Matrix) -> Box:
-        pdfium.FPDFPageObj_GetBounds(item, *self._floats)
-        return placed(outer, *(each.value for each in self._floats))
+        calls.bounds_of(item, *self._to_floats)
+        return placed(outer, *self._floats[:4])
 
     def _colour(self, item: Any) -> tuple[int, int]:
-        if not pdfium.FPDFPageObj_GetFillColor(item, *self._channels):
+        if not calls.fill_colour(item, *self._to_channels):
             return 0, 254
-        red, green, blue, alpha = self._channels
-        return red.value << 16 | green.value << 8 | blue.value, alpha.value
+        red, green, blue, alpha = self._channels[:]
+        return red << 16 | green << 8 | blue, alpha
 
     def _matrix_of(self, item: Any, outer: Matrix) -> Matrix:
-        pdfium.FPDFPageObj_GetMatrix(item, own := self._matrix)
-        return then((own.a, own.b, own.c, own.d, own.e, own.f), outer)
-
-
-def _is_optional(item: Any) -> bool:
-    for at in range(pdfium.FPDFPageObj_CountMarks(item)):
-        name, length = (ctypes.c_ushort * 4)(), ctypes.c_ulong()
-        pdfium.FPDFPageObjMark_GetName(pdfium.FPDFPageObj_GetMark(item, at), name, 8, length)
-        if bytes(name) == "OC\0\0".encode("utf-16-le"):
-            return True
-    return False
+        calls.matrix_of(item, self._floats)
+        return then(self._floats[:], outer)
 
 
 Glyph = tuple[str, float, float, float, float, Ink | None]
 """Its text, left, top, right and bottom. A space has no ink."""
 
 
-def _glyphs(text: Any, count: int, drawn: Drawn, inks: dict[int | None, Ink]) -> list[Glyph]:
-    address, every = ctypes.addressof(text.raw.contents), range(count)
+def _glyphs(text: Any, count: int, drawn: Drawn, inks: dict[int | None, Ink]) -> Iterable[Glyph]:
+    page, every = repeat(ctypes.cast(text.raw, calls.Handle)), range(count)
     stored = (ctypes.c_float * (4 * count))()
-    start = ctypes.addressof(stored)
-    sum(map(_box_of, repeat(address), every, range(start, start + 16 * count, 16)))
-    values = stored[:]
-    lefts, tops, rights, bottoms = (values[side::4] for side in range(4))
+    sum(map(calls.box_of, page, every, map(byref, repeat(stored), range(0, 16 * count, 16))))
+    values = memoryview(stored).cast("B").cast("f")
+    lefts, tops, rights, bottoms = (values[side::4].tolist() for side in range(4))
     a, b, c, d, e, f = drawn.matrix
     xs, ys = ((lefts, rights), (bottoms, tops)) if a else ((bottoms, tops), (lefts, rights))
-    lefts, rights = ([(a or c) * x + e for x in side] for side in xs[:: int(a or c)])
-    tops, bottoms = ([(b or d) * y + f for y in side] for side in ys[:: int(b or d)])
-    characters = [chr(code) if code < 0x110000 else "\ufffd" for code in map(_code_of, repeat(address), every)]
-    its_inks = list(map(inks.get, map(_object_of, repeat(address), every)))
+    lefts, rights = (_along(side, a or c, e) for side in xs[:: int(a or c)])
+    tops, bottoms = (_along(side, b or d, f) for side in ys[:: int(b or d)])
+    characters = _characters(text, count)
+    its_inks = list(map(inks.get, map(calls.object_of, page, every)))
     one_of_each = [*dict(zip(characters, every, strict=True)).values(), *every[::16]]
-    has_unnamed = 1 in map(_is_unnamed, repeat(address), one_of_each)
-    for at, is_unnamed in enumerate(map(_is_unnamed, repeat(address), every) if has_unnamed else ()):
+    has_unnamed = 1 in map(calls.is_unnamed, page, one_of_each)
+    for at, is_unnamed in enumerate(map(calls.is_unnamed, page, every) if has_unnamed else ()):
         if (
             is_unnamed == 1
             and (ink := its_inks[at])
@@ -295,15 +278,30 @@ def _glyphs(text: Any, count: int, drawn: Drawn, inks: dict[int | None, Ink]) ->
         if not found[0].isspace():  # A hyphen at the end of a line.
             characters[at] = "-"
         else:
-            characters[at] = "" if found[0] in "\r\n" else "?" if pdfium.FPDFText_IsGenerated(text, at) else " "
+            characters[at] = "" if found[0] in "\r\n" else "?" if calls.is_generated(text.raw, at) else " "
             its_inks[at] = None
-    glyphs = [
-        g for g in zip(characters, lefts, tops, rights, bottoms, its_inks, strict=True) if g[5] or g[0] in (" ", "?")
-    ]
+    glyphs = zip(characters, lefts, tops, rights, bottoms, its_inks, strict=True)
     return _from_the_left(glyphs) if RIGHT_TO_LEFT.search("".join(characters)) else glyphs
 
 
-def _from_the_left(glyphs: list[Glyph]) -> list[Glyph]:
+def _along(places: list[float], direction: float, start: float) -> list[float]:
+    if direction < 0:
+        return [start - place for place in places]
+    return [start + place for place in places] if start else places
+
+
+def _characters(text: Any, count: int) -> list[str]:
+    """In one call, unless that leaves some out or joins two, so that they no longer match their places."""
+    held = (ctypes.c_ushort * (2 * count + 1))()
+    length = pdfium.FPDFText_GetText(text, 0, count, held) - 1
+    whole = bytes(held)[: 2 * length].decode("utf-16-le", "surrogatepass")
+    if len(whole) == length == count and "\ufffe" not in whole:
+        return list(whole)
+    codes = map(calls.code_of, repeat(text.raw), range(count))
+    return [chr(code) if code < 0x110000 else "\ufffd" for code in codes]
+
+
+def _from_the_left(glyphs: Iterable[Glyph]) -> list[Glyph]:
     """Writers draw Hebrew and Arabic in either direction. Only the places can be trusted."""
     lines: list[list[Glyph]] = []
     for glyph in (each for each in glyphs if each[5] or each[0] == " "):
@@ -317,7 +315,7 @@ def _from_the_left(glyphs: list[Glyph]) -> list[Glyph]:
     return [glyph for line in lines for glyph in sorted(line, key=lambda each: each[1] + each[3])]
 
 
-def _words(glyphs: list[Glyph]) -> Iterator[Word]:
+def _words(glyphs: Iterable[Glyph]) -> Iterator[Word]:
     texts: list[str] = []
     edges: list[float] = []
     held: Ink | None = None
@@ -325,12 +323,12 @@ def _words(glyphs: list[Glyph]) -> Iterator[Word]:
     space = next_space = ""
     for text, left, top, right, bottom, ink in glyphs:
         if ink is None:
-            next_space = next_space if next_space == " " else text
+            next_space = text if text == " " or (text == "?" and not next_space) else next_space
         elif (
             ink is held
             and not next_space
             and edges[-1] <= left < word_right + 0.15 * ink.size
-            and abs(top - word_top) < ink.size / 2
+            and (top == word_top or abs(top - word_top) < ink.size / 2)
         ):
             texts.append(text)
             edges.append(left)

@@ -1,6 +1,6 @@
 """Places on a page, in points from its top left corner."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
 Matrix = tuple[float, float, float, float, float, float]
@@ -53,15 +53,9 @@ def placed(matrix: Matrix, x0: float, y0: float, x1: float, y1: float) -> Box:
     return Box(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))
 
 
-def then(first: Matrix, second: Matrix) -> Matrix:
-    a, b, c, d = second[:4]
-    return (
-        first[0] * a + first[1] * c,
-        first[0] * b + first[1] * d,
-        first[2] * a + first[3] * c,
-        first[2] * b + first[3] * d,
-        *moved(second, *first[4:]),
-    )
+def then(first: Sequence[float], second: Matrix) -> Matrix:
+    (p, q, r, s, x, y), (a, b, c, d, e, f) = first, second
+    return p * a + q * c, p * b + q * d, r * a + s * c, r * b + s * d, x * a + y * c + e, x * b + y * d + f
 
 
 class Bands(Generic[Item]):
@@ -77,7 +71,7 @@ class Bands(Generic[Item]):
 
     def at(self, box: Box) -> Iterator[Item]:
         """Those that meet the box, each once."""
-        bands = self._of(box)
+        bands = self._of(box) if self._bands else range(0)
         for band in bands:
             for its, item in self._bands.get(band, ()):
                 if its.meets(box) and (band == bands.start or its.top // self._HEIGHT == band):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from knowledge.language.text import JAPANESE
 from knowledge.readers.inline import lines_of
@@ -20,7 +20,7 @@ WIDEST_SPACE = 0.9
 """In sizes of type. A wider gap parts two cells or columns."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Run:
     """Text on one line. In vertical writing the page is turned, so that lines still go from top to bottom."""
 
@@ -142,6 +142,15 @@ def _is_below(last: Word, word: Word, is_vertical: bool) -> bool:
 
 
 def _run(order: int, words: list[Word], vertical: bool) -> Run | None:
+    first, last = words[0], words[-1]
+    if not vertical and all(word.ink is first.ink and word.look is first.look for word in words):  # As most are.
+        text = "".join(first.glyphs)
+        for before, word in pairwise(words):
+            text += " " * _is_spaced(before, word, False) + "".join(word.glyphs)
+        if text.isascii():
+            ink, lines = first.ink, lines_of([Span(text, first.look)])
+            place = first.box.left, last.box.right, ink.baseline - 0.8 * ink.size
+            return Run(lines[0], *place, ink.size, order, False, first.look.bold, ink.sideways) if lines else None
     main = (
         words[0]
         if words[0].ink is words[-1].ink

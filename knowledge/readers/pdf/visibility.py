@@ -6,10 +6,9 @@ Where there is any doubt, the page is drawn with and without them. A word that c
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-import pypdfium2.raw as pdfium
-
 from knowledge.readers.inline import look_alike
 from knowledge.readers.model import WHITE
+from knowledge.readers.pdf import calls
 from knowledge.readers.pdf.drawn import Drawn, Fill, Word
 from knowledge.readers.pdf.geometry import Bands, Box, around
 
@@ -24,26 +23,7 @@ _SMALLEST_SIZE = 1.5
 
 def leave_out_unseen(page: Any, drawn: Drawn) -> None:
     drawn.words = [word for word in drawn.words if word.box.meets(drawn.size) and word.ink.size >= _SMALLEST_SIZE]
-    fills = Bands((fill.box, fill) for fill in drawn.fills)
-    levels = (
-        {
-            level
-            for fill in drawn.fills
-            for level in range(max(int(fill.box.top), 0) - 12, int(min(fill.box.bottom, 20_000)) + 13)
-        }
-        if len(drawn.fills) < 100
-        else None
-    )
-    doubtful = [
-        word
-        for word in drawn.words
-        if _is_doubtful(
-            word,
-            list(fills.at(_core(word.box)))
-            if levels is None or word.ink.size > 24 or int(word.box.middle[1]) in levels
-            else [],
-        )
-    ]
+    doubtful = list(_doubtful(drawn))
     if not doubtful:
         return
     area = around(corner for word in doubtful for corner in (word.box[:2], word.box[2:])).grown(2, 2)
@@ -52,7 +32,7 @@ def leave_out_unseen(page: Any, drawn: Drawn) -> None:
     handles = list({id(word.ink): word.ink.handle for word in doubtful}.values())
     for is_active in (False, True):
         for handle in handles:
-            pdfium.FPDFPageObj_SetIsActive(handle, is_active)
+            calls.set_active(handle, is_active)
         if not is_active:
             changed = _difference(shown, view.draw())
     unseen = {id(word) for word in doubtful if not view.varies(changed, word.box, from_nothing=True)}
@@ -76,6 +56,23 @@ def leave_out_unseen(page: Any, drawn: Drawn) -> None:
             yield from seen if len(glyphs) - len(seen) > sum(glyph in ".,:;'`il|" for glyph in word.glyphs) else [word]
 
     drawn.words = [kept for word in drawn.words for kept in (seen_of(word) if id(word) in suspects else [word])]
+
+
+def _doubtful(drawn: Drawn) -> Iterator[Word]:
+    fills = Bands((fill.box, fill) for fill in drawn.fills)
+    # Most pages have only dark text on light fills that were drawn before it, and nothing need be looked up.
+    last_layer = max((fill.layer for fill in drawn.fills), default=0)
+    colours = {fill.colour for fill in drawn.fills} | {WHITE}
+    clear = {
+        colour
+        for colour in {word.ink.colour for word in drawn.words}
+        if len(colours) < 50 and all(other is not None and not look_alike(colour, other) for other in colours)
+    }
+    for word in drawn.words:
+        ink = word.ink
+        is_clear = ink.layer > last_layer and ink.colour in clear and not ink.is_doubtful
+        if not is_clear and _is_doubtful(word, list(fills.at(_core(word.box)))):
+            yield word
 
 
 def _is_doubtful(word: Word, near: Sequence[Fill]) -> bool:
