@@ -6,6 +6,7 @@ import multiprocessing
 import random
 import resource
 import subprocess
+import tempfile
 import time
 import unicodedata
 from collections import Counter
@@ -24,7 +25,16 @@ from knowledge.readers.document import Unreadable
 from knowledge.readers.formats import read, read_bytes
 from knowledge.readers.isolation import Reader
 from tests.files import saved, typeset, xlsx, zipped
-from tests.office_files import SAMPLE_NAMES, WRITERS, damaged, odf_paragraph, odf_table, open_document, sample
+from tests.office_files import (
+    SAMPLE_NAMES,
+    WRITERS,
+    damaged,
+    odf_frame,
+    odf_paragraph,
+    odf_table,
+    open_document,
+    sample,
+)
 
 _SENTENCE = "Staff who travel for work are repaid within thirty days of sending in receipt number {}. "
 _KREUZBERG = """
@@ -86,12 +96,30 @@ def _word(lines: list[str]) -> bytes:
     return saved(made)
 
 
+def _saved_by_libreoffice(flat: str, source: str, suffix: str) -> bytes:
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, source).write_text(flat, encoding="utf-8")
+        command = ["soffice", f"-env:UserInstallation=file://{folder}/profile", "--convert-to", suffix, source]
+        subprocess.run(command, cwd=folder, check=True, capture_output=True)
+        return Path(folder, source).with_suffix(f".{suffix}").read_bytes()
+
+
+def _text(lines: list[str]) -> str:
+    return "".join(odf_paragraph([line]) for line in lines)
+
+
+def _deck(lines: list[str]) -> str:
+    boxes = (f"<draw:text-box>{_text(lines[at : at + 20])}</draw:text-box>" for at in range(0, len(lines), 20))
+    return str(open_document("presentation", "".join(f"<draw:page>{odf_frame(box)}</draw:page>" for box in boxes)))
+
+
 _MAKERS: dict[str, Callable[[list[str]], bytes | str]] = {
     "pdf": lambda lines: typeset(*map(Paragraph, lines)),
     "docx": _word,
-    "odt": lambda lines: zipped(
-        {"content.xml": open_document("text", "".join(odf_paragraph([line]) for line in lines))}
-    ),
+    "doc": lambda lines: _saved_by_libreoffice(open_document("text", _text(lines)), "a.fodt", "doc"),
+    "odt": lambda lines: zipped({"content.xml": open_document("text", _text(lines))}),
+    "ppt": lambda lines: _saved_by_libreoffice(_deck(lines), "a.fodp", "ppt"),
+    "msg": lambda lines: WRITERS["a.msg"]([f"{line}</p><p>" for line in lines]),
     "rtf": lambda lines: WRITERS["a.rtf"]([rf"{line}\par " for line in lines]),
     "epub": lambda lines: WRITERS["a.epub"]([f"{line}</p><p>" for line in lines]),
     "md": "\n\n".join,
@@ -109,7 +137,6 @@ _MAKERS: dict[str, Callable[[list[str]], bytes | str]] = {
 
 def _cost(name: str, small: bytes, data: bytes) -> tuple[float, int]:
     """In a process of its own: CPU seconds, and its peak memory on Linux, in MB."""
-
     read_bytes(small, name)
     seconds = _cpu(lambda: read_bytes(data, name))
     return seconds, int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) // 1024

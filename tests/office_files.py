@@ -204,7 +204,7 @@ WRITERS = {
 
 
 def compound_file(streams):
-    """The container of old Office files, for small streams with no folders."""
+    """The container of old Office files, with no folders."""
     end, free = 0xFFFFFFFE, 0xFFFFFFFF
 
     def chain(table, data, size):
@@ -216,18 +216,25 @@ def compound_file(streams):
         named = f"{name}\0".encode("utf-16-le")
         return struct.pack("<64sHBBIII36xIQ", named, len(named), kind, 1, free, right, child, start, size)
 
-    small_table, small, entries = [], b"", b""
+    table_sectors = sum(map(len, streams.values())) // 60_000 + 1
+    table, large, small_table, small, entries = [0xFFFFFFFD] * table_sectors, b"", [], b"", b""
     for at, (name, data) in enumerate(streams.items(), 1):
-        start, padded = chain(small_table, data, 64)
-        small += padded
+        if len(data) < 4096:
+            start, padded = chain(small_table, data, 64)
+            small += padded
+        else:
+            start, padded = chain(table, data, 512)
+            large += padded
         entries += entry(name, 2, at + 1 if at < len(streams) else free, free, start, len(data))
-    table = [0xFFFFFFFD]
     small_at, small = chain(table, small, 512)
     table_at, packed = chain(table, struct.pack(f"<{len(small_table)}I", *small_table), 512)
     entries_at, entries = chain(table, entry("Root Entry", 5, free, 1, small_at, len(small)) + entries, 512)
-    numbers = (0x3E, 3, 0xFFFE, 9, 6, 0, 1, entries_at, 0, 4096, table_at, len(packed) // 512, end, 0, 0)
-    header = struct.pack("<8s16x5H6x10I", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", *numbers).ljust(512, b"\xff")
-    return header + struct.pack(f"<{len(table)}I", *table).ljust(512, b"\xff") + small + packed + entries
+    numbers = (0x3E, 3, 0xFFFE, 9, 6, 0, table_sectors, entries_at, 0, 4096, table_at, len(packed) // 512, end, 0)
+    header = struct.pack(
+        f"<8s16x5H6x9I{table_sectors}I", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", *numbers, *range(table_sectors)
+    )
+    sectors = struct.pack(f"<{len(table)}I", *table).ljust(512 * table_sectors, b"\xff")
+    return header.ljust(512, b"\xff") + sectors + large + small + packed + entries
 
 
 PIECES = ["Leave is ", ("struck", "15"), "20 days", ("hidden", " or 35"), ", gifts $50", ("raised", "1")]

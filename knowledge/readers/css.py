@@ -11,7 +11,7 @@ from knowledge.readers.xml import Element
 Declarations = dict[str, str]
 
 _MATTERS = re.compile(
-    r"display|visibility|line-through|vertical-align|font|opacity|color|background|mso-hide|list-style|indent|left|height|position|content|counter|margin|padding|float"
+    r"display|visibility|line-through|vertical-align|font|opacity|color|background|mso-hide|list-style|indent|left|height|position|content|counter|margin|padding|float|grid|flex"
 )
 _COUNTER = re.compile(r"([a-z_][\w-]*)(?: +(-?\d{1,9}))?")
 _LENGTH = re.compile(r"(-?\d*\.?\d+)([a-z%]*)")
@@ -111,6 +111,26 @@ def is_spaced(style: Declarations) -> bool:
     sides = (f"{kind}-{side}" for kind in ("margin", "padding") for side in ("left", "right"))
     is_boxed = style.get("display") in ("inline-block", "table-cell") or style.get("float") in ("left", "right")
     return is_boxed or any((_points(style.get(side)) or 0) >= 3 for side in sides)
+
+
+def grid_columns(style: Declarations) -> int:
+    """0 unless it is a grid with a fixed number of them."""
+    tracks = re.sub(r"(minmax|calc|fit-content)\([^()]*\)", "x", style.get("grid-template-columns", ""))
+    tracks = re.sub(r"\[[^]]*\]", " ", tracks)
+    tracks = re.sub(r"repeat\( *(\d\d?) *,([^()]*)\)", lambda found: f" {found[2]} " * int(found[1]), tracks)
+    return len(tracks.split()) if style.get("display", "").endswith("grid") and "(" not in tracks else 0
+
+
+def columns_spanned(style: Declarations, width: int) -> int:
+    written = style.get("grid-column", "").replace(" ", "")
+    if found := re.search(r"span(\d\d?)|^(\d\d?)/(-1|\d\d?)$", written):
+        return max(int(found[1] or int(found[3]) % (width + 2) - int(found[2])), 1)
+    return 1
+
+
+def is_a_row(style: Declarations) -> bool:
+    is_flex = style.get("display") == "flex" and "column" not in style.get("flex-direction", "")
+    return is_flex or style.get("display") in ("table-row", "contents") or grid_columns(style) > 1
 
 
 def is_out_of_sight(style: Declarations) -> bool:

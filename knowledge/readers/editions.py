@@ -59,7 +59,10 @@ _SUPERSEDES = re.compile(
     rf"| and supersedes)?{_IS}(?P<what>[^|]+)"
     rf"|{_FIELD}(?:旧版|旧規程|廃止(?:する)?(?:文書|規程)|置き?換え(?:対象)?)\s*[:|]\s*(?P<labelled>[^|]+)"
     rf"|{_THIS_JA}(?:は|の施行に(?:伴い|より)|をもって|により)、?(?:[^。]*?(?:施行"
-    r"|適用)し、)?(?P<old>[^。]+?)(?:に代わ|に替わ|に優先|を置き?換え|[をは]、?廃止)",
+    r"|適用)し、)?(?P<old>[^。]+?)(?:に代わ|に替わ|に優先|を置き?換え|[をは]、?廃止)"
+    # A supplementary provision may name only the rule that it abolishes.
+    r"|(?:^|。)(?:\d+[.\s]\s*|第\d+条\s*)?(?:従前の|従来の)?(?!本|この)(?P<abolished>[^。、]{1,60}?(?:規程|規定|規則|細則|要領|基準"
+    r"|内規|ガイドライン)」?)(?:\([^()]*\))?は、?[^。]{0,40}?廃止する",
     re.IGNORECASE,
 )
 _SUPERSEDED_BY = re.compile(
@@ -67,6 +70,7 @@ _SUPERSEDED_BY = re.compile(
     rf"|{_THIS_JA}は、?(?P<new>[^。]+?)(?:に置き?換えられ|に(?:より|伴い)廃止され)",
     re.IGNORECASE,
 )
+_CLOSES = re.compile(rf"(?i)^last (updated|revised|modified)|{_THIS}|{_THIS_JA}|施行|改[定訂正]|廃止する|^最終更新")
 _NOTHING = re.compile(r"none|n/?a|nil|なし|[-–—]*", re.IGNORECASE)
 _NO_TITLE = re.compile(
     r"untitled.*|title|document\d*|(word|powerpoint|pdf) .*|microsoft .*|presentation\d*|(slide|スライド) ?\d+|無題.*"
@@ -88,11 +92,7 @@ def describe(content: Content, title: str, lines: Sequence[str], margins: Sequen
     opening, closing = _usable(lines[:_OPENING_LINES]), _usable(lines[_OPENING_LINES:][-_CLOSING_LINES:])
     own = [*opening, *_usable(margins)]
     # Rules end with the day that they take effect. Any other date down there is about something else.
-    closing = [
-        line
-        for line in closing
-        if re.search(rf"(?i)^last (updated|revised|modified)|{_THIS}|{_THIS_JA}|施行|改[定訂正]|^最終更新", line)
-    ]
+    closing = list(filter(_CLOSES.search, closing))
     everything = [*fields, *own, *closing]
     dated, as_written = _date([*_usable([title]), *everything], opening[:4])
     versions = (found[1] or found[2] for line in _without_history(everything) if (found := _VERSION.search(line)))

@@ -11,7 +11,17 @@ from lxml.html import HtmlElement
 
 from knowledge.readers.causes import Cause
 from knowledge.readers.containers import text_of, written_date
-from knowledge.readers.css import Counters, StyleSheet, is_a_cover, is_out_of_sight, is_spaced, restyled
+from knowledge.readers.css import (
+    Counters,
+    StyleSheet,
+    columns_spanned,
+    grid_columns,
+    is_a_cover,
+    is_a_row,
+    is_out_of_sight,
+    is_spaced,
+    restyled,
+)
 from knowledge.readers.equations import from_mathml
 from knowledge.readers.inline import lines_of
 from knowledge.readers.lines import unwrap
@@ -48,6 +58,7 @@ _BLOCKS = frozenset(
 _NOT_TEXT = frozenset(
     re.findall(r"\w+", "head title script style noscript template nav rt rp datalist desc defs metadata")
 )
+_REPLACED = ("input", "select", "img", "math")
 _NOT_TEXT_ROLES = ("navigation", "search", "contentinfo")
 _LOOKS: dict[str, dict[str, object]] = {tag: {"struck": True} for tag in ("s", "strike", "del")}
 _LOOKS |= {"b": {"bold": True}, "strong": {"bold": True}, "sup": {"script": "super"}, "sub": {"script": "sub"}}
@@ -214,7 +225,7 @@ class _Flow:
                 self._end_paragraph()
             case "br":
                 self._inlines.append(Span("\n", look))
-            case "input" | "select" | "img" | "math":
+            case _ if tag in _REPLACED:
                 self._inlines += _replaced(element, look)
             case "iframe" | "object" | "embed" | "canvas":
                 self._blocks.append(Cause("embedded" if tag in ("object", "embed") else "pictures"))
@@ -224,6 +235,9 @@ class _Flow:
                     block for caption in element.findall("caption") for block in self.blocks(caption, look)
                 )
                 self._blocks.append(self._table(element, look))
+            case _ if len(element) > 1 and (table := self._table_of_boxes(element, look)):
+                self._end_paragraph()
+                self._blocks.append(table)
             case _ if tag in _BLOCKS or tag == "text" or self._styles.of(element).get("display") in ("block", "flex"):
                 self._block(element, look)
             case _:
@@ -342,6 +356,36 @@ class _Flow:
         ]
         hidden = {c for c, column in enumerate(columns) if self._styles.of(column).get("visibility") == "collapse"}
         return Table(cells, hidden_columns=hidden, header_rows=headers)
+
+    def _table_of_boxes(self, element: HtmlElement, look: Look) -> Table | None:
+        """A grid, or rows that a style sheet lays out alike. Cards, which hold blocks of their own, are no table."""
+        width = grid_columns(self._styles.of(element))
+        has_rows = all(is_a_row(self._styles.of(child)) and len(child) > 1 for child in element)
+        if (width < 2 and not has_rows) or element.tag == "ol" or self._form.level:
+            return None
+        rows = self._shown(element, look)
+        boxes = [box for row in rows for box in self._shown(*row)] if has_rows else rows
+        if has_rows:
+            widths = {len(self._shown(*row)) for row in rows}
+            width = widths.pop() if len(widths) == 1 else 0
+        holders = [element, *element] if has_rows else [element]
+        has_loose_text = any(text.strip() for holder in holders for text in holder.xpath("text()"))
+        is_cards = any(sum(inner.tag in _BLOCKS for inner in box.iterdescendants()) > 1 for box, _ in boxes)
+        if width < 2 or len(boxes) < 2 * width or has_loose_text or is_cards:
+            return None
+        cells: dict[Place, Cell] = {}
+        at = 0
+        for box, its in boxes:
+            span = min(columns_spanned(self._styles.of(box), width), width)
+            at += -at % width if at % width + span > width else 0
+            is_set_off = is_shaded(its.background) and its.background != look.background
+            blocks = self.blocks(box, its) if box.tag not in _REPLACED else [Paragraph(_replaced(box, its))]
+            cells[divmod(at, width)] = Cell(blocks, 1, span, is_set_off)
+            at += span
+        return Table(cells)
+
+    def _shown(self, parent: HtmlElement, look: Look) -> list[tuple[HtmlElement, Look]]:
+        return [(child, its) for child in parent if (its := self._look(child, look)) is not None]
 
     def _rows(self, parent: HtmlElement, look: Look) -> Iterator[tuple[HtmlElement, Look]]:
         for child in sorted(parent, key=lambda child: child.tag == "tfoot"):

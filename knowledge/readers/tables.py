@@ -11,6 +11,7 @@ from knowledge.readers.lines import Line, joined, unwrapped
 from knowledge.readers.model import Block, Cell, Inline, Paragraph, Place, Span, Table
 
 _LONGEST_CELL = 3000
+_TALLEST_CELL = 20
 
 
 def only_lays_out(table: Table) -> bool:
@@ -74,7 +75,15 @@ def seen_grid(table: Table, read: Callable[[Sequence[Block]], list[Line]], *, ke
     if not keeps_numbers:
         # An empty row would look like the end of the table.
         emptied = {place[0] for place, found in lines.items() if not found and _has_text(table.cells[place])}
-        rows = _without(table.hidden_rows | (emptied - {r for (r, _), found in lines.items() if found}))
+        # On squared paper, every cell of a row is merged with those below it.
+        spanned = {
+            r + step
+            for (r, c), found in lines.items()
+            if found
+            for step in range(1, min(table.cells[r, c].rows, _TALLEST_CELL))
+            if r not in table.hidden_rows
+        }
+        rows = _without(table.hidden_rows | ((emptied | spanned) - {r for (r, _), found in lines.items() if found}))
     texts: dict[Place, str] = {}
     linked: dict[Place, Line] = {}
     merges: list[Merge] = []

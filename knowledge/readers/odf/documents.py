@@ -7,10 +7,11 @@ from datetime import datetime
 from functools import partial
 
 from knowledge.readers import limits
-from knowledge.readers.causes import Cause
 from knowledge.readers.cells import shown
+from knowledge.readers.conditions import Condition, area_of, name_of
 from knowledge.readers.containers import ZIP
 from knowledge.readers.document import Unreadable
+from knowledge.readers.inline import is_seen
 from knowledge.readers.model import WHITE, Anchored, Block, Content, Look, Margins, Paragraph, Place, Span, plain, rgb
 from knowledge.readers.odf.styles import Styles, points
 from knowledge.readers.odf.text import SHAPES, Text
@@ -19,6 +20,7 @@ from knowledge.readers.slides import Box, Shape, slide_blocks
 from knowledge.readers.workbook import Worksheet, sheet_blocks
 from knowledge.readers.xml import Element, attributes, parse_xml, tag_of
 
+_SHEET_NAME = re.compile(r"('[^']*'|[^\s:.']*)\.")
 _ON_EVERY_SLIDE = ("page-number", "date-time", "page", "header")
 
 
@@ -92,16 +94,9 @@ class _File:
             sheet.drawn += (
                 block for shapes in element.iterfind("{*}shapes") for block in self._text.blocks(shapes, Look())
             )
-            applied = (
-                attributes(each).get("apply-style-name", "").replace(" ", "_20_")
-                for each in element.iterfind("{*}conditional-formats/*/*")
+            sheet.conditions += (
+                found for rule in element.iterfind("{*}conditional-formats/*/*") for found in self._condition(rule)
             )
-            if any(
-                self._styles.look("table-cell", name, Look()).struck
-                or self._styles.look("table-cell", name.replace("_", "_5f_"), Look()).struck
-                for name in applied
-            ):
-                sheet.drawn.append(Cause("struck_by_condition"))
             page = self._styles.settings("table", named.get("style-name"), "").get("master-page-name")
             masters = (
                 each
@@ -122,6 +117,21 @@ class _File:
                 if next(p.iter("{*}page-number", "{*}sheet-name"), None) is None
             ]
             yield sheet
+
+    def _condition(self, rule: Element) -> Iterator[Condition]:
+        named = attributes(rule)
+        style = named.get("apply-style-name", "")
+        look = Look(background=WHITE)
+        for name in (style.replace(" ", "_20_"), style.replace("_", "_5f_").replace(" ", "_20_")):
+            look = self._styles.look("table-cell", name, look)
+        if is_seen(look):
+            return
+        targets = _SHEET_NAME.sub("", attributes(rule.getparent()).get("target-range-address", ""))
+        r, _, c, _ = area_of(_SHEET_NAME.sub("", named.get("base-cell-address", "")))
+        formula = re.sub(r"^formula-is|\[\.([$\w]+)\]", r"\1", named.get("value", "")).replace("!=", "<>")
+        formula = re.sub(r"^contains-text\((.*)\)$", rf"ISNUMBER(SEARCH(\1;{name_of((r, c))}))", formula)
+        formula = name_of((r, c)) + formula if formula.startswith(("=", "<", ">")) else formula
+        yield Condition(list(map(area_of, targets.split())), formula, (r, c), look.struck, look.background != WHITE)
 
     def slides(self) -> Iterator[Block]:
         pages = self.body.findall("{*}page")
@@ -201,6 +211,8 @@ class _File:
         for shape in cell:
             if tag_of(shape) in SHAPES and attributes(cell.getparent()).get("visibility", "visible") == "visible":
                 sheet.drawn.append(Paragraph(list(self._text.shape(shape, Look()))))
+        if "value" in named or "boolean-value" in named:
+            sheet.values[place] = float(named["value"]) if "value" in named else named["boolean-value"] == "true"
         ticks = [inline for control in cell.iterfind("{*}control") for inline in self._text.control(control, Look())]
         paragraphs = cell.findall("{*}p")
         # Words and months stay as shown. Only a date in figures could be read in two ways.

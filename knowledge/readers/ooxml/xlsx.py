@@ -9,8 +9,10 @@ from html import unescape
 
 from knowledge.readers.causes import Cause
 from knowledge.readers.cells import BUILT_IN_FORMATS, shown
+from knowledge.readers.conditions import Condition, area_of, column_of, name_of
 from knowledge.readers.fields import linked
 from knowledge.readers.grid import Merge
+from knowledge.readers.inline import is_seen
 from knowledge.readers.model import (
     BLACK,
     PATTERNED,
@@ -19,7 +21,6 @@ from knowledge.readers.model import (
     Content,
     Inline,
     Look,
-    Paragraph,
     Place,
     Script,
     Span,
@@ -36,6 +37,11 @@ _THEME = ("lt1", "dk1", "lt2", "dk2", *(f"accent{n}" for n in range(1, 7)))
 _SCRIPTS: dict[str, Script] = {"superscript": "super", "subscript": "sub"}
 _ESCAPED = re.compile("_x([0-9A-F]{4})_")
 _LINK = re.compile(r'HYPERLINK\(\s*"([^"]+)"\s*[,;)]', re.IGNORECASE)
+_CELL_IS = {
+    "equal": "{cell}={0}", "notEqual": "{cell}<>{0}", "lessThan": "{cell}<{0}", "greaterThan": "{cell}>{0}",
+    "lessThanOrEqual": "{cell}<={0}", "greaterThanOrEqual": "{cell}>={0}", "between": "AND({cell}>={0},{cell}<={1})",
+    "notBetween": "OR({cell}<{0},{cell}>{1})",
+}  # fmt: skip
 _LAST_COLUMN = 16_384
 
 
@@ -104,7 +110,7 @@ class _Book:
                         sheet.hidden_rows.add(r)
                     self._row(sheet, r, element)
         for table in part.related("table"):
-            area = _area(table.xml.get("ref", "A1"))
+            area = area_of(table.xml.get("ref", "A1"))
             sheet.header_rows |= set() if table.xml.get("headerRowCount") == "0" else {area[0]}
             sheet.is_filtered |= table.xml.find(".//{*}filterColumn/*") is not None
             _doubt_background(sheet, area)
@@ -122,30 +128,39 @@ class _Book:
             case "oddHeader" | "oddFooter":
                 sheet.margins.append(element.text or "")
             case "mergeCell":
-                sheet.merge([_area(named["ref"])])
+                sheet.merge([area_of(named["ref"])])
             case "hyperlink" if url := part.address(named.get("id")):
-                for paragraph in _paragraphs(sheet, _area(named["ref"])):
+                for paragraph in sheet.paragraphs(area_of(named["ref"])):
                     paragraph.inlines = linked(
                         list(paragraph.inlines), f"{url}#{named['location']}" if named.get("location") else url
                     )
             case "filterColumn" if len(element):
                 sheet.is_filtered = True
             case "conditionalFormatting":
-                styles = dict(enumerate(self._lists.get("dxfs", ())))
-                fonts = (
-                    styles[at].find("{*}font") for rule in element if (at := number(rule.get("dxfId"), -1)) in styles
-                )
-                if any(font is not None and self._look(font).struck for font in fonts):
-                    sheet.drawn.append(Cause("struck_by_condition"))
-                for area in named.get("sqref", "").split():
-                    _doubt_background(sheet, _area(area))
+                areas = [area_of(area) for area in named.get("sqref", "").split()]
+                sheet.conditions += (found for rule in element if areas for found in self._condition(rule, areas))
+                for area in areas:
+                    _doubt_background(sheet, area)
             case "oleObject" if tag_of(element.getparent()) != "Fallback":
                 sheet.drawn += embedded_part(part.part(named.get("id")))
+
+    def _condition(self, rule: Element, areas: list[Merge]) -> Iterator[Condition]:
+        style = dict(enumerate(self._lists.get("dxfs", ()))).get(number(rule.get("dxfId"), -1))
+        if style is None or (font := style.find("{*}font")) is None:
+            return
+        (r, _, c, _), formulas = areas[0], [each.text or "" for each in rule.iterfind("{*}formula")]
+        formula = "".join(formulas[:1])
+        if rule.get("type") == "cellIs":
+            formula = _CELL_IS.get(rule.get("operator"), "").format(*formulas, "", "", cell=name_of((r, c)))
+        paint = style.find("{*}fill/*/{*}bgColor")
+        look = self._look(font)._replace(background=WHITE if paint is None else self._colour(paint))
+        if not is_seen(look):
+            yield Condition(areas, formula, (r, c), look.struck, paint is not None)
 
     def _row(self, sheet: Worksheet, r: int, row: Element) -> None:
         c = -1
         for cell in row:
-            c = _column(name.rstrip("0123456789")) if (name := cell.get("r")) else c + 1
+            c = column_of(name.rstrip("0123456789")) if (name := cell.get("r")) else c + 1
             if len(cell):
                 style = self._style(cell.get("s", "0"))
                 if inlines := self._value(cell, style, sheet, (r, c)):
@@ -172,6 +187,8 @@ class _Book:
             runs = [(stored, None)]
         else:
             value = stored == "1" if kind == "b" else datetime.fromisoformat(stored) if kind == "d" else float(stored)
+            if not isinstance(value, datetime):
+                sheet.values[place] = value
             return [Span(shown(value, style.number_format, from_1904=self._from_1904), look)]
         if len(runs) == 1 or not shown("x", style.number_format):
             runs = [(shown(text, style.number_format), own) for text, own in runs]
@@ -267,35 +284,14 @@ def _add_tick_boxes(sheet: Worksheet, drawing: Part) -> None:
             box = re.search(r"(?s)<v:textbox.*</v:textbox>", shape)
             label = " ".join(unescape(re.sub(r"<[^<>]*>", "", box[0])).split()) if box else ""
             place = (top + bottom) // 2, left
-            held = [
-                inline for p in _paragraphs(sheet, (place[0], place[0] + 1, left, left + 1)) for inline in p.inlines
-            ]
+            held = [inline for p in sheet.paragraphs((place[0], place[0] + 1, left, left + 1)) for inline in p.inlines]
             sheet.put(place, [tick(bool(re.search(r"<x:Checked>\s*1", shape))), Span(f"{label} "), *held])
 
 
 def _doubt_background(sheet: Worksheet, area: Merge) -> None:
     """A table's style or a condition may paint these cells."""
-    for paragraph in _paragraphs(sheet, area):
+    for paragraph in sheet.paragraphs(area):
         if any(inline.look.colour == inline.look.background for inline in paragraph.inlines):
             paragraph.inlines = [
                 inline._replace(look=inline.look._replace(background=None)) for inline in paragraph.inlines
             ]
-
-
-def _paragraphs(sheet: Worksheet, area: Merge) -> Iterator[Paragraph]:
-    rows, columns = range(*area[:2]), range(*area[2:])
-    if len(rows) * len(columns) < len(sheet.cells):
-        places = ((r, c) for r in rows for c in columns if (r, c) in sheet.cells)
-    else:
-        places = ((r, c) for r, c in sheet.cells if r in rows and c in columns)
-    return (block for place in places for block in sheet.cells[place].blocks if isinstance(block, Paragraph))
-
-
-def _area(written: str) -> Merge:
-    corners = re.findall(r"([A-Z]+)\$?(\d+)", written) or [("A", "1"), ("XFD", "1048576")]
-    return int(corners[0][1]) - 1, int(corners[-1][1]), _column(corners[0][0]), _column(corners[-1][0]) + 1
-
-
-@cache
-def _column(letters: str) -> int:
-    return sum((ord(letter) - 64) * 26**place for place, letter in enumerate(reversed(letters[:3].upper()))) - 1

@@ -15,7 +15,7 @@ class Handle(ctypes.c_void_p):
 
 
 def _quick(function: Any, result: Any = ctypes.c_int) -> Any:
-    quick = ctypes.cast(function, ctypes.PYFUNCTYPE(result))
+    quick: Any = ctypes.cast(function, ctypes.PYFUNCTYPE(result))
     quick.argtypes = None
     return quick
 

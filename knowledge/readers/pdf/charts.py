@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from itertools import pairwise
 
 from knowledge.readers.pdf.drawn import Drawn, Word
@@ -9,11 +10,13 @@ from knowledge.readers.pdf.geometry import Box, around
 
 _FIGURE = re.compile(r"[$¥€£]?(-?\d[\d,]*(?:\.\d+)?)[%kKM]?")
 _FEWEST_TICKS = 4
+_MOST_SLICES = 200
 
 
 def leave_out_charts(drawn: Drawn) -> bool:
-    """Whether there was one. It is known by its scale: even steps from zero, evenly spaced."""
-    if not drawn.paths or not any(word.glyphs[0] == "0" or word.glyphs[1:2] == ["0"] for word in drawn.words):
+    """Whether there was one. Unless it is a pie, it is known by its scale: even steps from zero, evenly spaced."""
+    pies = list(_pies(drawn))
+    if not pies and not (drawn.paths and any("0" in word.glyphs[:2] for word in drawn.words)):
         return False
     figures = [
         (word, float(found[1].replace(",", "")))
@@ -25,9 +28,25 @@ def leave_out_charts(drawn: Drawn) -> bool:
         lines[True, round(word.box.right / 2)].append((word, value))
         lines[False, round(word.box.top)].append((word, value))
     areas = [area for (is_upright, _), ticks in lines.items() if (area := _plot(drawn, ticks, is_upright))]
+    areas += (pie for pie in pies if any(pie.holds(*word.box.middle) for word, _ in figures))
     gone = {id(word) for word, _ in figures if any(area.holds(*word.box.middle) for area in areas)}
     drawn.words = [word for word in drawn.words if id(word) not in gone]
     return bool(areas)
+
+
+def _pies(drawn: Drawn) -> Iterator[Box]:
+    """Shapes of several colours that touch, and together are as wide as they are tall. With room for their labels."""
+    groups: list[tuple[Box, set[int]]] = []
+    for box, colour in drawn.slices[:_MOST_SLICES]:
+        met = [group for group in groups if group[0].meets(box.grown(8, 8))]
+        whole = around(corner for each in (box, *(each for each, _ in met)) for corner in (each[:2], each[2:]))
+        groups = [*(each for each in groups if each not in met), (whole, {colour}.union(*(its for _, its in met)))]
+    for box, colours in groups:
+        if len(colours) > 1 and box.width > 50 and 0.85 < box.height / box.width < 1.15:
+            area = box.grown(25, 20)
+            # Cards with round corners hold sentences.
+            if sum(area.holds(*word.box.middle) for word in drawn.words) < 8 * len(colours):
+                yield area
 
 
 def _plot(drawn: Drawn, ticks: list[tuple[Word, float]], is_upright: bool) -> Box | None:

@@ -22,6 +22,7 @@ from knowledge.readers.pdf.drawn import Drawn, drawn_on
 from knowledge.readers.pdf.layout import Block, blocks_of
 from knowledge.readers.pdf.marks import annotate, drawn_ticks, fill_in, mark_circled, strike_out
 from knowledge.readers.pdf.ruled import paragraph_of
+from knowledge.readers.pdf.sentences import close_gaps, join_fractions, leave_out_ruby
 from knowledge.readers.pdf.unruled import OPENS_ITEM
 from knowledge.readers.pdf.visibility import leave_out_unseen
 
@@ -84,17 +85,20 @@ def _read_page(pdf: Any, at: int) -> tuple[list[Block], Code | None, int]:
             return blocks, "chart" if has_chart else None, len(drawn.pictures)
         if not ocr_languages():
             return blocks, "unnamed_glyphs" if garbled else "scan", 0
-        paragraphs = recognise(page.render(min(300 / 72, _LONGEST_SIDE / max(page.get_size()))).to_pil())
+        paragraphs, has_table = recognise(page.render(min(300 / 72, _LONGEST_SIDE / max(page.get_size()))).to_pil())
     exact = "".join("".join(block.content.text for block in blocks if isinstance(block.content, Line)).split())
     blocks += (Block(Line(text), 0) for text in paragraphs if "".join(text.split()) not in exact)
-    return blocks, None if blocks else "blank_picture", 0
+    return blocks, "scanned_table" if has_table else None if blocks else "blank_picture", 0
 
 
 def _blocks_seen(page: Any, drawn: Drawn) -> list[Block]:
     fields = annotate(page, drawn)
     leave_out_unseen(page, drawn)
     fields += [tick for tick in drawn_ticks(drawn) if not any(box.meets(tick[0]) for box, *_ in fields)]
+    leave_out_ruby(drawn)
     strike_out(drawn)
+    join_fractions(drawn)
+    close_gaps(drawn)
     mark_circled(drawn)
     fill_in(drawn, fields)
     return blocks_of(drawn)
@@ -134,7 +138,7 @@ def _is_heading(block: Block, body_size: float) -> bool:
     return (
         1 < len(text) <= _LONGEST_HEADING
         and text[-1] not in ".。"
-        and not re.match(r"•|\d\.[A-Z]", text)
+        and not re.match(r"[•–・]|\d\.[A-Z]", text)
         and ". . ." not in text
     )
 

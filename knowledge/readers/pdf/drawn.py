@@ -91,6 +91,8 @@ class Drawn:
     dots: list[Box] = field(default_factory=list)
     """Small filled squares and circles."""
     rings: list[Box] = field(default_factory=list)
+    slices: list[tuple[Box, int]] = field(default_factory=list)
+    """Larger filled shapes that are not rectangles, with their colours."""
     paths: int = 0
     unnamed: int = 0
 
@@ -170,7 +172,7 @@ class _Walk:
         for at in range(calls.count_marks(item)):
             calls.mark_name(calls.mark_of(item, at), self._name, _NAME_SIZE, byref(ctypes.c_ulong()))
             if self._name.raw.startswith(_OPTIONAL):
-                self._name[0] = 0
+                self._name.value = b""
                 return True
         return False
 
@@ -213,6 +215,8 @@ class _Walk:
                 drawn.strokes.append(box)
             if is_stroked.value and not alpha and len(sides) == 12 and box.width < 200 and box.height < 50:
                 drawn.rings.append(box)
+            if alpha and not is_small and len(straight) < len(sides):
+                drawn.slices.append((box, colour))
             if alpha:
                 is_plain = alpha == 255 and len(straight) == len(sides) <= 4
                 drawn.fills.append(Fill(box, self._layer, colour if is_plain else None))
@@ -254,7 +258,7 @@ def _glyphs(text: Any, count: int, drawn: Drawn, inks: dict[int | None, Ink]) ->
     page, every = repeat(ctypes.cast(text.raw, calls.Handle)), range(count)
     stored = (ctypes.c_float * (4 * count))()
     sum(map(calls.box_of, page, every, map(byref, repeat(stored), range(0, 16 * count, 16))))
-    values = memoryview(stored).cast("B").cast("f")
+    values: Any = memoryview(stored).cast("B").cast("f")
     lefts, tops, rights, bottoms = (values[side::4].tolist() for side in range(4))
     a, b, c, d, e, f = drawn.matrix
     xs, ys = ((lefts, rights), (bottoms, tops)) if a else ((bottoms, tops), (lefts, rights))

@@ -18,7 +18,7 @@ from knowledge.readers.model import Table
 from knowledge.readers.pdf.drawn import Drawn
 from knowledge.readers.pdf.ruled import cell_of, ruled_tables
 from knowledge.readers.pdf.runs import Run, runs_of
-from knowledge.readers.pdf.unruled import OPENS_ITEM, as_one, cells_of, column_starts, groups_of, rows_of
+from knowledge.readers.pdf.unruled import OPENS_ITEM, as_one, cells_of, column_starts, groups_of, rows_of, second_table
 
 
 @dataclass(frozen=True)
@@ -76,6 +76,10 @@ def _in_columns(rows: list[list[Run]], starts: list[float], prose: "_Prose") -> 
     if not was_wrapped and all(column and median(len(run.text.encode()) for run in column) > 25 for column in columns):
         for column in columns:  # Columns of prose, drawn line by line.
             yield from (replace(block, order=first) for block in prose.paragraphs(column))
+    elif at := second_table(cells, len(starts)):
+        for part in (range(at), range(at, len(starts))):
+            its = {(r, c - part.start): cell_of(runs) for (r, c), runs in cells.items() if c in part}
+            yield Block(Table(its, is_sheet=True), first, columns=tuple(starts[part.start : part.stop]))
     else:
         table = Table({place: cell_of(runs) for place, runs in cells.items()}, is_sheet=True)
         yield Block(table, first, columns=tuple(starts))

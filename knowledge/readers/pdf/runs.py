@@ -13,9 +13,9 @@ from knowledge.readers.pdf.drawn import RIGHT_TO_LEFT, Word
 from knowledge.readers.table_shapes import is_number
 
 _WIDE = re.compile(f"[{JAPANESE}\u2e80-\u2fdf\u3001-\u303f\u30fb\ufe10-\ufe48\uff01-\uff60]")
-_KANA = re.compile("[ぁ-ゖァ-ヺー ]+")
 _SYMBOL_BULLET = re.compile("^[\ue000-\uf8ff](?= |$)")
 _LEFT_TO_RIGHT = re.compile(r"[$€£₪]?[\w](?:[\w .,:/@%+-]*[\w%])?")
+_SIGNS = [[sign] for sign in "$£€¥￥"]
 WIDEST_SPACE = 0.9
 """In sizes of type. A wider gap parts two cells or columns."""
 
@@ -54,6 +54,7 @@ def runs_of(words: Sequence[tuple[int, Word]]) -> list[Run]:
         for at, part in ([(0, group)] if vertical else _cells(group, edges))
     ]
     starts = {order for order, _, _ in groups} - {order for order, _, _ in whole}
+    starts |= {order for order, group, _ in whole if group[0].glyphs in _SIGNS and len(group) > 1}
     mostly_vertical = 2 * sum(len(group) for _, group, vertical in groups if vertical) > sum(
         len(word.glyphs) for _, word in words
     )
@@ -61,21 +62,17 @@ def runs_of(words: Sequence[tuple[int, Word]]) -> list[Run]:
         _run(order, group, vertical or (mostly_vertical and sum(len(w.glyphs) for w in group) <= 2))
         for order, group, vertical in groups
     )
-    runs = [replace(run, starts_cell=True) if run.order in starts else run for run in found if run]
-    return [
-        run
-        for at, run in enumerate(runs)
-        if not (_KANA.fullmatch(run.text) and _is_ruby(run, runs[max(at - 30, 0) : at + 30]))
-    ]
+    return [replace(run, starts_cell=True) if run.order in starts else run for run in found if run]
 
 
 def _groups(words: Sequence[tuple[int, Word]]) -> Iterator[tuple[int, list[Word], bool]]:
     group: list[Word] = []
     first, vertical = 0, False
-    for order, word in words:
+    signs = {at for at, (_, word) in enumerate(words[:-1]) if word.glyphs in _SIGNS and _opens_amount(words, at)}
+    for at, (order, word) in enumerate(words):
         if group and _is_overprint(group[-1], word):
             continue
-        if group and not vertical and _is_beside(group[-1], word):
+        if group and not vertical and at not in signs and (at - 1 in signs or _is_beside(group[-1], word)):
             group.append(word)
         elif group and (vertical or len(group) == 1) and _is_below(group[-1], word, vertical):
             group.append(word)
@@ -86,6 +83,17 @@ def _groups(words: Sequence[tuple[int, Word]]) -> Iterator[tuple[int, list[Word]
             first, group, vertical = order, [word], False
     if group:
         yield first, group, vertical
+
+
+def _opens_amount(words: Sequence[tuple[int, Word]], at: int) -> bool:
+    """An accounting format sets the currency's sign at the left of the cell, and the figure at its right."""
+    (_, sign), (_, figure) = words[at : at + 2]
+    last = words[at - 1][1]
+    if at and sign.glyphs == ["€"] and last.glyphs[-1].isdigit() and _is_beside(last, sign):
+        return False
+    text = "".join(figure.glyphs)
+    is_far = WIDEST_SPACE < (figure.box.left - sign.box.right) / sign.ink.size < 20
+    return is_far and abs(sign.ink.baseline - figure.ink.baseline) < 1 and (text == "-" or is_number(text))
 
 
 def _cells(words: list[Word], edges: set[int]) -> Iterator[tuple[int, list[Word]]]:
@@ -134,8 +142,6 @@ def _is_below(last: Word, word: Word, is_vertical: bool) -> bool:
     if last.ink.sideways and word.ink.sideways:
         return abs(x1 - x0) < size / 2 and gap < WIDEST_SPACE * size
     is_wide = all(len(each.glyphs) == 1 and _WIDE.match(each.glyphs[0]) for each in (last, word))
-    if is_vertical and word.ink.size < 0.65 * size and _KANA.match(word.glyphs[0]):  # Ruby.
-        return False
     if is_vertical:
         return abs(x1 - x0) < 0.7 * size and y1 > y0 and gap < WIDEST_SPACE * size and word.box.width < 1.6 * size
     return is_wide and abs(x1 - x0) < size / 3 and size / 2 < y1 - y0 < 1.15 * size
@@ -211,6 +217,8 @@ def _is_spaced(last: Word, word: Word, vertical: bool) -> bool:
     if (vertical and not word.ink.sideways) or (word.glyphs[0] in ",.;" and len(word.glyphs) == 1):
         return False
     gap = (word.box.left - last.box.right) / max(word.ink.size, last.ink.size)
+    if word.glyphs[0] in "□■☐☑☒":
+        return gap > 0.2
     if _WIDE.match(last.glyphs[-1]) or _WIDE.match(word.glyphs[0]):
         return gap > 0.3 and last.glyphs[-1].isdigit() and word.glyphs[0].isdigit()
     return bool(word.space) if vertical else gap > 0.13 if last.ink is not word.ink else bool(word.space) or gap > 0.25
@@ -231,13 +239,3 @@ def _in_reading_order(words: list[Word], spans: list[Span]) -> list[Span]:
     return [
         Span("".join(glyph.text for glyph in alike), look) for look, alike in groupby(glyphs, lambda glyph: glyph.look)
     ]
-
-
-def _is_ruby(run: Run, others: Sequence[Run]) -> bool:
-    """The reading of a kanji, in small kana just above it."""
-    return any(
-        run.size < 0.65 * other.size
-        and 0 < other.top - run.top < 0.9 * other.size
-        and other.left - other.size < run.left < other.right
-        for other in others
-    )

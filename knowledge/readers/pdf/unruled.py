@@ -19,6 +19,8 @@ _LIST_MARKER = (
 )
 _NUMBERING = re.compile(rf"{_LIST_MARKER}|\d\d?(\.\d\d?)+|(Article|Section|Clause) \w+\.?")
 OPENS_ITEM = re.compile(rf"({_LIST_MARKER})(\s|[^\x00-\x7f]|$)|\d\d?\.[A-Z][a-z]|\d\d?(\.\d\d?)+ [A-Z]")
+_TOTAL = re.compile("(?i)total|sum|average|計|平均")
+_FIGURE = re.compile(r"[-−+▲△$€£¥￥約]{0,2}\d[\d.,/]* ?\D{0,5}")
 _SHORT = 45
 _TALLEST_CELL = 12
 
@@ -28,7 +30,7 @@ Row = list[Run]
 def rows_of(runs: Iterable[Run]) -> list[Row]:
     """Runs that stand side by side, with wide spaces between them. A cell that wraps becomes one run."""
     rows: list[Row] = []
-    for run in runs:
+    for run in _with_captions(runs):
         last = rows[-1][-1] if rows else None
         if (
             last
@@ -46,6 +48,27 @@ def rows_of(runs: Iterable[Run]) -> list[Row]:
             rows.append([run])
     whole = [_with_its_number(row) for row in rows]
     return _with_late_cells(whole)
+
+
+def _with_captions(runs: Iterable[Run]) -> list[Run]:
+    """A figure in large type is one with the few small words above or below it, and is no heading."""
+    found: list[Run] = []
+    for run in runs:
+        if found and (last := found[-1]).size != run.size and not last.bottom:
+            caption, figure = sorted((last, run), key=lambda each: each.size)
+            if (
+                figure.size > 1.4 * caption.size
+                and _FIGURE.fullmatch(figure.text)
+                and not OPENS_ITEM.match(figure.text)
+                and reading_length(caption.text) < _SHORT
+                and 0.8 * last.size < run.top - last.top < last.size + 1.2 * figure.size
+                and run.left < last.right
+                and last.left < run.right
+            ):
+                found[-1] = replace(_stacked([last, run]), size=caption.size)
+                continue
+        found.append(run)
+    return found
 
 
 def as_one(row: Row) -> Run:
@@ -138,6 +161,31 @@ def cells_of(rows: list[Row], starts: list[float]) -> dict[Place, list[Run]]:
     return cells
 
 
+def second_table(cells: dict[Place, list[Run]], width: int) -> int | None:
+    """The column in which another table starts, if two stand side by side."""
+    for at in range(2, width - 1):
+        left, right = (
+            {place: runs[0] for place, runs in cells.items() if (place[1] < at) == side} for side in (True, False)
+        )
+        if not all((r, c) in cells for r in (0, 1) for c in (0, at - 1, at, width - 1)):
+            continue
+        is_by_rows = left[0, at - 1].order < left[1, 0].order and right[0, width - 1].order < right[1, at].order
+        if is_by_rows and max(run.order for run in left.values()) < min(run.order for run in right.values()):
+            return at
+        # A spreadsheet draws straight across both. Then only their shapes tell.
+        gap = min(run.left for run in right.values()) - max(run.right for run in left.values())
+        kinds = [is_number(cells[1, c][0].text) for c in (0, at - 1, at, width - 1)]
+        (last, _), (other, _) = max(left), max(right)
+        is_uneven = last != other and not any(
+            _TOTAL.search(runs[0].text) for (r, _), runs in cells.items() if r > min(last, other)
+        )
+        is_full = len(left) + len(right) == (last + 1) * at + (other + 1) * (width - at)
+        is_repeated = left[0, 0].text == right[0, at].text
+        if gap > 3.5 * left[0, 0].size and (is_repeated or (kinds == [False, True] * 2 and is_uneven and is_full)):
+            return at
+    return None
+
+
 def _goes_on(above: Run, run: Run, *, is_alone: bool) -> bool:
     if is_number(run.text) or run.top - _last_top(above) > 1.6 * run.size:
         return False
@@ -184,6 +232,9 @@ def _starts_next_cell(rows: list[Row], run: Run) -> bool:
         return False
     if len(row) > 1:
         top, bottom = min(each.top for each in row), max(map(_last_top, row))
+        # Level with an earlier row, it opens another table beside this one.
+        if run.top < top - run.size / 2 and any(len(each) > 1 and _is_level(each[0], run) for each in rows[-5:-1]):
+            return False
         return top - 4 * run.size < run.top < bottom + run.size / 2
     count = 1
     while (
@@ -199,7 +250,9 @@ def _starts_next_cell(rows: list[Row], run: Run) -> bool:
         and reading_length(run.text) > 25
         and sum(reading_length(each.text) for each in lines) > 25 * len(lines)
     )
-    if is_prose or not lines[0].top - 3 * run.size < run.top < lines[-1].top + run.size / 2:
+    # Larger type heads the next column, or is the next of some figures that each have a caption.
+    is_heading = run.size > 1.2 * lines[0].size and (count > 1 or run.top < lines[0].top - run.size)
+    if is_prose or is_heading or not lines[0].top - 3 * run.size < run.top < lines[-1].top + run.size / 2:
         return False
     # A line above belongs to the cell if this starts beside it, or if its words run on into the next.
     first = min(sum(each.top < run.top - run.size / 2 for each in lines), count - 1)

@@ -11,7 +11,10 @@ import pytest
 import xlwt
 from hypothesis import given
 from hypothesis import strategies as st
+from openpyxl.formatting.rule import CellIsRule, FormulaRule
 from openpyxl.styles import Font, PatternFill
+from reportlab.pdfbase import pdfmetrics
+from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from reportlab.platypus import Paragraph, Table
 
 from bot.slack.markup import with_own_links
@@ -115,6 +118,17 @@ SPELLINGS = [
     ("a.csv", "Hours,8-18\nResponse,4 h", "Hours | 8-18\nResponse | 4 h"),
     ("a.csv", "Day,1,2,3,4\nIto,early,,,late", "Day: Ito | 1: early | 4: late\n2 | 3"),
     ("a.html", '<p style="position:relative">Fee 7<i style="position:absolute;inset:0;background:#000"></i>', "[…]"),
+    (
+        "a.html",
+        '<div style="display:grid;grid-template-columns:2fr repeat(2,1fr)"><b>Plan</b><b>Seats</b><b>Price</b>'
+        '<p>Pro</p><p></p><p>$40</p><p>Trial</p><p style="grid-column:span 2">$0</p></div>',
+        "Plan: Pro | Price: $40\nPlan: Trial | Seats / Price: $0",
+    ),
+    (
+        "a.html",
+        "<style>.r{display:flex}</style><div><div class=r><p>Item<p>Fee</div><div class=r><p>Desk<p>4</div></div>",
+        "Item: Desk | Fee: 4",
+    ),
     ("a.html", "<math><msup><mi>x</mi><mn>2</mn></msup></math>", "x^2"),
     ("a.rtf", r"{\rtf1\ansicpg932 \'97\'4c\'8b\'8b{\deleted 15}\u26085?}", "有給日"),
 ]
@@ -168,6 +182,37 @@ def test_hidden_rows_columns_and_cells_are_left_out():
 
 def test_a_list_that_is_worked_from_keeps_hidden_rows_but_not_struck_ones():
     assert [row[0] for row in sheets_in(hidden_in_xlsx())[0].rows] == ["Name", "Gone", "Mara", "", "Bo"]
+
+
+VENDORS = [["Vendor", "Status", "Fee"], ["Acme", "Active", 5], ["Bolt", "Ended", 700], ["Cog", None, 90]]
+STRUCK = Font(strike=True)
+
+
+@pytest.mark.parametrize(
+    ("rule", "left", "gaps"),
+    [
+        (FormulaRule(['$B2="ended"'], font=STRUCK), "Acme Cog", []),
+        (FormulaRule(['AND($B2<>"",$C2<$C$4)'], font=STRUCK), "Bolt Cog", []),
+        (FormulaRule(['NOT(ISERROR(SEARCH("end",$B2)))'], font=Font(color="FFFFFF")), "Acme Cog", []),
+        (CellIsRule("equal", ['"Cog"'], font=STRUCK), "Acme Bolt", []),
+        (FormulaRule(["$C2>9"], font=Font(color="FFFFFF"), fill=PatternFill(bgColor="CC0000")), "Acme Bolt Cog", []),
+        (FormulaRule(["$C2<TODAY()"], font=STRUCK), "Acme Bolt Cog", ["struck_by_condition"]),
+        (FormulaRule(["AND($C2"], font=STRUCK), "Acme Bolt Cog", ["struck_by_condition"]),
+    ],
+)
+def test_a_conditional_format_is_worked_out_or_reported(rule, left, gaps):
+    book = openpyxl.load_workbook(io.BytesIO(xlsx(VENDORS)))
+    book.active.conditional_formatting.add("A2:C4", rule)
+    document = read("a.xlsx", saved(book))
+    assert [name for name, *_ in VENDORS[1:] if name in document.text] == left.split()
+    assert [gap.code for gap in document.gaps] == gaps
+
+
+def test_a_row_that_is_merged_downwards_is_read_once():
+    assert lines("a.xlsx", xlsx([["Reason:", "Worn out"], [], [], ["Cost:", 5]], [(0, 0, 2, 0), (0, 1, 2, 1)])) == [
+        "Reason: | Worn out",
+        "Cost: | 5",
+    ]
 
 
 def test_what_cannot_be_read_is_reported():
@@ -234,6 +279,68 @@ def test_a_choice_that_is_ringed_is_marked_and_a_drawn_chart_is_reported():
 
     document = read("a.pdf", pdf(draw))
     assert (document.sections[0].text, document.gaps[0].code) == ("Approved / ◉Refused", "chart")
+
+
+def set_at(*texts, bar=None):
+    """Each is x, y, its words and perhaps their size, in the order of drawing."""
+
+    def draw(canvas):
+        pdfmetrics.registerFont(UnicodeCIDFont("HeiseiMin-W3"))
+        for x, y, words, *size in texts:
+            canvas.setFont("Helvetica" if words.isascii() else "HeiseiMin-W3", *size or [10])
+            canvas.drawString(x, y, words)
+        if bar:
+            canvas.line(*bar)
+
+    return pdf(draw)
+
+
+def in_rows(xs, *rows):
+    return [(x, 600 - 14 * r, cell) for r, row in enumerate(rows) for x, cell in zip(xs, row, strict=False)]
+
+
+HOTELS, GRADES = [("City", "Hotel"), ("Oslo", "120"), ("Rome", "95")], [("Grade", "Rate"), ("Staff", "7")]
+APART = ["City: Oslo | Hotel: 120", "City: Rome | Hotel: 95", "Grade: Staff | Rate: 7"]
+ACCOUNTS = [(72, 614, "Item"), (172, 614, "Plan"), (272, 614, "Real")]
+ACCOUNTS += in_rows((72, 172, 240, 272, 340), ("Rent", "$", "5,000", "$", "(150)"), ("IT", "$", "1,800", "$", "-"))
+
+
+@pytest.mark.parametrize(
+    ("texts", "expected"),
+    [
+        (in_rows((72, 140), *HOTELS) + in_rows((220, 290), *GRADES), APART),
+        (in_rows((72, 140, 240, 310), HOTELS[0] + GRADES[0], HOTELS[1] + GRADES[1], HOTELS[2]), APART),
+        (ACCOUNTS, ["Item: Rent | Plan: $ 5,000 | Real: $ (150)", "Item: IT | Plan: $ 1,800 | Real: $ -"]),
+        ([(72, 610, "ゆう", 5), (72, 600, "有"), (84, 610, "か", 5), (82, 600, "暇"), (92, 600, "です")], ["有暇です"]),
+        ([(82, 600, "有給"), (117, 600, "欠勤"), (72, 600, "□"), (107, 600, "■")], ["□有給 ■欠勤"]),
+        (
+            [(72, 600, "4.6", 40), (72, 570, "Rating"), (272, 600, "212", 40), (272, 570, "Open tickets")],
+            ["4.6 Rating", "212 Open tickets"],
+        ),
+    ],
+)
+def test_pdf_text_is_read_as_it_is_laid_out(texts, expected):
+    assert lines("a.pdf", set_at(*texts)) == expected
+
+
+def test_a_fraction_stays_in_its_sentence_and_an_underline_is_none():
+    texts = (72, 600, "Pay is"), (105, 606, "a + b"), (107, 593, "260"), (132, 600, "a day.")
+    assert lines("a.pdf", set_at(*texts, bar=(104, 603, 128, 603))) == ["Pay is (a + b)/260 a day."]
+    texts = (72, 600, "Pay is"), (105, 600, "500"), (105, 588, "260")
+    assert "/" not in read("a.pdf", set_at(*texts, bar=(104, 598, 123, 598))).text
+
+
+def test_the_figures_of_a_pie_chart_are_reported_and_not_read():
+    def draw(canvas):
+        for start, extent, gray in ((0, 120, 0.6), (120, 240, 0.8)):
+            canvas.setFillGray(gray)
+            canvas.wedge(100, 400, 300, 600, start, extent, fill=1)
+        canvas.setFillGray(0)
+        for x, y, words in ((72, 700, "Staff in 2026"), (220, 540, "33%"), (160, 450, "67%")):
+            canvas.drawString(x, y, words)
+
+    document = read("a.pdf", pdf(draw))
+    assert (document.sections[0].text, document.gaps[0].code) == ("Staff in 2026", "chart")
 
 
 RATES = [
@@ -320,6 +427,11 @@ def test_a_table_is_read_as_it_is_meant(suffix, make, rows, expected):
             + "この規程は、2026年4月1日から施行する。",
             "2026-04-01",
             ("2026年4月1日", "", ("旧出張規程",)),
+        ),
+        (
+            "条文。\n\n" * 30 + "2. 国内出張旅費規程は、廃止する。\n3. 「在宅勤務規程」は、本規則をもって廃止する。",
+            None,
+            ("", "", ("国内出張旅費規程", "在宅勤務規程")),
         ),
         ("This policy has been superseded by Travel 2026.", None, ("", "", (), "Travel 2026")),
         ("Effective: 01/04/2026", None, ("01/04/2026",)),
