@@ -14,7 +14,7 @@ _ASCII_LINES = re.compile(rb"(?m)^[\t -~]*\r?\n")
 _NOT_UTF8 = re.compile(rb"\x1b\$[B@(]|^(\xff\xfe|\xfe\xff)|^(.\0){2}|^(\0.){2}", re.DOTALL)
 # What other alphabets turn into, and nobody writes.
 _GARBLED = {
-    "cp1252": re.compile(r"[¡-ÿ]{3}|[^\W\d][£¥¹³¼¾¿][a-z]|\b[£¥][^\W\d]"),
+    "cp1252": re.compile(r"[¡-ÿ]{3}|[^\W\d][£¥¹³¼¾¿][a-z]|\b[£¥][^\W\d]|[ðþÞÝ]|ñ(?![aeiouáéíóú])|õ[^e]|È[a-z]"),
     "cp932": re.compile("[｡-ﾟ][一-鿿]|[一-鿿][｡-ﾟ][一-鿿]|[a-z][一-鿿｡-ﾟ\ue000-\uf8ff][a-z]"),
 }
 

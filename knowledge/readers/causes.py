@@ -44,6 +44,7 @@ Code = Literal[
     "tick_box",
     "struck_by_condition",
     "covered",
+    "printed_across",
     "scanned_table",
     "chart",
     "embedded",

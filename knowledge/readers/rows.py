@@ -12,6 +12,7 @@ from knowledge.readers.table_shapes import (
     are_labels_and_values,
     is_like_its_column,
     is_number,
+    is_total,
     names_a_column,
 )
 
@@ -224,6 +225,8 @@ class Rows:
 
     def _line(self, row: int, filled: list[int]) -> Line:
         def name(column: int) -> str:
+            if column and column == filled[0] and is_total(self._grid.rows[row][column]):
+                return ""  # It stands in the column before the sum, and is not that column's value.
             end = column + 1
             while (row, end) in self._grid.merged:
                 end += 1

@@ -26,12 +26,19 @@ _COLUMN_NAME = re.compile(
     (\(.*\))?""",
     re.VERBOSE,
 )
+_TOTAL = re.compile(
+    r"((sub-?|grand )?total( due)?|sum|average|vat|tax|[小合総]? ?計|合計金額|平均|消費税)( ?\(.*\)| [\d.]+%)?:?"
+)
 _BLANK = re.compile(r"[-–—ー]*|n/?a|none|なし", re.IGNORECASE)
 _LONGEST_FORM = 25
 
 
 def is_number(cell: str) -> bool:
     return bool(AMOUNT.fullmatch(cell) or DATE.fullmatch(cell))
+
+
+def is_total(cell: str) -> bool:
+    return len(cell) < 30 and bool(_TOTAL.fullmatch(fold(cell)))
 
 
 def names_a_column(cell: str) -> bool:

@@ -14,9 +14,8 @@ _MOST_SLICES = 200
 
 
 def leave_out_charts(drawn: Drawn) -> bool:
-    """Whether there was one. Unless it is a pie, it is known by its scale: even steps from zero, evenly spaced."""
-    pies = list(_pies(drawn))
-    if not pies and not (drawn.paths and any("0" in word.glyphs[:2] for word in drawn.words)):
+    """Whether there was one. It is known by its slices, its bars, or its scale of even steps."""
+    if not drawn.paths:
         return False
     figures = [
         (word, float(found[1].replace(",", "")))
@@ -27,10 +26,25 @@ def leave_out_charts(drawn: Drawn) -> bool:
     for word, value in figures:
         lines[True, round(word.box.right / 2)].append((word, value))
         lines[False, round(word.box.top)].append((word, value))
-    areas = [area for (is_upright, _), ticks in lines.items() if (area := _plot(drawn, ticks, is_upright))]
-    areas += (pie for pie in pies if any(pie.holds(*word.box.middle) for word, _ in figures))
+    areas = [
+        area
+        for (is_upright, _), ticks in lines.items()
+        if len(ticks) >= _FEWEST_TICKS and (area := _plot(drawn, ticks, is_upright))
+    ]
+    areas += (
+        area for area in (*_pies(drawn), *_bars(drawn)) if any(area.holds(*word.box.middle) for word, _ in figures)
+    )
     gone = {id(word) for word, _ in figures if any(area.holds(*word.box.middle) for area in areas)}
+    for one, other in pairwise(drawn.words if gone else ()):  # A figure among words is part of what they say.
+        is_next = (
+            abs(one.ink.baseline - other.ink.baseline) < 1 and -1 < other.box.left - one.box.right < one.ink.size / 2
+        )
+        if is_next and any(
+            word.glyphs[-1].isalpha() and not _FIGURE.fullmatch("".join(word.glyphs)) for word in (one, other)
+        ):
+            gone -= {id(one), id(other)}
     drawn.words = [word for word in drawn.words if id(word) not in gone]
+    drawn.frames = [box for box in drawn.frames if not any(area.meets(box) for area in areas)]  # The key's.
     return bool(areas)
 
 
@@ -49,13 +63,33 @@ def _pies(drawn: Drawn) -> Iterator[Box]:
                 yield area
 
 
+def _bars(drawn: Drawn) -> Iterator[Box]:
+    """Equally wide, of different heights, on one base and with no words in them. With room for their figures."""
+    rows: defaultdict[tuple[int, int], list[Box]] = defaultdict(list)
+    for fill in drawn.fills:
+        if fill.colour is not None and 5 < fill.box.width < 150:
+            rows[round(fill.box.bottom), round(fill.box.width / 2)].append(fill.box)
+    for bars in rows.values():
+        if len({round(bar.height / 2) for bar in bars}) > 2 and len({round(bar.left) for bar in bars}) > 2:
+            area = around(corner for bar in bars for corner in (bar[:2], bar[2:]))
+            inside = ("".join(word.glyphs) for word in drawn.words if area.holds(*word.box.middle))
+            if all(len(text) < 3 or _FIGURE.fullmatch(text) for text in inside):
+                yield Box(area.left - 10, area.top - 30, area.right + 10, area.bottom)
+
+
 def _plot(drawn: Drawn, ticks: list[tuple[Word, float]], is_upright: bool) -> Box | None:
     places = sorted((-word.box.middle[1] if is_upright else word.box.middle[0], value) for word, value in ticks)
     steps = [(b[0] - a[0], b[1] - a[1]) for a, b in pairwise(places)]
-    if len(places) < _FEWEST_TICKS or all(value for _, value in places) or steps[0][1] <= 0:
+    if steps[0][1] <= 0:
         return None
     if any(abs(space - steps[0][0]) > 1.5 or abs(step - steps[0][1]) > 1e-6 for space, step in steps):
         return None
+    if all(value for _, value in places):  # Without a zero, each step needs its line.
+        ruled = {
+            round(rule.middle[1]) + off for rule in drawn.rules if rule.width > rule.height for off in range(-3, 4)
+        }
+        if not is_upright or not all(round(word.box.middle[1]) in ruled for word, _ in ticks):
+            return None
     scale = around(corner for word, _ in ticks for corner in (word.box[:2], word.box[2:]))
     if is_upright:  # In a table, each figure would have words beside it.
         rows = {round(word.ink.baseline) for word in drawn.words if not word.box.meets(scale)}

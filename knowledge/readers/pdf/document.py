@@ -21,6 +21,7 @@ from knowledge.readers.pdf.charts import leave_out_charts
 from knowledge.readers.pdf.drawn import Drawn, drawn_on
 from knowledge.readers.pdf.layout import Block, blocks_of
 from knowledge.readers.pdf.marks import annotate, drawn_ticks, fill_in, mark_circled, strike_out
+from knowledge.readers.pdf.page_breaks import carried_on, printed_across
 from knowledge.readers.pdf.ruled import paragraph_of
 from knowledge.readers.pdf.sentences import close_gaps, join_fractions, leave_out_ruby
 from knowledge.readers.pdf.unruled import OPENS_ITEM
@@ -55,6 +56,8 @@ def read_pdf(data: bytes) -> Content:
         said = pdf.get_metadata_dict()
     if not pages:
         raise Unreadable("no_pages")
+    if across := list(printed_across(pages)):
+        unread["printed_across"] = across
     gaps = [
         Cause(trouble, pages=() if len(numbers) == len(pages) else tuple(numbers))
         for trouble, numbers in unread.items()
@@ -117,7 +120,7 @@ def _outline(pages: list[list[Block]]) -> Iterator[model.Block]:
         carried, open_table = open_table, None
         for block in _with_whole_headings(blocks, body_size):
             if isinstance(block.content, Table):
-                yield replace(block.content, continues=bool(carried and _same_columns(carried, block)))
+                yield carried_on(carried, block, block.content)
                 carried, open_table = None, block
                 continue
             if block.in_margin:
@@ -157,8 +160,3 @@ def _with_whole_headings(blocks: list[Block], body_size: float) -> Iterator[Bloc
             )
         else:
             yield from (first, *rest)
-
-
-def _same_columns(one: Block, other: Block) -> bool:
-    pairs = zip(one.columns, other.columns, strict=False)
-    return len(one.columns) == len(other.columns) and all(abs(a - b) < 15 for a, b in pairs)

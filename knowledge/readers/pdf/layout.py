@@ -1,24 +1,27 @@
 """Groups a PDF page's runs of text into paragraphs and tables.
 
 The order is the one in which the page was drawn: that is the reading order in what word processors and
-typesetters write, through columns and in vertical Japanese alike.
+typesetters write, through columns and in vertical Japanese alike. Only what is drawn after something below it moves.
 """
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
-from itertools import groupby, pairwise
+from itertools import combinations, groupby, pairwise
 from math import inf
 from statistics import median
 
 from knowledge.readers.lines import Line, joined, unwrapped
 from knowledge.readers.model import Table
 from knowledge.readers.pdf.drawn import Drawn
+from knowledge.readers.pdf.geometry import Box
 from knowledge.readers.pdf.ruled import cell_of, ruled_tables
 from knowledge.readers.pdf.runs import Run, runs_of
 from knowledge.readers.pdf.unruled import OPENS_ITEM, as_one, cells_of, column_starts, groups_of, rows_of, second_table
+
+_MOST_MOVED = 200
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,10 @@ class Block:
     in_margin: bool = False
     columns: tuple[float, ...] = ()
     """Where a table's columns start."""
+    start: Box | None = None
+    """Where its first line or row is, unless it is written vertically."""
+    levels: frozenset[int] = frozenset()
+    """The tops of its lines."""
 
 
 def blocks_of(drawn: Drawn) -> list[Block]:
@@ -37,19 +44,48 @@ def blocks_of(drawn: Drawn) -> list[Block]:
     runs = runs_of(words)
     blocks = []
     for ruled in sorted(tables, key=lambda ruled: ruled.box.top):
-        # A spreadsheet draws its titles last.
-        above = (run for run in runs if not run.vertical and run.top < ruled.box.top)
-        latest = max(
-            (run.order for run in above if run.left < ruled.box.right and ruled.box.left < run.right), default=-1
-        )
-        blocks.append(Block(ruled.table, max(ruled.order, latest + 0.5), columns=ruled.columns))
+        blocks.append(Block(ruled.table, ruled.order, columns=ruled.columns, start=ruled.box, levels=ruled.levels))
     prose = _Prose(runs, drawn.size.height)
     tables_at = sorted(block.order for block in blocks)
     for _, stretch in groupby(runs, lambda run: bisect_right(tables_at, run.order)):
         its = list(stretch)
         # They stay in the order found, which is not always that of drawing.
         blocks += (replace(block, order=its[0].order) for block in _unruled(its, prose))
-    return sorted(blocks, key=lambda block: block.order)
+    blocks.sort(key=lambda block: block.order)
+    return blocks if len(blocks) > _MOST_MOVED or any(run.vertical for run in runs) else _from_the_top(blocks)
+
+
+def _from_the_top(blocks: list[Block]) -> list[Block]:
+    """Puts those in their places that were drawn out of turn, as floats, footers and a spreadsheet's titles are."""
+    boxes = {at: block.start for at, block in enumerate(blocks) if block.start}
+    clashes: dict[int, set[int]] = {at: set() for at in boxes}
+    for one, other in combinations(boxes, 2):
+        if _is_above(boxes[other], boxes[one]):
+            clashes[one].add(other)
+            clashes[other].add(one)
+    kept, strays = list(boxes), []
+    while kept and clashes[stray := max(kept, key=lambda at: len(clashes[at]))]:
+        for other in clashes[stray]:
+            clashes[other].discard(stray)
+        kept.remove(stray)
+        strays.append(stray)
+    for stray in sorted(strays, key=lambda at: boxes[at].top):
+        box = boxes[stray]
+        place = max((n + 1 for n, at in enumerate(kept) if _is_above(boxes[at], box)), default=0)
+        # Past what is beside it and higher up, but not into the next column.
+        while place < len(kept) and (boxes[kept[place - 1]].top if place else 0) <= boxes[kept[place]].top < box.top:
+            place += 1
+        kept.insert(place, stray)
+    return [blocks[at] for at in kept] if len(kept) == len(blocks) else blocks
+
+
+def _is_above(one: Box, other: Box) -> bool:
+    return one.top < other.top - 5 and one.left < other.right and other.left < one.right
+
+
+def _placed(block: Block, runs: Sequence[Run], first: Sequence[Run]) -> Block:
+    start = Box(min(run.left for run in first), first[0].top, max(run.right for run in first), first[0].top)
+    return replace(block, start=start, levels=frozenset(round(run.top) for run in runs))
 
 
 def _unruled(runs: Iterable[Run], prose: "_Prose") -> Iterator[Block]:
@@ -61,7 +97,7 @@ def _unruled(runs: Iterable[Run], prose: "_Prose") -> Iterator[Block]:
             pending = []
         elif len(group) == 1 and len(group[0]) > 1 and all(run.bottom for run in group[0]):  # Paragraphs side by side.
             yield from prose.paragraphs(pending)
-            yield from (Block(run.line, run.order, run.size, run.bold) for run in group[0])
+            yield from (_placed(Block(run.line, run.order, run.size, run.bold), [run], [run]) for run in group[0])
             pending = []
         else:
             pending += map(as_one, group)
@@ -76,13 +112,13 @@ def _in_columns(rows: list[list[Run]], starts: list[float], prose: "_Prose") -> 
     if not was_wrapped and all(column and median(len(run.text.encode()) for run in column) > 25 for column in columns):
         for column in columns:  # Columns of prose, drawn line by line.
             yield from (replace(block, order=first) for block in prose.paragraphs(column))
-    elif at := second_table(cells, len(starts)):
-        for part in (range(at), range(at, len(starts))):
-            its = {(r, c - part.start): cell_of(runs) for (r, c), runs in cells.items() if c in part}
-            yield Block(Table(its, is_sheet=True), first, columns=tuple(starts[part.start : part.stop]))
-    else:
-        table = Table({place: cell_of(runs) for place, runs in cells.items()}, is_sheet=True)
-        yield Block(table, first, columns=tuple(starts))
+        return
+    at = second_table(cells, len(starts))
+    for part in (range(at), range(at, len(starts))) if at else [range(len(starts))]:
+        its = {(r, c - part.start): runs for (r, c), runs in cells.items() if c in part}
+        table = Table({place: cell_of(runs) for place, runs in its.items()}, is_sheet=True)
+        held = [runs[0] for runs in its.values()]
+        yield _placed(Block(table, first, columns=tuple(starts[part.start : part.stop])), held, held)
 
 
 class _Prose:
@@ -101,7 +137,8 @@ class _Prose:
             first = lines[start]
             text = reduce(self._rejoin, (run.line for run in lines[start:end]))
             in_margin = end - start == 1 and not first.vertical and not 0.1 < first.top / self._page_height < 0.82
-            yield Block(text, first.order, 0 if first.sideways else first.size, first.bold, in_margin)
+            block = Block(text, first.order, 0 if first.sideways else first.size, first.bold, in_margin)
+            yield _placed(block, lines[start:end], [first])
 
     def _rejoin(self, text: Line, line: Line) -> Line:
         """A hyphen at the end of a line is the typesetter's or the word's own. The rest of the page tells which."""

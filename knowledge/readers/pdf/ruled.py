@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from knowledge.links import pieces
-from knowledge.readers.lines import Line, unwrapped
+from knowledge.readers.lines import Line
 from knowledge.readers.model import PLAIN, Cell, Look, Paragraph, Place, Span, Table, is_shaded
 from knowledge.readers.pdf.drawn import Drawn, Word
 from knowledge.readers.pdf.geometry import Bands, Box, around
-from knowledge.readers.pdf.runs import Run, runs_of
+from knowledge.readers.pdf.runs import Run, as_line, runs_of
 from knowledge.readers.table_shapes import is_number
 
 _BOLD = Look(bold=True)
@@ -29,6 +29,7 @@ class Ruled:
     box: Box
     order: int
     columns: tuple[float, ...]
+    levels: frozenset[int]
 
 
 def ruled_tables(drawn: Drawn) -> tuple[list[Ruled], Words]:
@@ -44,7 +45,8 @@ def ruled_tables(drawn: Drawn) -> tuple[list[Ruled], Words]:
         if runs := _unless_a_frame({place: found for place, held in inside.items() if (found := runs_of(held))}):
             shaded = {place for place in runs if drawn.fills and any(shadings.at(lattice.middle_of(place)))}
             first = min(run.order for found in runs.values() for run in found)
-            tables.append(Ruled(lattice.table(runs, shaded), lattice.box, first, tuple(lattice.xs[:-1])))
+            levels = frozenset(round(found[0].top) for found in runs.values())
+            tables.append(Ruled(lattice.table(runs, shaded), lattice.box, first, tuple(lattice.xs[:-1]), levels))
             words = outside
     return tables, words
 
@@ -56,9 +58,7 @@ def paragraph_of(line: Line, *, bold: bool = False) -> Paragraph:
 
 
 def cell_of(runs: Sequence[Run], rows: int = 1, columns: int = 1, *, shaded: bool = False) -> Cell:
-    paragraph = paragraph_of(
-        runs[0].line if len(runs) == 1 else unwrapped(run.line for run in runs), bold=all(run.bold for run in runs)
-    )
+    paragraph = paragraph_of(as_line(runs), bold=all(run.bold for run in runs))
     return Cell([paragraph], rows, columns, shaded)
 
 

@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 
 from knowledge.language.text import JAPANESE
 from knowledge.readers.inline import lines_of
-from knowledge.readers.lines import Line
+from knowledge.readers.lines import Line, joined, unwrapped
 from knowledge.readers.model import Span
 from knowledge.readers.pdf.drawn import RIGHT_TO_LEFT, Word
 from knowledge.readers.table_shapes import is_number
@@ -63,6 +63,15 @@ def runs_of(words: Sequence[tuple[int, Word]]) -> list[Run]:
         for order, group, vertical in groups
     )
     return [replace(run, starts_cell=True) if run.order in starts else run for run in found if run]
+
+
+def as_line(runs: Sequence[Run]) -> Line:
+    """Of the lines in a cell. One that is shorter than the next was ended on purpose, so a space follows it."""
+    line = runs[0].line
+    for above, run in pairwise(runs):
+        is_ended = run.top > above.top + run.size / 2 and above.right < run.right - 2 * run.size
+        line = joined(" ", [line, run.line]) if is_ended else unwrapped([line, run.line])
+    return line
 
 
 def _groups(words: Sequence[tuple[int, Word]]) -> Iterator[tuple[int, list[Word], bool]]:

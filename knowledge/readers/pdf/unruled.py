@@ -10,8 +10,8 @@ from itertools import pairwise
 from knowledge.language.text import reading_length
 from knowledge.readers.lines import joined, unwrapped
 from knowledge.readers.model import Place
-from knowledge.readers.pdf.runs import WIDEST_SPACE, Run
-from knowledge.readers.table_shapes import is_number
+from knowledge.readers.pdf.runs import WIDEST_SPACE, Run, as_line
+from knowledge.readers.table_shapes import is_number, is_total
 
 _LIST_MARKER = (
     r"[-–•●○■□◆◇▪・※*☐☑☒]|[(（]?(\d{1,2}(\.\d+)*|[a-z]|[ivx]{2,4}|[ア-ン])[.)）．]|[①-⑳]"
@@ -19,7 +19,6 @@ _LIST_MARKER = (
 )
 _NUMBERING = re.compile(rf"{_LIST_MARKER}|\d\d?(\.\d\d?)+|(Article|Section|Clause) \w+\.?")
 OPENS_ITEM = re.compile(rf"({_LIST_MARKER})(\s|[^\x00-\x7f]|$)|\d\d?\.[A-Z][a-z]|\d\d?(\.\d\d?)+ [A-Z]")
-_TOTAL = re.compile("(?i)total|sum|average|計|平均")
 _FIGURE = re.compile(r"[-−+▲△$€£¥￥約]{0,2}\d[\d.,/]* ?\D{0,5}")
 _SHORT = 45
 _TALLEST_CELL = 12
@@ -177,7 +176,7 @@ def second_table(cells: dict[Place, list[Run]], width: int) -> int | None:
         kinds = [is_number(cells[1, c][0].text) for c in (0, at - 1, at, width - 1)]
         (last, _), (other, _) = max(left), max(right)
         is_uneven = last != other and not any(
-            _TOTAL.search(runs[0].text) for (r, _), runs in cells.items() if r > min(last, other)
+            is_total(runs[0].text) for (r, _), runs in cells.items() if r > min(last, other)
         )
         is_full = len(left) + len(right) == (last + 1) * at + (other + 1) * (width - at)
         is_repeated = left[0, 0].text == right[0, at].text
@@ -202,12 +201,13 @@ def _last_top(run: Run) -> float:
 
 def _stacked(runs: Row) -> Run:
     left, right = min(run.left for run in runs), max(run.right for run in runs)
-    line = unwrapped(run.line for run in runs)
+    line = as_line(runs)
     return replace(runs[0], line=line, left=left, right=right, bottom=_last_top(runs[-1])) if len(runs) > 1 else runs[0]
 
 
 def _is_under(above: Run, run: Run) -> bool:
-    is_next_line = above.size / 2 < run.top - _last_top(above) < 1.7 * above.size and abs(above.size - run.size) < 1
+    is_alike = -1 < above.size - run.size < (1 if above.bold else above.size / 5)  # A remark may be set smaller.
+    is_next_line = is_alike and above.size / 2 < run.top - _last_top(above) < 1.7 * above.size
     return is_next_line and run.left < above.right and above.left < run.right
 
 

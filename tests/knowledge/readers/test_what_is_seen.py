@@ -15,7 +15,7 @@ from openpyxl.formatting.rule import CellIsRule, FormulaRule
 from openpyxl.styles import Font, PatternFill
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.cidfonts import UnicodeCIDFont
-from reportlab.platypus import Paragraph, Table
+from reportlab.platypus import Paragraph, Spacer, Table
 
 from bot.slack.markup import with_own_links
 from graphs.checks.numbers import unsourced_numbers
@@ -115,6 +115,7 @@ SPELLINGS = [
         "Branch: A | H1 Plan: 1 | H1 Real: 2 | H2 Plan: 3 | H2 Real: 4\nBranch: B | H1 Plan: 5 | H2 Plan: 6",
     ),
     ("a.html", '<p>No. <span style="background:black">1234</span>', "No."),
+    ("a.csv", "Item,Qty,Sum\nInk,2,8\n,Total,8", "Item: Ink | Qty: 2 | Sum: 8\nTotal | Sum: 8"),
     ("a.csv", "Hours,8-18\nResponse,4 h", "Hours | 8-18\nResponse | 4 h"),
     ("a.csv", "Day,1,2,3,4\nIto,early,,,late", "Day: Ito | 1: early | 4: late\n2 | 3"),
     ("a.html", '<p style="position:relative">Fee 7<i style="position:absolute;inset:0;background:#000"></i>', "[…]"),
@@ -323,6 +324,46 @@ def test_pdf_text_is_read_as_it_is_laid_out(texts, expected):
     assert lines("a.pdf", set_at(*texts)) == expected
 
 
+def test_what_is_drawn_out_of_turn_is_read_in_its_place():
+    texts = (72, 500, "Last."), (72, 650, "First."), (72, 600, "Second."), (72, 550, "Third.")
+    assert lines("a.pdf", set_at(*texts)) == ["First.", "Second.", "Third.", "Last."]
+
+
+def test_a_row_that_a_page_break_cuts_stays_whole():
+    rule = " ".join(["it is checked each quarter"] * 12)
+    rows = [["Item", "Rule"], ["Fire", rule], ["Flood", "Sandbags"]]
+    table = Table([list(map(Paragraph, row)) for row in rows], 120, style=[("GRID", (0, 0), (-1, -1), 0.5, "black")])
+    table.splitInRow = 1
+    document = read("a.pdf", typeset(Spacer(1, 590), table))
+    assert [section.text for section in document.sections] == [
+        f"Item: Fire | Rule: {rule}",
+        "Item: Flood | Rule: Sandbags",
+    ]
+
+
+@pytest.mark.parametrize(("names", "gaps"), [(("Fee", "Owner"), ["printed_across"]), (("Vendor", "Site"), [])])
+def test_a_sheet_that_is_printed_across_pages_is_reported(names, gaps):
+    def page(names):
+        def draw(canvas):
+            for x, y, words in in_rows((72, 400), names, *HOTELS[1:] * 2):
+                canvas.drawString(x, y + 120, words)
+
+        return draw
+
+    assert [gap.code for gap in read("a.pdf", pdf(page(("Vendor", "Site")), page(names))).gaps] == gaps
+
+
+def test_bars_with_no_scale_are_reported_and_a_sentence_keeps_its_figure():
+    def draw(canvas):
+        for at, height in enumerate((60, 80, 30)):
+            canvas.rect(100 + 60 * at, 400, 30, height, fill=1)
+            canvas.drawString(105 + 60 * at, 404 + height, str(height))
+        canvas.drawString(100, 500, "In 3 months")
+
+    document = read("a.pdf", pdf(draw))
+    assert (document.sections[0].text, document.gaps[0].code) == ("In 3 months", "chart")
+
+
 def test_a_fraction_stays_in_its_sentence_and_an_underline_is_none():
     texts = (72, 600, "Pay is"), (105, 606, "a + b"), (107, 593, "260"), (132, 600, "a day.")
     assert lines("a.pdf", set_at(*texts, bar=(104, 603, 128, 603))) == ["Pay is (a + b)/260 a day."]
@@ -450,7 +491,16 @@ def test_outlook_mail_gives_its_subject_and_sender():
 
 
 @pytest.mark.parametrize(
-    ("encoding", "name"), [("cp1250", "Łódź Stal"), ("cp1251", "Газпром"), ("cp932", "ｿﾆｰ"), ("cp1254", "Arçelik A.Ş.")]
+    ("encoding", "name"),
+    [
+        ("cp1250", "Łódź Stal"),
+        ("cp1251", "Газпром"),
+        ("cp932", "ｿﾆｰ"),
+        ("cp1254", "Arçelik A.Ş."),
+        ("cp1250", "Gdańsk"),
+        ("cp1250", "Győr"),
+        ("cp1254", "Doğan"),
+    ],
 )
 def test_a_short_file_is_never_garbled_and_its_encoding_can_be_stated(encoding, name):
     data = f"name,site\n{name},x\n".encode(encoding)
