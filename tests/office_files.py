@@ -208,7 +208,7 @@ def compound_file(streams):
     end, free = 0xFFFFFFFE, 0xFFFFFFFF
 
     def chain(table, data, size):
-        start, count = len(table), -(-len(data) // size)
+        start, count = len(table), max(-(-len(data) // size), 1)
         table += [*range(start + 1, start + count), end]
         return start, data.ljust(count * size, b"\0")
 

@@ -83,13 +83,19 @@ def _in_order(shapes: Sequence[Shape]) -> Iterator[Shape]:
             bands.append([shape])
     for width, alike in groupby((sorted(band, key=lambda shape: _box(shape)[0]) for band in bands), len):
         rows = list(alike)
-        columns = list(zip(*rows, strict=True))
-        is_aligned = all(_box(a)[0] < _box(b)[2] and _box(b)[0] < _box(a)[2] for a, *rest in columns for b in rest)
-        widths = [_box(shape)[2] - _box(shape)[0] for shape in rows[0]]
-        is_in_columns = (
-            is_aligned and max(widths) < 1.2 * min(widths) and (width > 2 or len(rows) == 2) and len(rows) < 4
-        )
-        yield from (shape for line in (columns if is_in_columns else rows) for shape in line)
+        heights = [_box(row[0])[3] - _box(row[0])[1] for row in rows]
+        # Rows of cards, each a low heading over a taller text.
+        has_cards = len(rows) % 2 == 0 and all(1.5 * a < b for a, b in zip(heights[::2], heights[1::2], strict=True))
+        for some in [rows[at : at + 2] for at in range(0, len(rows), 2)] if has_cards else [rows]:
+            yield from (shape for line in _by_column_or_row(some, width) for shape in line)
+
+
+def _by_column_or_row(rows: Sequence[Sequence[Shape]], width: int) -> Sequence[Sequence[Shape]]:
+    columns = list(zip(*rows, strict=True))
+    is_aligned = all(_box(a)[0] < _box(b)[2] and _box(b)[0] < _box(a)[2] for a, *rest in columns for b in rest)
+    widths = [_box(shape)[2] - _box(shape)[0] for shape in rows[0]]
+    is_in_columns = is_aligned and max(widths) < 1.2 * min(widths) and (width > 2 or len(rows) == 2) and len(rows) < 4
+    return columns if is_in_columns else rows
 
 
 def _box(shape: Shape) -> Box:

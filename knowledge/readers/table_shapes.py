@@ -19,10 +19,11 @@ _COLUMN_NAME = re.compile(
     r"""(.*\b)?(name|item|term|question|answer|value|description|details?|meaning|definition|notes?|comments?|remarks?
     |status|type|category|role|title|team|department|owner|contact|e-?mail|phone|extension|location|city|country|region
     |date|deadline|amount|limit|price|cost|fee|rate|total|quantity|days|hours|action|rule|approver|link|url|id|code
-    |number|no\.|address|period|reason|purpose|manager|signature|cent(re|er)|version|salary|grade|company|supplier|vendor|by)
+    |number|no\.|address|period|reason|purpose|manager|signature|cent(re|er)|version|salary|grade|company|supplier|vendor|by
+    |before|after)
     (\ ?\(.*\))?
     |.*(項目|内容|説明|意味|質問|回答|備考|氏名|名前|名称|区分|種類|種別|部署|担当者?|連絡先|内線|場所|期限|金額|上限|料金|日数|役職|承認者
-    |所属|期間|頻度|理由|目的|番号|住所|電話|件名|申請者|手当|日付|[始了請成認行]日)
+    |所属|期間|頻度|理由|目的|番号|住所|電話|件名|申請者|手当|日付|[始了請成認行]日|[改変][定正更訂][前後案]|現行)
     (\(.*\))?""",
     re.VERBOSE,
 )
@@ -30,6 +31,7 @@ _TOTAL = re.compile(
     r"((sub-?|grand )?total( due)?|sum|average|vat|tax|[小合総]? ?計|合計金額|平均|消費税)( ?\(.*\)| [\d.]+%)?:?"
 )
 _BLANK = re.compile(r"[-–—ー]*|n/?a|none|なし", re.IGNORECASE)
+_SPREAD = re.compile("(?<=[一-鿿]) +(?=[一-鿿])")
 _LONGEST_FORM = 25
 
 
@@ -42,7 +44,7 @@ def is_total(cell: str) -> bool:
 
 
 def names_a_column(cell: str) -> bool:
-    return len(cell) <= 30 and bool(_COLUMN_NAME.fullmatch(fold(cell)))
+    return len(cell) <= 30 and bool(_COLUMN_NAME.fullmatch(_SPREAD.sub("", fold(cell))))
 
 
 def is_like_its_column(cell: str, below: str) -> bool:
@@ -62,6 +64,8 @@ def are_labels_and_values(first: Sequence[str], below: Sequence[Sequence[str]]) 
         and any(names_a_column(row[0]) or names_a_column(row[2]) for row in below)
         and not any(_shape(row[c]) for row in below for c in (0, 2) if row[c] != row[1])
     ):
+        return True
+    if len(first) == 2 and names_a_column(first[0]) and 2 * sum(names_a_column(row[0]) for row in below) > len(below):
         return True
     shapes = [{_shape(row[c]) for row in below if not _BLANK.fullmatch(row[c])} for c in range(len(first))]
     # A column holds one kind of thing, and its name is of another kind.

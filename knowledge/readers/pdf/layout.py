@@ -14,12 +14,13 @@ from math import inf
 from statistics import median
 
 from knowledge.readers.lines import Line, joined, unwrapped
-from knowledge.readers.model import Table
+from knowledge.readers.model import Cell, Place, Table
 from knowledge.readers.pdf.drawn import Drawn
 from knowledge.readers.pdf.geometry import Box
 from knowledge.readers.pdf.ruled import cell_of, ruled_tables
 from knowledge.readers.pdf.runs import Run, runs_of
 from knowledge.readers.pdf.unruled import OPENS_ITEM, as_one, cells_of, column_starts, groups_of, rows_of, second_table
+from knowledge.readers.table_shapes import is_number
 
 _MOST_MOVED = 200
 
@@ -116,9 +117,20 @@ def _in_columns(rows: list[list[Run]], starts: list[float], prose: "_Prose") -> 
     at = second_table(cells, len(starts))
     for part in (range(at), range(at, len(starts))) if at else [range(len(starts))]:
         its = {(r, c - part.start): runs for (r, c), runs in cells.items() if c in part}
-        table = Table({place: cell_of(runs) for place, runs in its.items()}, is_sheet=True)
+        table = Table(_with_spanning_names(its, starts[part.start : part.stop]), is_sheet=True)
         held = [runs[0] for runs in its.values()]
         yield _placed(Block(table, first, columns=tuple(starts[part.start : part.stop])), held, held)
+
+
+def _with_spanning_names(cells: dict[Place, list[Run]], starts: list[float]) -> dict[Place, Cell]:
+    made = {place: cell_of(runs) for place, runs in cells.items()}
+    for c, start in enumerate(starts[1:]):
+        names = [place for place in ((0, c), (0, c + 1)) if place in cells and place in made]
+        below = [is_number(cells[r, at][0].text) for r in (1, 2) for at in (c, c + 1) if (r, at) in cells]
+        is_over_names = len(names) == 1 and below == [False, False, True, True]
+        if is_over_names and (run := cells[names[0]][0]).left < start - run.size / 2 < run.right - run.size:
+            made[0, c] = replace(made.pop(names[0]), columns=2)
+    return made
 
 
 class _Prose:

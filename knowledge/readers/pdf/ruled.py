@@ -57,8 +57,8 @@ def paragraph_of(line: Line, *, bold: bool = False) -> Paragraph:
     return Paragraph([Span(words, Look(bold=bold, url=link.url if link else "")) for words, link in pieces(*line)])
 
 
-def cell_of(runs: Sequence[Run], rows: int = 1, columns: int = 1, *, shaded: bool = False) -> Cell:
-    paragraph = paragraph_of(as_line(runs), bold=all(run.bold for run in runs))
+def cell_of(runs: Sequence[Run], rows: int = 1, columns: int = 1, *, shaded: bool = False, edge: float = 0) -> Cell:
+    paragraph = paragraph_of(as_line(runs, edge), bold=all(run.bold for run in runs))
     return Cell([paragraph], rows, columns, shaded)
 
 
@@ -169,7 +169,9 @@ class _Lattice:
                 rows[bisect_right(starts[r], run.top + run.size / 2) if height == 1 else 0].append(run)
             for at, its in rows.items():
                 span = 1 if height == 1 else first_rows[r + height] - first_rows[r]
-                made[first_rows[r] + at, c] = cell_of(its, span, width, shaded=(r, c) in shaded)
+                made[first_rows[r] + at, c] = cell_of(
+                    its, span, width, shaded=(r, c) in shaded, edge=self.xs[c + width]
+                )
         return Table(made, is_sheet=True)
 
     def _by_column(self, place: Place, runs: list[Run]) -> Iterator[tuple[Place, list[Run]]]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
+from statistics import median_high
 
 from knowledge.language.text import JAPANESE
 from knowledge.readers.inline import lines_of
@@ -65,11 +66,11 @@ def runs_of(words: Sequence[tuple[int, Word]]) -> list[Run]:
     return [replace(run, starts_cell=True) if run.order in starts else run for run in found if run]
 
 
-def as_line(runs: Sequence[Run]) -> Line:
-    """Of the lines in a cell. One that is shorter than the next was ended on purpose, so a space follows it."""
+def as_line(runs: Sequence[Run], edge: float = 0) -> Line:
+    """Of the lines in a cell. One that stops well short of the next, or of the cell's edge, was ended on purpose."""
     line = runs[0].line
     for above, run in pairwise(runs):
-        is_ended = run.top > above.top + run.size / 2 and above.right < run.right - 2 * run.size
+        is_ended = run.top > above.top + run.size / 2 and above.right + 2 * run.size < max(run.right, edge - run.size)
         line = joined(" ", [line, run.line]) if is_ended else unwrapped([line, run.line])
     return line
 
@@ -138,8 +139,12 @@ def _is_beside(last: Word, word: Word) -> bool:
         return False
     if last.ink is word.ink and abs(last.box.top - word.box.top) > size / 2:
         return False
+    # A short Japanese label is spread out with typed spaces.
+    is_spread = word.space == " " and all(
+        len(each.glyphs) == 1 and _WIDE.match(each.glyphs[0]) for each in (last, word)
+    )
     return (
-        last.edges[-1] - size / 4 < word.box.left < last.box.right + WIDEST_SPACE * size
+        last.edges[-1] - size / 4 < word.box.left < last.box.right + (3.2 if is_spread else WIDEST_SPACE) * size
         and word.box.right > last.box.right - size / 8
     )
 
@@ -191,6 +196,9 @@ def _run(order: int, words: list[Word], vertical: bool) -> Run | None:
     if vertical:
         left, right = min(word.box.top for word in words), max(word.box.bottom for word in words)
         return Run(line, left, right, -main.box.middle[0] - size / 2, size, order, True, bold, sideways)
+    # A large price or first letter does not make a line a heading.
+    level = (word for word in words if abs(word.ink.baseline - main.ink.baseline) < 0.5)
+    size = median_high([word.ink.size for word in level for _ in word.glyphs] or [size])
     return Run(
         line, words[0].box.left, words[-1].box.right, main.ink.baseline - 0.8 * size, size, order, False, bold, sideways
     )

@@ -111,10 +111,19 @@ def column_starts(rows: list[Row]) -> list[float]:
                 spans.append((run.left, run.right))
             elif len(met) == 1 and not rivals:
                 spans[spans.index(met[0])] = min(met[0][0], run.left), max(met[0][1], run.right)
-    spans = _names_with_their_figures(sorted(spans), rows)
+    spans = _names_with_their_figures(_without_spanning_names(sorted(spans), rows), rows)
     if len(spans) > 2 * len(wide[0]) - 1:
         return []
     return [spans[0][0], *((before[1] + span[0]) / 2 for before, span in pairwise(spans))]
+
+
+def _without_spanning_names(spans: list[tuple[float, float]], rows: list[Row]) -> list[tuple[float, float]]:
+    """A name that is centred over two columns may stand in the space between them."""
+    first, below = (
+        {at for at, (left, right) in enumerate(spans) for row in some for run in row if left <= run.left <= right}
+        for some in (rows[:1], rows[1:])
+    )
+    return [span for at, span in enumerate(spans) if at in below or not {at - 1, at + 1} <= below - first]
 
 
 def _names_with_their_figures(spans: list[tuple[float, float]], rows: list[Row]) -> list[tuple[float, float]]:
@@ -251,12 +260,13 @@ def _starts_next_cell(rows: list[Row], run: Run) -> bool:
         and sum(reading_length(each.text) for each in lines) > 25 * len(lines)
     )
     # Larger type heads the next column, or is the next of some figures that each have a caption.
-    is_heading = run.size > 1.2 * lines[0].size and (count > 1 or run.top < lines[0].top - run.size)
+    before = rows[-count - 1] if len(rows) > count else []
+    is_heading = run.size > 1.1 * lines[0].size and (count > 1 or run.top < lines[0].top - run.size)
+    is_heading |= len(before) == 1 and run.bold and before[0].bold and _is_level(before[0], run)
     if is_prose or is_heading or not lines[0].top - 3 * run.size < run.top < lines[-1].top + run.size / 2:
         return False
     # A line above belongs to the cell if this starts beside it, or if its words run on into the next.
     first = min(sum(each.top < run.top - run.size / 2 for each in lines), count - 1)
-    before = rows[-count - 1] if len(rows) > count else []
     while first and len(before) > 1 and _runs_on(lines[first - 1], lines[first], before):
         first -= 1
     rows[len(rows) - count + first :] = [[_stacked(lines[first:])]]

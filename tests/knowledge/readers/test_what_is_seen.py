@@ -302,6 +302,7 @@ def in_rows(xs, *rows):
 
 HOTELS, GRADES = [("City", "Hotel"), ("Oslo", "120"), ("Rome", "95")], [("Grade", "Rate"), ("Staff", "7")]
 APART = ["City: Oslo | Hotel: 120", "City: Rome | Hotel: 95", "Grade: Staff | Rate: 7"]
+HALVES = ("", "H1", "H2", "Q3", "Q4"), ("Sales", "10", "12", "14", "15")
 ACCOUNTS = [(72, 614, "Item"), (172, 614, "Plan"), (272, 614, "Real")]
 ACCOUNTS += in_rows((72, 172, 240, 272, 340), ("Rent", "$", "5,000", "$", "(150)"), ("IT", "$", "1,800", "$", "-"))
 
@@ -311,6 +312,11 @@ ACCOUNTS += in_rows((72, 172, 240, 272, 340), ("Rent", "$", "5,000", "$", "(150)
     [
         (in_rows((72, 140), *HOTELS) + in_rows((220, 290), *GRADES), APART),
         (in_rows((72, 140, 240, 310), HOTELS[0] + GRADES[0], HOTELS[1] + GRADES[1], HOTELS[2]), APART),
+        (
+            [(167, 614, "2025"), (287, 614, "2026"), *in_rows((72, 140, 200, 260, 320), *HALVES)],
+            ["Sales | 2025 H1: 10 | 2025 H2: 12 | 2026 Q3: 14 | 2026 Q4: 15"],
+        ),
+        ([(72, 600, "氏　　名　山田"), (72, 586, "電　　話　0312")], ["氏 名 | 山田", "電 話 | 0312"]),
         (ACCOUNTS, ["Item: Rent | Plan: $ 5,000 | Real: $ (150)", "Item: IT | Plan: $ 1,800 | Real: $ -"]),
         ([(72, 610, "ゆう", 5), (72, 600, "有"), (84, 610, "か", 5), (82, 600, "暇"), (92, 600, "です")], ["有暇です"]),
         ([(82, 600, "有給"), (117, 600, "欠勤"), (72, 600, "□"), (107, 600, "■")], ["□有給 ■欠勤"]),
@@ -322,6 +328,20 @@ ACCOUNTS += in_rows((72, 172, 240, 272, 340), ("Rent", "$", "5,000", "$", "(150)
 )
 def test_pdf_text_is_read_as_it_is_laid_out(texts, expected):
     assert lines("a.pdf", set_at(*texts)) == expected
+
+
+def test_a_heading_at_the_top_of_the_next_column_heads_its_own_text():
+    left = (72, 600, "Parking", 14), (72, 584, "Permits are drawn by lot"), (72, 572, "each quarter.")
+    document = read("a.pdf", set_at(*left, (300, 600, "Canteen", 14), (300, 584, "Lunch is at noon.")))
+    assert [section.headings[0] for section in document.sections] == ["Parking", "Canteen"]
+
+
+def test_cards_on_a_slide_keep_their_headings():
+    deck, words = pptx.Presentation(), ["Strengths", "Staff", "Weaknesses", "Debt", "Chances", "Asia", "Threats", "Yen"]
+    shapes = deck.slides.add_slide(deck.slide_layouts[6]).shapes
+    for at, text in enumerate(words):
+        shapes.add_textbox(at // 2 % 2 * 1000, at // 4 * 1000 + at % 2 * 250, 900, 200 + at % 2 * 400).text = text
+    assert lines("a.pptx", saved(deck)) == words
 
 
 def test_what_is_drawn_out_of_turn_is_read_in_its_place():
