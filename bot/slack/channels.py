@@ -1,6 +1,5 @@
 """Channels and their members. What is read is trusted for a minute, and no longer than the next change."""
 
-import math
 import threading
 import time
 from collections.abc import Iterator
@@ -78,8 +77,8 @@ class Channels:
             # Slack's count shows an event that was lost. It sends none for a channel that the bot is not in.
             if info.get("is_member") and count is not None and count == info.get("num_members"):
                 return users
-            if count is not None and count != info.get("num_members"):
-                self._rosters.drop(channel, math.nextafter(roster.read_at, math.inf))
+            if count != info.get("num_members"):  # Also a list that was read before it was known to be long.
+                self._rosters.disprove(channel, roster)
         return self._current(channel, self._rosters.get(channel))[0]
 
     def readers_if_held(self, channel: str) -> frozenset[str]:

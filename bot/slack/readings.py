@@ -69,6 +69,13 @@ class Readings(Generic[Reading]):
         with self._lock:
             self._dropped[key] = max(time.monotonic() if before is None else before, self._dropped.get(key, _NEVER))
 
+    def disprove(self, key: str, reading: Reading) -> None:
+        """Drops that reading, but not a later one, which another thread may have begun for the same cause."""
+        with self._lock:
+            at, held = self._held[key]
+            if held is reading:
+                self.drop(key, math.nextafter(at, math.inf))
+
     def drop_all(self) -> None:
         with self._lock:
             self._all_dropped = time.monotonic()
