@@ -1,5 +1,6 @@
 """Finds a model's ONNX file and tokeniser: in a folder, in the cache, or on Hugging Face."""
 
+import logging
 import os
 import shutil
 import subprocess
@@ -11,6 +12,8 @@ from platformdirs import user_cache_path
 
 from knowledge.errors import JibikiError
 
+log = logging.getLogger(__name__)
+
 ONNX_FILE = "model.onnx"
 SLIM_FILE = "slim.onnx"
 WORD_ROWS = "word_rows"
@@ -21,6 +24,10 @@ _PUBLISHED = ("onnx/model_quantized.onnx", "onnx/model_int8.onnx", "onnx/model_q
 
 
 class ModelMissing(JibikiError):
+    pass
+
+
+class ModelDamaged(ModelMissing):
     pass
 
 
@@ -39,7 +46,7 @@ def prepared(name: str) -> Path:
             if not (target / ONNX_FILE).exists():
                 _prepare(Path(name) if Path(name).is_dir() else _download(name), target)
             if not (target / SLIM_FILE).exists() and not _run_apart("slim", target):
-                raise ModelMissing(f"The model in {target} is damaged. Delete that folder, and run jibiki models.")
+                raise ModelDamaged(f"The model in {target} is damaged. Delete that folder, and run jibiki models.")
     except OSError as error:
         if not (target / ONNX_FILE).exists():  # A read-only copy without the slim files still runs, in more memory.
             raise ModelMissing(f"Could not put the model {name} in {target}: {error.strerror}.") from error
@@ -78,4 +85,8 @@ def _prepare(source: Path, target: Path) -> None:
 
 def _run_apart(module: str, *paths: Path) -> bool:
     """Converting takes several times the memory of running; a child process gives it all back."""
-    return not subprocess.run([sys.executable, "-m", f"knowledge.models.{module}", *paths], check=False).returncode
+    command: list[str | Path] = [sys.executable, "-m", f"knowledge.models.{module}", *paths]
+    child = subprocess.run(command, check=False, stderr=subprocess.PIPE, text=True)
+    if child.returncode:
+        log.warning("Cannot convert %s. %s", paths[0], child.stderr.strip().rpartition("\n")[2])
+    return not child.returncode

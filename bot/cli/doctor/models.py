@@ -7,6 +7,7 @@ from bot.app.model_settings import Endpoint
 from bot.cli.doctor.finding import NETWORK_FIX, Finding, failed, passed, unused, warned
 from graphs.llm.provider import ModelTrouble, ModelUnavailable
 from knowledge.errors import JibikiError
+from knowledge.models.files import ModelDamaged
 
 _FIXES: dict[ModelTrouble, str] = {
     "timeout": "Raise [models] timeout_seconds, or choose a faster model.",
@@ -43,6 +44,8 @@ def check_encoders(core: Core) -> Iterator[Finding]:
     for subject, trial in trials.items():
         try:
             trial()
+        except ModelDamaged as error:
+            yield failed(subject, "It does not load.", str(error))
         except JibikiError as error:
             fix = "Check its name under [models]. With no internet, set JIBIKI_MODEL_DIR to what jibiki models fetched."
             yield failed(subject, str(error), fix)

@@ -102,7 +102,7 @@ def test_it_waits_for_slack_at_the_start(slack, start_bot):
 def test_clock_that_jumps_a_year_ahead_and_back_loses_nothing(slack, start_bot, settle, monkeypatch):
     settings = {"experts": [{"channel": slack.add_channel("CHELP", [])}]}
     bot = start_bot(**settings)
-    slack.reply_to(slack.mention("Can I bring my ferret to work?"))
+    slack.reply_to(slack.mention("Who won the 1998 World Cup?"))
     with monkeypatch.context() as jumped:
         year = timedelta(days=365).total_seconds()
         ahead = SimpleNamespace(time=lambda: time.time() + year, monotonic=time.monotonic)

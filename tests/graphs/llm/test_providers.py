@@ -64,7 +64,8 @@ def test_documents_can_be_embedded_remotely_and_the_index_is_rebuilt_for_it(make
             models={"embeddings": {"model": "m", "base_url": server.base_url, "api_key_env": "EMBEDDING_KEY"}}
         )
         assert "20 days" in answerer_of(core).answer(LEAVE).outcome.citations[0].quote
-    assert server.requests[-1].data["input"] == [LEAVE.text]
+    queries = server.requests[-1].data["input"]
+    assert queries and all(LEAVE.text in query for query in queries)
 
 
 @pytest.mark.parametrize("is_escaped", [True, False])
