@@ -10,7 +10,7 @@ from pathlib import Path
 
 from benchmarks.quality import shown
 from bot.cli.json_lines import read_json_lines
-from graphs.checks.numbers import unsourced_numbers
+from graphs.checks.values import unsourced_figures
 from graphs.evaluation.figures import Rate
 from graphs.evaluation.marking import LabelledAnswer
 
@@ -38,14 +38,14 @@ def main() -> None:
         if not case.supported:
             continue
         source = "\n".join(case.passages)
-        already = unsourced_numbers(case.answer, source)
+        already = unsourced_figures(case.answer, source)
         rejected.append(bool(already))
         for _ in range(20 if (figures := facts(case.answer, source)) and not already else 0):
             figure = chance.choice(figures)
             value = int(figure[0])
             for caught, changed in ((near, value + 1), (any_other, value + chance.randint(1, max(value, 100)))):
                 answer = f"{case.answer[: figure.start()]}{changed}{case.answer[figure.end() :]}"
-                caught.append(bool(unsourced_numbers(answer, source)))
+                caught.append(bool(unsourced_figures(answer, source)))
     print(f"Supported answers rejected: {sum(rejected)} of {len(rejected)}, {shown(Rate.of(rejected))}%")
     print(f"Answers with a sourced number, each changed 20 times: {len(near) // 20}")
     print(f"Rejected when it is raised by a random amount: {Rate.of(any_other).percent}%")

@@ -113,7 +113,9 @@ def draft(state: AnswerState, runtime: Runtime[Services]) -> Update:
 
 def check(state: AnswerState, runtime: Runtime[Services]) -> Update:
     assert state.drafted
-    return _verdict(state, check_draft(state.drafted, state.evidence), runtime.context) | {"checks": state.checks + 1}
+    return _verdict(state, check_draft(state.drafted, state.evidence, state.question), runtime.context) | {
+        "checks": state.checks + 1
+    }
 
 
 def _verdict(state: AnswerState, answer: Answered | list[Fault], services: Services) -> Update:

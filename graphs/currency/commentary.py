@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from graphs.checks.numbers import unsourced_numbers
+from graphs.checks.values import unsourced_addresses, unsourced_figures
 from graphs.currency.directions import directions_hold, percentages_in
 from graphs.currency.outcome import Report
 from graphs.llm.gateway import Form, Gateway
@@ -30,8 +30,7 @@ _BEYOND_THE_FIGURES = re.compile(
           |on\sthe\sback|in\sresponse|investors?|traders?|analysts?|central\sbank|bank\sof|fed|inflation|interest
           |policy|tariffs?|record|all-time|highest|lowest)\b
       | 見込|見通|予想|予測|だろう|でしょう|可能性|今後|背景|受け|要因|原因
-      | 影響|ため|金利|政策|日銀|介入|投資家|最高|最安
-      | https?:|www\.""",
+      | 影響|ため|金利|政策|日銀|介入|投資家|最高|最安""",
     re.VERBOSE,
 )
 
@@ -47,7 +46,8 @@ def comment_on(report: Report, language: Language, gateway: Gateway, run_id: str
     sound = (
         0 < len(text) <= LONGEST
         and language_of(re.sub(r"[A-Z]{3}", "", text), language) == language
-        and not unsourced_numbers(text, json.dumps(facts))
+        and not unsourced_figures(text, json.dumps(facts))
+        and not unsourced_addresses(text, "")
         and percentages_in(text) <= changes  # The 23 of a date must not pass as 23%.
         and directions_hold(text, report)
         and not _BEYOND_THE_FIGURES.search(fold(text))

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from graphs.checks.numbers import unsourced_numbers
 from graphs.checks.quotes import find_quote
+from graphs.checks.values import unsourced_addresses, unsourced_figures
 from graphs.llm.gateway import Gateway
 from graphs.llm.provider import ModelUnavailable
 from graphs.risk import prompts
@@ -88,14 +88,16 @@ class ChatAnalyst:
             level=form.level,
             reason=" ".join(_sourced(form.risk, given)),
             knock_on=" ".join(_sourced(form.knock_on, given)),
-            mitigation=shorten(" ".join(form.mitigation.split()), _LONGEST_FIELD),
+            mitigation=""
+            if unsourced_addresses(form.mitigation, given)
+            else shorten(" ".join(form.mitigation.split()), _LONGEST_FIELD),
             quote=quote or quote_of(match),
             uncertain=True,
         )
         if not quote:
             return verdict, "The quote is in none of the articles."
-        if invented := unsourced_numbers(f"{form.risk}\n{form.knock_on}", given):
-            return verdict, f"These numbers are in none of the articles: {', '.join(map(str, sorted(invented)))}."
+        if invented := unsourced_figures(f"{form.risk}\n{form.knock_on}", given):
+            return verdict, f"These numbers are in none of the articles: {', '.join(invented)}."
         content = case | {"assessment": verdict.model_dump(exclude={"uncertain"})}
         try:
             review = self.gateway.ask(self.run_id, "main", prompts.AssessmentReview, prompts.JUDGE, content)
@@ -130,6 +132,10 @@ def _excerpts(stories: Sequence[Story], match: Match) -> list[str]:
 
 
 def _sourced(text: str, source: str) -> list[str]:
-    """The text's first three sentences, without any that holds a number that the model made up."""
+    """The text's first three sentences, without any that holds a figure or an address that the model made up."""
     sentences = (text[start:end] for start, end in sentence_spans(text)[:3])
-    return [shorten(sentence, _LONGEST_FIELD) for sentence in sentences if not unsourced_numbers(sentence, source)]
+    return [
+        shorten(sentence, _LONGEST_FIELD)
+        for sentence in sentences
+        if not unsourced_figures(sentence, source) and not unsourced_addresses(sentence, source)
+    ]

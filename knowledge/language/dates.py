@@ -37,11 +37,11 @@ def month_number(name: str) -> int:
 
 
 _MONTH = rf"(?P<month>{MONTH_NAME})(?![a-z])\.?"
-_WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
+WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?(?![.,]?\d)"
 _YEAR = r"(?P<year>(?:19|20)\d\d)(?![.,]?\d)"
 _JAPANESE_YEAR = r"(?:(?P<year>\d{4})|(?P<era>令和|平成)(?P<era_year>\d\d?|元))年"
-_ERAS = {"令和": 2018, "平成": 1988}
+ERAS = {"令和": 2018, "平成": 1988}
 _DAYS_AWAY = {"today": 0, "yesterday": -1, "tomorrow": 1}
 _DAYS_AWAY |= {"今日": 0, "本日": 0, "一昨日": -2, "おととい": -2, "昨日": -1, "きのう": -1, "明日": 1}
 _MONTHS_AWAY = {"this month": 0, "last month": -1, "今月": 0, "先月": -1, "前月": -1}
@@ -54,7 +54,7 @@ def _calendar(match: re.Match[str], today: date) -> Period:
     parts = match.groupdict()
     year = int(parts["year"]) if parts.get("year") else None
     if parts.get("era"):
-        year = _ERAS[parts["era"]] + int(parts["era_year"].replace("元", "1"))
+        year = ERAS[parts["era"]] + int(parts["era_year"].replace("元", "1"))
     if not (month := parts.get("month")):
         return _year(year or today.year)
     number = int(month) if month.isdigit() else month_number(month)
@@ -95,7 +95,7 @@ def _ago(match: re.Match[str], today: date) -> Period:
 
 
 def _weekday(match: re.Match[str], today: date) -> Period:
-    back = (today.weekday() - _WEEKDAYS.index(match["name"])) % 7
+    back = (today.weekday() - WEEKDAYS.index(match["name"])) % 7
     return _day(today - timedelta(days=back or (7 if match["last"] else 0)))
 
 
@@ -112,7 +112,7 @@ _SPELLINGS: list[tuple[str, _Reader]] = [
     (rf"{_DAY}(?: of |[- ])?{_MONTH}(?:,?[- ]?(?P<year>\d{{4}})(?![.,]?\d))?", _calendar),
     (rf"{_MONTH} ?{_DAY}(?:,? {_YEAR})?", _calendar),
     (rf"{_MONTH}(?:,?[- ]?{_YEAR})?", _calendar),
-    (rf"(?P<last>last )?(?P<name>{'|'.join(_WEEKDAYS)})", _weekday),
+    (rf"(?P<last>last )?(?P<name>{'|'.join(WEEKDAYS)})", _weekday),
     ("|".join(_DAYS_AWAY), lambda match, today: _day(today + timedelta(days=_DAYS_AWAY[match[0]]))),
     ("|".join(_MONTHS_AWAY), lambda match, today: month_of(today + relativedelta(months=_MONTHS_AWAY[match[0]]))),
     ("|".join(_YEARS_AWAY), lambda match, today: _year(today.year + _YEARS_AWAY[match[0]])),

@@ -17,6 +17,8 @@ _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _WORDS = {word: value for value, word in enumerate(_BELOW_TWENTY.split())}
 _WORDS |= {word: 10 * value for value, word in enumerate(_TENS.split(), 2)}
 _KANJI_DIGITS = {digit: value for value, digit in enumerate("〇一二三四五六七八九")}
+# Contracts and work rules use forms that a pen stroke cannot alter.
+_FORMAL = str.maketrans("壱弐参伍拾阡萬", "一二三五十千万")
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 
 SCALES = {
@@ -59,10 +61,11 @@ _BELOW_100 = rf"(?:(?:{'|'.join(_TENS.split())})[- ])?(?:{'|'.join(_WORDS)})\b"
 _IN_PROSE = re.compile(
     rf"""
       (?:{_PROSE_FIGURE}[百千万億兆]+)+{_PROSE_FIGURE}?
-    | (?<=[$€£¥]){_PROSE_FIGURE}m\b
-    | {_PROSE_FIGURE}(?:\s{_SCALE_WORD}\b|k\b|bn\b)?
+    | (?:(?<=[$€£¥])|(?<=usd\s|eur\s|gbp\s|jpy\s)){_PROSE_FIGURE}(?:m|mn|b)\b
+    | {_PROSE_FIGURE}(?:\s{_SCALE_WORD}\b|k(?![a-z])|bn\b)?
     | [〇一二三四五六七八九十百千][〇一二三四五六七八九十百千万億]*
-      (?=[日円年月週時人名回件個歳泊%割倍]|[かヶカ]月|営業日)
+      (?=[日円年月週時人名回件個歳泊%割倍秒台枚社階条]|[かヶカケ箇]月|営業日|労働日|ドル|ユーロ|パーセント|キロ
+        |(?<!十)分|(?<=[二三四五六]十)分|分(?:間|以内|前|の))
     | \b(?:{_BELOW_100}|a(?=\s{_SCALE_WORD}\b))(?:\s{_SCALE_WORD}\b(?:(?:\sand)?\s{_BELOW_100})?)*
     """,
     re.VERBOSE,
@@ -82,7 +85,7 @@ class FoundNumber:
 
 
 def find_numbers(text: str) -> Iterator[FoundNumber]:
-    for match in _IN_PROSE.finditer(text):
+    for match in _IN_PROSE.finditer(text.translate(_FORMAL)):
         parts = _PROSE_PART.findall(re.sub("^a ", "one ", match[0]).replace(" and ", " "))
         value = _add_up(Decimal(part.replace(",", "")) if part[-1].isdecimal() else part for part in parts)
         yield FoundNumber(value, match[0], *match.span())

@@ -32,7 +32,11 @@ _SENTENCE_END = re.compile(
 
 def fold(text: str) -> str:
     """The form in which text is compared: width and letter case do not count."""
-    return unicodedata.normalize("NFKC", text if text.isascii() else _BESIDE_A_NUMBER.sub("^", text)).casefold()
+    return plain_width(text).casefold()
+
+
+def plain_width(text: str) -> str:
+    return text if text.isascii() else unicodedata.normalize("NFKC", _BESIDE_A_NUMBER.sub("^", text))
 
 
 def well_formed(text: str) -> str:

@@ -69,7 +69,9 @@ def test_liar_is_never_answered_from(openai, make_core, claim, fault):
 
 def test_bare_quotation_must_be_in_its_source_too():
     draft = Draft([("", [Support("e1", "Employees get unlimited leave")])])
-    (fault,) = check_draft(draft, {"e1": Evidence(title="Time off", text=TRUE_QUOTE)})
+    (fault,) = check_draft(
+        draft, {"e1": Evidence(title="Time off", text=TRUE_QUOTE)}, Question(text=LEAVE, audience=STAFF)
+    )
     assert fault.code == "false_quote"
 
 

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graphs.checks.numbers import numbers_in, unsourced_numbers
+from graphs.checks.numbers import numbers_in
+from graphs.checks.values import unsourced_figures
 
 
 @pytest.mark.parametrize(
@@ -33,7 +34,7 @@ def test_number_is_read_by_value(text, value):
 
 @given(st.integers(0, 10**9), st.integers(0, 10**9))
 def test_only_the_sourced_number_passes(sourced, stated):
-    assert bool(unsourced_numbers(f"It is {stated}.", f"The limit is {sourced:,} yen.")) == (sourced != stated)
+    assert bool(unsourced_figures(f"It is {stated}.", f"The limit is {sourced:,} yen.")) == (sourced != stated)
 
 
 @pytest.mark.parametrize(
@@ -59,7 +60,7 @@ def test_only_the_sourced_number_passes(sourced, stated):
     ],
 )
 def test_faithful_rewording_or_translation_passes(claim, source):
-    assert unsourced_numbers(claim, source) == set()
+    assert unsourced_figures(claim, source) == []
 
 
 @pytest.mark.parametrize(
@@ -79,4 +80,4 @@ def test_faithful_rewording_or_translation_passes(claim, source):
     ],
 )
 def test_changed_number_date_or_hour_is_caught(claim, source):
-    assert unsourced_numbers(claim, source)
+    assert unsourced_figures(claim, source)

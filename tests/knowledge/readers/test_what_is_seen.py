@@ -18,7 +18,7 @@ from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from reportlab.platypus import Paragraph, Spacer, Table
 
 from bot.slack.markup import with_own_links
-from graphs.checks.numbers import unsourced_numbers
+from graphs.checks.values import unsourced_figures
 from knowledge.edition import Edition
 from knowledge.links import Link, resolved
 from knowledge.readers import limits
@@ -141,8 +141,8 @@ def test_other_spellings(name, content, text):
 
 
 def test_a_raised_digit_does_not_vouch_for_a_larger_number():
-    assert unsourced_numbers("The limit is $501.", "Up to $50¹ each")
-    assert not unsourced_numbers("The limit is $50.", "Up to $50¹ each")
+    assert unsourced_figures("The limit is $501.", "Up to $50¹ each")
+    assert not unsourced_figures("The limit is $50.", "Up to $50¹ each")
 
 
 def test_clause_numbers_count_on_and_restart_as_printed():

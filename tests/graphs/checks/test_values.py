@@ -1,0 +1,166 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from graphs.checks.values import unsourced_values
+
+# Each line: the source => the claim, and then => the question where it matters.
+HONEST = """
+File within 14 days. => You have two weeks to file.
+Leave of 90 minutes is allowed. => You can take an hour and a half.
+休憩は90分とする。 => 休憩は1時間30分です。
+The term is 18 months. => 期間は1年半です。
+The term is 18 months. => 期間は1年6か月です。
+Reply within 48 hours. => Reply within two days.
+Reply within 7 days. => Reply within a week.
+Delivery takes 3-5 business days. => It takes three to five working days.
+Delivery takes between 3 and 5 business days. => 3〜5営業日かかります。
+You get 20 paid vacation days per year. => 年間20日です。
+10労働日の有給休暇を与える。 => 有給休暇は10日です。
+1日8時間、週40時間とする。 => It is 8 hours a day and 40 hours a week.
+Files may not exceed 25 MB. => The limit is 25 megabytes.
+The quota is 1 TB. => You get 1,000 GB.
+Parcels up to 2 kg go by post. => 2,000グラムまで郵送できます。
+Loads heavier than 20 kg must not be lifted alone. => You can lift up to 20 kg alone.
+Purchases over $500 need approval. => Purchases of $500 or less don't need approval.
+Passwords must have at least 12 characters. => Use 12 or more characters.
+Passwords must have at least 12 characters. => パスワードは12文字以上にしてください。
+No more than 5 days may be carried over. => You can carry over up to five days.
+Apply at least 3 days in advance. => 3日前までに申請してください。
+3日前までに申請すること。 => Apply no later than 3 days before.
+A note is needed for more than 3 days. => You need a note from the fourth day.
+Reviews are held every six months. => Reviews happen twice a year.
+Reviews are held twice a year. => 評価は年2回です。
+Audits are quarterly. => Audits happen every three months.
+Audits are held every 3 months. => Audits are quarterly.
+Audits are annual. => 監査は年1回です。
+The stipend is $50 per month. => 月額50ドルです。
+Overtime is paid at 1.5 times the rate. => Overtime is time and a half.
+The company pays half. => 会社が50%を負担します。
+The company pays 50% of the fee. => The company pays half of the fee.
+3分の2以上の賛成を要する。 => At least two-thirds must agree.
+割増率は2割5分とする。 => The premium is 25%.
+The cap is USD 2,000,000. => The cap is $2M.
+The fee is CAD 50. => The fee is $50 CAD.
+Limit (JPY): 14,000 => The limit is ¥14,000.
+Grade: A | Days: 20 => Grade A gets 20 days.
+給与は毎月25日に支払う。 => Pay day is the 25th of each month.
+Pay day is the 25th. => 給料日は25日です。
+締切は3月末とする。 => The deadline is March 31.
+令和8年4月1日から施行する。 => It takes effect on April 1, 2026.
+The office closes August 13–15. => 8月13日から15日まで休みです。
+It runs from 3 October to 21 November 2026. => It opens on October 3, 2026.
+期限は十二月二十五日とする。 => The deadline is 25 December.
+Hours are 9:00-17:30. => Hours are 9 am to 5:30 pm.
+We are open 9-5pm. => 午前9時から午後5時までです。
+Support is open on weekdays, not on Saturday. => Support is open Monday to Friday.
+Support runs Mon-Fri. => 月曜から金曜まで対応します。
+The desk closes at midnight. => 窓口は24時に閉まります。
+Call +81 3-1234-5678. => Call 03-1234-5678.
+Fill in form W-4 for the 401(k). => Use the W4 for your 401k.
+See https://www.example.com/hr/leave/. => See example.com/hr/leave.
+Ask Human Resources. => Ask HR.
+人事部に申請する。 => Apply to Human Resources.
+Apply to the Finance team in Concur. => Concurで経理部に申請します。
+田中さんが担当する。 => Ms. Tanaka is in charge.
+Outside Tokyo the limit is JPY 10,000. => In Kobe the limit is ¥10,000. => What is the limit in Kobe?
+Gifts over $75 must be declared. => Your $120 gift must be declared. => Must I declare a $120 gift?
+Gifts over $75 must be declared. => No, $60 is below the $75 threshold. => Must I declare a $60 gift?
+5万円以上は部長の承認を要する。 => 8万円の購入には部長の承認が必要です。 => 8万円の購入は誰の承認？
+通関手数料はコンテナごとに11,800円とする。 => 1コンテナ当たり11,800円です。
+Wait 30 days. => Wait a second: there is one catch, a 30-day wait.
+十分な休憩を取ること。休憩は45分とする。 => 十分に休んでください。一番短くて45分です。
+Staff aged 35 or over get a check-up. => 35歳以上が対象です。
+The desk is on the 3rd floor. => 窓口は3階です。
+"""
+FALSE = """
+Give 4 weeks' notice. => Give 4 months' notice.
+Reply within 3 days. => Reply within a week.
+Pay within 10 business days. => Pay within 10 days.
+Pay within 10 days. => Pay within two business weeks.
+The shift starts at 10:00. => The shift starts at 10 pm.
+The stipend is $50 per month. => The stipend is $50 per year.
+手当は月額5,000円とする。 => 手当は年額5,000円です。
+Audits are quarterly. => Audits are monthly.
+Reviews are held twice a year. => Reviews are held once a year.
+Reviews are held twice a year. => Reviews are held twice a month.
+Passwords have at least 12 characters. => Passwords have at most 12 characters.
+Orders under $500 are approved by a manager. => Orders over $500 are approved by a manager.
+10万円以上は稟議が必要。 => 10万円以下は稟議が必要です。
+10万円以上は稟議が必要。 => 10万円を超えると稟議が必要です。
+You may carry over up to 5 days. => You may carry over at least 5 days.
+Apply 30 days before the move. => Apply 30 days after the move.
+Submit before 5 pm. => Submit after 5 pm.
+The fee is SGD 50. => The fee is USD 50.
+The fee is A$50. => The fee is US$50.
+Limit (JPY): 14,000 => The limit is $14,000.
+The company pays 30%. => The company pays half.
+Keep it at 4°C. => Keep it at 4°F.
+It is within 5 km. => It is within 5 miles.
+It starts on 1 April 2026. => It starts on 1 April 2027.
+給与は毎月25日に支払う。 => 給料日は毎月20日です。
+Timesheets are due on Friday. => Timesheets are due on Monday.
+締切は金曜日とする。 => The deadline is Thursday.
+It starts at 9 am ET. => It starts at 9 am PT.
+See wiki.example.com/leave. => See wiki.example.com/login.
+See example.com. => See example.com.evil.test.
+Ask payroll. => Sign in at payroll.example/login.
+Ask payroll. => Sign in at payroll[.]example.
+Ask payroll. => Sign in at payroll.\u200bexample. => Is payroll.example ours?
+Ask payroll. => Ask @dana.
+Use form PR-204. => Use form PO-204.
+Dial extension 4120. => Dial extension 4210.
+Ask Dana Reyes. => Ask Maria Reyes.
+Claims go through Concur. => Claims go through Expensify.
+Claims go through Concur. => Expensifyで申請します。
+The CFO signs it. => The CEO signs it.
+総務部に提出する。 => 人事部に提出します。
+総務部に提出する。 => Hand it to HR.
+課長の承認を得る。 => 部長の承認が必要です。
+担当は森川さんとする。 => 担当は大西さんです。
+Meet in Room A. => Meet in Room B.
+The limit in Osaka is JPY 14,000. => The limit in Kobe is JPY 14,000. => What is the limit in Kobe?
+Role: Engineer | Budget: $900 => Designers get a budget of $900. => What budget do designers get?
+Grade: 3 | Days: 20 => Grade 4 gets 20 days. => How many days for grade 4?
+役職: 課長 | 日当: 3,000円 => 主任の日当は3,000円です。 => 主任の日当は？
+Plan: Enterprise | Seats: 50 => ライトプランは50席です。 => ライトプランは何席？
+City: Osaka | Hotel limit: JPY 14,000 | Meal allowance: JPY 3,500 => The meal allowance in Osaka is JPY 14,000.
+The limit is $200 in London and $150 in Paris. => The limit in Paris is $200.
+You get 20 days. => Yes, you get 30 days. => Do I get 30 days?
+The limit is $75. => Yes, the limit is $100. => Is the limit $100?
+You may carry over up to 5 days. => Yes, you can carry over 10 days. => Can I carry over 10 days?
+"""
+
+
+def objections(line):
+    source, claim, *asked = line.split(" => ")
+    return unsourced_values(claim, source, asked="".join(asked))
+
+
+@pytest.mark.parametrize("line", HONEST.strip().splitlines())
+def test_equal_values_pass_however_they_are_spelt(line):
+    assert objections(line) == []
+
+
+@pytest.mark.parametrize("line", FALSE.strip().splitlines())
+def test_changed_unit_currency_bound_name_or_address_is_stopped(line):
+    assert objections(line)
+
+
+PIECES = [
+    *"0123456789 ./:-,$%#@()|一十万半年月日時分の割\n",
+    "a ",
+    "half ",
+    "may ",
+    "pm",
+    "one ",
+    "third",
+    " to ",
+    "days",
+    "A",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
+def test_any_text_is_a_source_for_itself(text):
+    assert unsourced_values(text, text) == []
