@@ -1,17 +1,21 @@
 """What a person sees of a table: no hidden row or column, and no row that is all struck out."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from collections.abc import Set as AbstractSet
+from dataclasses import replace
 from itertools import groupby
 
 from knowledge.readers.grid import Grid, Merge, grid_of
-from knowledge.readers.inline import is_bold
+from knowledge.readers.inline import is_bold, lines_of
 from knowledge.readers.lines import Line, joined, unwrapped
 from knowledge.readers.model import Block, Cell, Inline, Paragraph, Place, Span, Table
 
 _LONGEST_CELL = 3000
 _TALLEST_CELL = 20
+# A typed bullet, number or label.
+_LEADS_IN = re.compile(r"\W?(\w|[ivx]+|\d[\d.]*)?\W?|第.{1,5}[条章節項]|(Article|Section) \S+|.*[:：]")
 
 
 def only_lays_out(table: Table) -> bool:
@@ -26,22 +30,37 @@ def only_lays_out(table: Table) -> bool:
 
 
 def with_tabbed_tables(blocks: Iterable[Block]) -> Iterator[Block]:
-    """Paragraphs that each have the same number of tabs, two or more, are a table typed by hand."""
+    """Paragraphs that each have the same number of tabs, two or more, are a table typed by hand.
+
+    With fewer, or with holes, their columns are only kept apart.
+    """
 
     def tabs(block: Block) -> int:
         if not isinstance(block, Paragraph) or block.marker or block.level or block.keeps_spaces:
             return 0
         return sum(span.text.count("\t") for span in block.inlines if isinstance(span, Span))
 
-    for count, alike in groupby(blocks, tabs):
-        if count < 2:
-            yield from alike
+    for has_tabs, stretch in groupby(blocks, lambda block: tabs(block) > 0):
+        if not has_tabs:
+            yield from stretch
             continue
-        rows = [block for block in alike if isinstance(block, Paragraph)]
-        cells = {(r, c): Cell([Paragraph(part)]) for r, row in enumerate(rows) for c, part in enumerate(_at_tabs(row))}
-        # Extra tabs that only push the text along leave the first row with holes.
-        is_table = len(rows) > 1 and all(_has_text(cells[0, c]) for c in range(count + 1))
-        yield from [Table(cells)] if is_table else rows
+        lines = [block for block in stretch if isinstance(block, Paragraph)]
+        for count, alike in groupby(lines, tabs):
+            rows = list(alike)
+            cells = {
+                (r, c): Cell([Paragraph(part)]) for r, row in enumerate(rows) for c, part in enumerate(_at_tabs(row))
+            }
+            # Extra tabs that only push the text along leave the first row with holes.
+            is_table = count > 1 and len(rows) > 1 and all(_has_text(cells[0, c]) for c in range(count + 1))
+            yield from [Table(cells)] if is_table else map(_with_bars, rows) if len(lines) > 1 else rows
+
+
+def _with_bars(paragraph: Paragraph) -> Paragraph:
+    parts = [(part, lines[0].text) for part in _at_tabs(paragraph) if (lines := lines_of(part))]
+    if len(parts) < 2 or _LEADS_IN.fullmatch(parts[0][1]):
+        return paragraph
+    first, *rest = (part for part, _ in parts)
+    return replace(paragraph, inlines=[*first, *(inline for part in rest for inline in (Span(" | "), *part))])
 
 
 def _at_tabs(paragraph: Paragraph) -> list[list[Inline]]:

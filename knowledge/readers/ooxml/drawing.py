@@ -1,6 +1,6 @@
 """DrawingML: the shapes, tables, charts and diagrams of Word, Excel and PowerPoint."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
@@ -22,6 +22,8 @@ _TRUE = ("1", "true")
 class Drawing:
     part: Part
     theme: Mapping[str, int | None] = field(default_factory=dict)
+    hidden_in: Callable[[str], Container[int]] = lambda _: ()
+    """Which cells of a range, counted from its first, are in hidden rows or columns."""
 
     def colour(self, fill: Element | None) -> int | None:
         """Of a `solidFill`. None if it is tinted or lets anything through."""
@@ -56,7 +58,7 @@ class Drawing:
                 case "tbl":
                     yield self._table(item)
                 case "chart":
-                    yield from (part and list(_chart(part.xml))) or [Cause("chart")]
+                    yield from (part and list(_chart(part.xml, self.hidden_in))) or [Cause("chart")]
                 case "relIds" if part:
                     points = part.xml.iterfind("{*}ptLst/{*}pt/{*}t")
                     yield from (block for point in points for block in Drawing(part).text(point))
@@ -131,13 +133,17 @@ def _marker(styles: Sequence[Element], depth: int, numbering: SlideNumbering) ->
     return bullet(named.get("char", ""), attributes(kind.getparent().find("{*}buFont")).get("typeface", ""))
 
 
-def _chart(chart: Element) -> Iterator[Block]:
+def _chart(chart: Element, hidden_in: Callable[[str], Container[int]]) -> Iterator[Block]:
     """Nothing, unless its figures are stored with it."""
     lines = []
+    plots_hidden = attributes(chart.find("{*}chart/{*}plotVisOnly")).get("val") in ("0", "false")
     for series in chart.iter("{*}ser"):
         name = " ".join(value.text or "" for value in series.iterfind("{*}tx//{*}v"))
         labels, values = (_points(series, *tags) for tags in (("cat", "xVal"), ("val", "yVal")))
-        if values:
+        hidden = (
+            () if plots_hidden else hidden_in(series.findtext("{*}val//{*}f") or series.findtext("{*}yVal//{*}f") or "")
+        )
+        if values := {at: value for at, value in values.items() if at not in hidden}:
             lines.append(series_line(name, [labels.get(at, "") for at in values], list(values.values())))
     if lines:
         for title in chart.iter("{*}title"):

@@ -72,6 +72,7 @@ class _Book:
             number(each.get("numFmtId")): each.get("formatCode", "") for each in self._lists.get("numFmts", ())
         }
         self._style = cache(self._read_style)
+        self._hidden = cache(self._read_hidden)
         self._strings: list[list[tuple[str, Look | None]]] = []
         for part in self.main.related("sharedStrings"):
             with part.archive.open(part.path) as file:
@@ -106,7 +107,7 @@ class _Book:
                     self._apply(tag, attributes(element), element, sheet, part)
                 elif not element.text or len(element):  # A control's anchor has an element of this name too.
                     r = number(element.get("r"), r + 2) - 1
-                    if element.get("hidden") in _TRUE or element.get("ht") in ("0", "0.0"):
+                    if _is_hidden_line(element):
                         sheet.hidden_rows.add(r)
                     self._row(sheet, r, element)
         for table in part.related("table"):
@@ -115,16 +116,35 @@ class _Book:
             sheet.is_filtered |= table.xml.find(".//{*}filterColumn/*") is not None
             _doubt_background(sheet, area)
         for drawing in part.related("drawing"):
-            sheet.drawn += _drawn(Drawing(drawing), drawing.xml, sheet)
+            sheet.drawn += _drawn(Drawing(drawing, hidden_in=self._hidden_in), drawing.xml, sheet)
         for drawing in part.related("vmlDrawing"):
             _add_tick_boxes(sheet, drawing)
 
+    def _hidden_in(self, reference: str) -> set[int]:
+        name, _, area = reference.rpartition("!")
+        rows, columns = self._hidden(name.strip("'").replace("''", "'"))
+        top, bottom, left, right = area_of(area)
+        if right - left > 1:
+            return {at for at, c in enumerate(range(left, right)) if c in columns or top in rows}
+        return set(range(bottom - top)) if left in columns else {r - top for r in rows}
+
+    def _read_hidden(self, name: str) -> tuple[set[int], set[int]]:
+        """A chart may draw on a sheet that comes after its own."""
+        rows, columns = set[int](), set[int]()
+        for entry in self.main.xml.iterfind("{*}sheets/{*}sheet"):
+            if entry.get("name") == name and (part := self.main.part(attributes(entry).get("id"))):
+                with part.archive.open(part.path) as file:
+                    for line in filter(_is_hidden_line, stream_xml(file, "{*}row", "{*}col")):
+                        if tag_of(line) == "col":
+                            columns.update(_columns(line))
+                        else:
+                            rows.add(number(line.get("r")) - 1)
+        return rows, columns
+
     def _apply(self, tag: str, named: dict[str, str], element: Element, sheet: Worksheet, part: Part) -> None:
         match tag:
-            case "col" if named.get("hidden") in _TRUE or named.get("width") in ("0", "0.0"):
-                sheet.hidden_columns |= set(
-                    range(max(number(named["min"]), 1) - 1, min(number(named["max"]), _LAST_COLUMN))
-                )
+            case "col" if _is_hidden_line(element):
+                sheet.hidden_columns.update(_columns(element))
             case "oddHeader" | "oddFooter":
                 sheet.margins.append(element.text or "")
             case "mergeCell":
@@ -250,6 +270,14 @@ class _Book:
         if "theme" in named:
             return self._theme.get(dict(enumerate(_THEME)).get(number(named["theme"]), ""))
         return {"0": BLACK, "1": WHITE, "8": BLACK, "9": WHITE}.get(named.get("indexed", ""), rgb(named.get("rgb")))
+
+
+def _is_hidden_line(line: Element) -> bool:
+    return line.get("hidden") in _TRUE or line.get("ht", line.get("width")) in ("0", "0.0")
+
+
+def _columns(line: Element) -> range:
+    return range(max(number(line.get("min")), 1) - 1, min(number(line.get("max")), _LAST_COLUMN))
 
 
 def _drawn(drawing: Drawing, parent: Element, sheet: Worksheet) -> Iterator[Block]:

@@ -8,6 +8,7 @@ from datetime import date
 import openpyxl
 import pptx
 import pytest
+import xlsxwriter
 import xlwt
 from hypothesis import given
 from hypothesis import strategies as st
@@ -131,6 +132,9 @@ SPELLINGS = [
         "Item: Desk | Fee: 4",
     ),
     ("a.html", "<math><msup><mi>x</mi><mn>2</mn></msup></math>", "x^2"),
+    ("a.rtf", r"{\rtf1 Buyer\tab\tab Seller\par Ann\tab Bo\par}", "Buyer | Seller\nAnn | Bo"),
+    ("a.rtf", r"{\rtf1 1.\tab Ask\par (b)\tab Book\par}", "1. Ask\n(b) Book"),
+    ("a.csv", "担当,人事部\n更新日,2026年9月1日", "担当 | 人事部\n更新日 | 2026年9月1日"),
     ("a.rtf", r"{\rtf1\ansicpg932 \'97\'4c\'8b\'8b{\deleted 15}\u26085?}", "有給日"),
 ]
 
@@ -207,6 +211,19 @@ def test_a_conditional_format_is_worked_out_or_reported(rule, left, gaps):
     document = read("a.xlsx", saved(book))
     assert [name for name, *_ in VENDORS[1:] if name in document.text] == left.split()
     assert [gap.code for gap in document.gaps] == gaps
+
+
+def test_a_chart_does_not_bring_back_hidden_cells():
+    with xlsxwriter.Workbook(file := io.BytesIO()) as book:
+        front, data, chart = book.add_worksheet(), book.add_worksheet("Our data"), book.add_chart({"type": "bar"})
+        for r, row in enumerate([("Oslo", 5, 71), ("Gone", 9, 72), ("Rome", 6, 73)]):
+            data.write_row(r, 0, row)
+        data.set_row(1, options={"hidden": True})
+        data.set_column(2, 2, options={"hidden": True})
+        for c in (1, 2):
+            chart.add_series({"categories": ["Our data", 0, 0, 2, 0], "values": ["Our data", 0, c, 2, c]})
+        front.insert_chart(0, 0, chart)
+    assert read("a.xlsx", file.getvalue()).sections[0].text == "Oslo: 5 | Rome: 6"
 
 
 def test_a_row_that_is_merged_downwards_is_read_once():
