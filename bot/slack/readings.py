@@ -7,12 +7,13 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Generic, NamedTuple, TypeVar
 
-from bot.slack.api import result_of
+from bot.slack.api import SlackRefused, result_of
 from bot.slack.waiting import FirstCall, first_call, in_background
 
 Reading = TypeVar("Reading")
 
 _NEVER = float("-inf")
+_REFUSAL_SECONDS = 15  # Otherwise one channel that the bot has left would use up the rate tier.
 
 
 class _Running(NamedTuple, Generic[Reading]):
@@ -30,6 +31,7 @@ class Readings(Generic[Reading]):
         self._held: dict[str, tuple[float, Reading]] = {}
         self._dropped: dict[str, float] = {}
         self._running: dict[str, _Running[Reading]] = {}
+        self._refused: dict[str, tuple[float, str]] = {}
         self._all_dropped = _NEVER
 
     def held(self, key: str, since: float | None = None) -> Reading | None:
@@ -48,9 +50,13 @@ class Readings(Generic[Reading]):
     def start(self, key: str, since: float | None = None) -> Future[Reading]:
         """Reads it in the background, unless it is held or being read."""
         with self._lock:
+            done: Future[Reading] = Future()
             if (reading := self.held(key, since)) is not None:
-                done: Future[Reading] = Future()
                 done.set_result(reading)
+                return done
+            refused_at, code = self._refused.get(key, (_NEVER, ""))
+            if refused_at >= max(self._oldest(key, since), time.monotonic() - _REFUSAL_SECONDS):
+                done.set_exception(SlackRefused(code))
                 return done
             running = self._running.get(key)
             # One that still waits for its rate tier will be recent enough for anyone.
@@ -92,6 +98,10 @@ class Readings(Generic[Reading]):
             reading = self._read(key)
             self.put(key, reading, call.sent_at or began)
             return reading
+        except SlackRefused as refusal:
+            if refusal.code == "channel_not_found":
+                self._refused[key] = began, refusal.code
+            raise
         finally:
             with self._lock:
                 if key in self._running and self._running[key].call is call:

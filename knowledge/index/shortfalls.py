@@ -1,12 +1,12 @@
 """What a search of the documents could not cover for a question."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import lru_cache
 from pathlib import PurePosixPath
 
 import numpy as np
-from sqlalchemy import exists, select
+from sqlalchemy import Connection, exists, select
 
 from knowledge.audience import Audience
 from knowledge.evidence import Query
@@ -21,6 +21,7 @@ from knowledge.index.withholding import is_withheld
 from knowledge.language.questions import standalone
 from knowledge.language.terms import is_content, terms
 from knowledge.models.encoders import DEFAULT_EMBEDDER
+from knowledge.readers.causes import Cause
 from knowledge.shortfall import Shortfall
 
 _MOST_NAMED = 2
@@ -48,11 +49,11 @@ def shortfalls_of(index: DocumentIndex, query: Query, audience: Audience) -> lis
         unlisted = labels.keys() - {row.source for row in rows} - files_to_read_now.keys()
         if not all(sql.scalar(select(exists().where(documents.c.source == source))) for source in unlisted):
             never_read.append(Shortfall(kind="empty_folder"))
-        maybe_theirs = [
-            Version(digest=row.digest).content for row in rows if stored_causes(row.cause)[0].code == "withheld_missing"
-        ]
-        # A copy of another audience's file is not these readers' to miss. A file that only may be one could be theirs.
-        is_in_doubt = bool(audience.withheld) or not all(is_fingerprinted(sql, content) for content in maybe_theirs)
+        is_in_doubt = bool(audience.withheld) or any(
+            _is_missed(sql, causes[0], Version(digest=row.digest).content, labels)
+            for row in rows
+            if is_withheld(causes := stored_causes(row.cause))
+        )
     files = [
         Shortfall(
             kind="unread_file",
@@ -71,6 +72,14 @@ def shortfalls_of(index: DocumentIndex, query: Query, audience: Audience) -> lis
         *never_read[:1],
         *_named_like(index, standalone(query), unread),
     ]
+
+
+def _is_missed(sql: Connection, cause: Cause, content: str, sources: Collection[str]) -> bool:
+    """A copy of another audience's file is not these readers' to miss. One that was moved from their own source is."""
+    if not is_fingerprinted(sql, content):
+        return cause.code == "withheld_missing"  # It only may be a copy, so it could be theirs.
+    still_there = exists().where(documents.c.source.in_(sources), documents.c.digest.contains(content))
+    return cause.details["origin"] in sources and not sql.scalar(select(still_there))
 
 
 def _parts(file: Shortfall) -> Iterator[Shortfall]:

@@ -145,12 +145,22 @@ class Replier:
             if (room := look()).is_known:
                 return room
         if is_slow:
-            text = say(language_of(asked.text), "conversation.reading_members")
-            tell_asker(self.delivery, f"later:{asked.id}", asked, notice(text))
+            self._say_why_it_waits(asked)
         return look()
 
     def _own_audience(self, asked: StoredQuestion, room: Room) -> Audience:
-        return room.audience if asked.moved_from else self.directory.audience_of(asked.asker)
+        if asked.moved_from:
+            return room.audience
+        with within(SILENT_SECONDS):
+            own, is_slow = self.directory.audience_of(asked.asker), not seconds_left()
+        if not is_slow:
+            return own
+        self._say_why_it_waits(asked)
+        return self.directory.audience_of(asked.asker)
+
+    def _say_why_it_waits(self, asked: StoredQuestion) -> None:
+        text = say(language_of(asked.text), "conversation.reading_members")
+        tell_asker(self.delivery, f"later:{asked.id}", asked, notice(text))
 
     def _post(self, asked: StoredQuestion, run: Run, room: Room, *, was_called: bool) -> None:
         # No expert is called in unasked for what may be a passing remark, or for what a tool that is down would know.

@@ -69,7 +69,8 @@ def shortfall_lines(shortfalls: Iterable[Shortfall], language: Language) -> list
             file=each.document,
             cause=shorten(why_unread(language, *each.causes), 300),
         )
-        for each in shortfalls
+        # That one ends by saying that the rest had no answer.
+        for each in sorted(shortfalls, key=lambda each: each.kind == "unknown_channel")
     ]
 
 

@@ -239,3 +239,24 @@ def test_channel_is_found_when_its_first_look_up_fails(slack, start_bot):
     slack.faults["conversations.list"] = [SERVER_ERROR] * 2
     assert bot.directory.require_channel("#general") == "CGENERAL"
     assert slack.faults["conversations.list"] == []
+
+
+def test_channel_that_the_bot_has_left_does_not_use_up_the_tier(slack, start_bot):
+    bot = start_bot(documents=[])
+    slack.add_channel("CLEFT", ["UANN"], is_private=True, with_bot=False)
+    before = slack.calls("conversations.info")
+    assert not any(bot.directory.can_post("CLEFT") for _ in range(20))
+    assert slack.calls("conversations.info") - before == 1
+    slack.join("UBOT", "CLEFT")
+    eventually(lambda: bot.directory.can_post("CLEFT"), 10)
+
+
+def test_asker_is_told_when_their_own_channels_are_slow_to_read(slack, start_bot, hold_back, monkeypatch):
+    start_bot()
+    assert is_answered(slack, slack.mention(LEAVE))
+    monkeypatch.setattr(answering, "SILENT_SECONDS", 0.5)
+    release = hold_back("users.info")
+    slack.add_user("UNEW")  # Not in the channel's list yet, so the room is known at once.
+    assert "I will answer here" in shown(slack.reply_to(question := slack.mention(LEAVE, "UNEW")))
+    release()
+    assert "20 days" in shown(slack.reply_to(question, 2))

@@ -1,6 +1,7 @@
 """When access is in doubt, it is withheld until an admin confirms."""
 
 import json
+import shutil
 import stat
 from copy import deepcopy
 from datetime import date
@@ -323,3 +324,15 @@ def test_guest_who_joins_while_slack_delays_the_post_does_not_see_it(slack, comp
     slack.mention(PARKING)
     settle()
     assert "station" not in json.dumps(slack.posts()) and "station" in shown(*slack.posts("DUANN"))
+
+
+@pytest.mark.parametrize(("transfer", "is_missed"), [(shutil.move, True), (shutil.copy, False)])
+def test_readers_of_a_file_that_was_moved_out_hear_that_it_is_withheld(company, ask, write_files, transfer, is_missed):
+    folder = write_files("handbook", {"hr/coats.md": "# Coats\nLab coats are blue."})
+    bot = company()
+    transfer(folder / "hr/bonus.md", folder / "bonus.md")
+    keep_in_sync(bot)
+    watch(bot)
+    assert ("9 million" in ask(BONUS, "UANN", "CHR")) != is_missed
+    assert ("withheld" in ask("Who won the 1998 World Cup?", "UANN", "CHR")) == is_missed
+    assert "withheld" not in ask(BONUS, "UBOB")
