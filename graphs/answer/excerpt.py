@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from knowledge.evidence import Evidence
 from knowledge.language.questions import asks_for_an_amount
-from knowledge.language.text import INTRODUCES, Span, blocks, fold, language_of, sentence_spans
+from knowledge.language.text import INTRODUCES, Span, blocks, fold, is_list_item, language_of, sentence_spans
 from knowledge.models.encoders import Reranker
 
 ALL_QUOTES = 1800
@@ -92,6 +92,8 @@ def _in_its_block(text: str, sentences: Sequence[Span], at: int, room: int) -> S
     start, end = sentences[at]
     if at and _POINTS_BACK.match(text, start):
         start = sentences[at - 1][0]
+    if is_list_item(text[line[0] : line[1]]) and _fits(line, room):  # Its first words often say whom it is for.
+        start, end = min(start, line[0]), line[1]
     if end < line[1] and line == block[0]:
         return start, end
     above = block[: block.index(line) + 1]

@@ -39,12 +39,8 @@ class LocalReasoner:
         chosen = self._choose({part: [item for item in items if item not in made] for part, items in found.items()})
         if made:  # Beside a tool's own answer, a passage that merely looks close is noise.
             chosen = [citation for citation in chosen if not citation.is_runner_up]
-        asked = standalone(question.query())
-        rooms = share_out([citation.quote for citation in chosen])
-        quotes = [Citation(evidence=item, quote=item.text) for item in made] + [
-            citation.model_copy(update={"quote": self._quote(citation.part or asked, citation.evidence, room)})
-            for citation, room in zip(chosen, rooms, strict=True)
-        ]
+        quotes = [Citation(evidence=item, quote=item.text) for item in made]
+        quotes += self._cut_to_fit(chosen, standalone(question.query()))
         shown = [citation.evidence for citation in quotes]
         if all(citation.is_runner_up for citation in quotes):
             return Graded([], shown, closest=quotes)
@@ -101,6 +97,17 @@ class LocalReasoner:
         return [
             Citation(evidence=item, quote=item.text, part=part, is_runner_up=not is_an_answer(item)) for item in near
         ]
+
+    def _cut_to_fit(self, chosen: Sequence[Citation], asked: str) -> list[Citation]:
+        """From the last to the first, so that the room that one leaves goes to a better one."""
+        rooms = share_out([citation.quote for citation in chosen])
+        cut: list[Citation] = []
+        spare = 0
+        for citation, room in reversed(list(zip(chosen, rooms, strict=True))):
+            quote = self._quote(citation.part or asked, citation.evidence, room + spare)
+            spare = max(spare + room - len(quote), 0)
+            cut.insert(0, citation.model_copy(update={"quote": quote}))
+        return cut
 
     def _quote(self, asked: str, evidence: Evidence, room: int) -> str:
         return evidence.text if evidence.confirmed_by else answering_part(asked, evidence, self.reranker, room)

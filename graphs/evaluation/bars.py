@@ -11,8 +11,8 @@ from graphs.evaluation.results import Result
 from knowledge.ranking.fitted import Bars
 from knowledge.value import Value
 
-# A little above the 85% that is wanted, since a bar fitted to some questions does less well on the next ones.
-_RIGHT = 0.87
+# Above the 85% that is wanted, since a bar fitted to some questions does less well on the next ones.
+_RIGHT = 0.89
 _FOUND_AND_WITHHELD = 0.03
 _FEWEST_ANSWERABLE = 20
 _FEWEST_UNANSWERABLE = 10

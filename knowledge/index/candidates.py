@@ -26,6 +26,7 @@ from knowledge.sources.source import Source
 from knowledge.store.database import Database
 
 _FETCHED = 30
+_A_FULL_PASSAGE = 750
 _EMBEDDED_FOR_ONE_SEARCH = 32
 
 _earlier = chunks.alias()
@@ -33,6 +34,7 @@ _POSITION = select(func.count()).where(_earlier.c.document_id == chunks.c.docume
 _OPENING = (
     select(_earlier.c.text).where(_earlier.c.document_id == chunks.c.document_id).order_by(_earlier.c.id).limit(1)
 )
+_LAST_OF_PAGE = select(func.max(_earlier.c.id)).where(_earlier.c.document_id == chunks.c.document_id)
 _PAGE = [documents.c[name] for name in ("source", "path", "title", "dated", "edition")]
 
 
@@ -89,7 +91,7 @@ class Finder:
             for row, candidate in zip(rows, found, strict=True):
                 candidate.add("keyword_rank", _log_rank(search.by_synonyms, row.id), wording)
                 candidate.add("meaning_rank", _log_rank(search.by_meaning, row.id), wording)
-                candidate.add("length", math.log(reading_length(row.text) + 20), wording)
+                candidate.add("length", math.log(_length_stood_for(row) + 20), wording)
                 candidate.add("other_language", candidate.language != wording.language, wording)
                 # What counts as a high cosine differs from one embedder to the next.
                 if self.embedder.name == DEFAULT_EMBEDDER:
@@ -140,7 +142,8 @@ def passages(sql: Connection, sources: Mapping[str, Source], chunk_ids: Collecti
 
 
 def _rows(sql: Connection, sources: Collection[str], chunk_ids: Collection[int]) -> Sequence[Row[Any]]:
-    around = _POSITION.scalar_subquery().label("position"), _OPENING.scalar_subquery().label("opening")
+    asked = {"position": _POSITION, "opening": _OPENING, "last": _LAST_OF_PAGE}
+    around = (query.scalar_subquery().label(name) for name, query in asked.items())
     wanted = select(chunks, *_PAGE, *around).join_from(chunks, documents)
     by_id = {
         row.id: row for row in sql.execute(wanted.where(chunks.c.id.in_(chunk_ids), documents.c.source.in_(sources)))
@@ -162,6 +165,12 @@ def _evidence(row: Row[Any], source: Source) -> Evidence:
         is_withdrawn=is_withdrawn(row.title, row.opening),
         links=resolved(row.links, source.link(row.path, "")),
     )
+
+
+def _length_stood_for(row: Row[Any]) -> int:
+    """A short passage seldom answers. But a page that is only a link stands for a whole page elsewhere."""
+    is_a_pointer = row.position == 0 and row.last == row.id and (row.links or "https://" in row.text)
+    return max(reading_length(row.text), _A_FULL_PASSAGE if is_a_pointer else 0)
 
 
 def _log_rank(ranking: Sequence[int], chunk_id: int) -> float:

@@ -28,6 +28,7 @@ from knowledge.sources.source import Source
 from knowledge.store.database import Database
 from knowledge.store.schema import now
 
+_MEASURED = 32
 _RANKED = 16
 _RETURNED = 12
 
@@ -68,7 +69,7 @@ class DocumentIndex:
             query = query.model_copy(update={"text": respelled(sql, normalize("NFKC", query.text), readable, is_word)})
             wordings = [with_abbreviations(sql, wording, readable) for wording in wordings_of(query)]
         finder = Finder(self.database, readable, languages, self.vectors, self.embedder, self.english)
-        found = finder.candidates(wordings, count)
+        found = self.ranker.worth_reranking(finder.candidates(wordings, max(count, _MEASURED)), count)
         add_rerankers(found, wordings, self.reranker)
         return found
 

@@ -1,6 +1,7 @@
 """Cuts a document into chunks that the models can read whole."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from knowledge.language.text import INTRODUCES, Language, Span, blocks, language_of, reading_length, sentence_spans
@@ -9,6 +10,7 @@ from knowledge.readers.document import Document
 
 _CHUNK = 750
 _LONGEST_LIST = 1200
+_SPACES = re.compile(" *")
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,9 @@ def _pack(text: str) -> list[Span]:
     chunks: list[Span] = []
     for start, end in _pieces(text):
         room = _LONGEST_LIST if chunks and text.endswith(INTRODUCES, 0, chunks[-1][1]) else _CHUNK
-        if chunks and reading_length(text[chunks[-1][0] : end]) <= room:
+        # The tail of one item must not read as the head of the next.
+        is_further_out = chunks and _indent(text, start) < _indent(text, chunks[-1][0])
+        if chunks and reading_length(text[chunks[-1][0] : end]) <= room and not is_further_out:
             chunks[-1] = (chunks[-1][0], end)
         else:
             line_start = text.rfind("\n", 0, start) + 1  # An item keeps its indent, which says what it is under.
@@ -53,14 +57,32 @@ def _pack(text: str) -> list[Span]:
     return chunks
 
 
+def _indent(text: str, at: int) -> int:
+    """That of the line which `at` is in."""
+    return len(_SPACES.match(text, text.rfind("\n", 0, at) + 1)[0])  # type: ignore[index]
+
+
+def _items(text: str, lines: Sequence[Span]) -> Iterator[Span]:
+    """Each item with the lines that are indented under it, where they fit together; else its line alone."""
+    indents = [_indent(text, start) for start, _ in lines]
+    at = 0
+    while at < len(lines):
+        last = at
+        while last + 1 < len(lines) and indents[last + 1] > indents[at]:
+            last += 1
+        last = last if reading_length(text[lines[at][0] : lines[last][1]]) <= _LONGEST_LIST else at
+        yield lines[at][0], lines[last][1]
+        at = last + 1
+
+
 def _pieces(text: str) -> Iterator[Span]:
-    """The largest parts that fit: a list with its introduction, else a line such as a table row, else a sentence."""
+    """The largest parts that fit: a list with its introduction, else an item or a table row, else a sentence."""
     for lines in blocks(text):
         if len(lines) > 1 and reading_length(text[lines[0][0] : lines[-1][1]]) <= _LONGEST_LIST:
             yield lines[0][0], lines[-1][1]
             continue
-        for start, end in lines:
-            if reading_length(text[start:end]) <= _CHUNK:
+        for start, end in _items(text, lines):
+            if reading_length(text[start:end]) <= _CHUNK or "\n" in text[start:end]:
                 yield start, end
                 continue
             for first, last in sentence_spans(text[start:end]):

@@ -16,6 +16,8 @@ class Subject:
     en: tuple[str, ...]
     ja: tuple[str, ...]
     """In each language, the first is the one that a handbook would use."""
+    is_general: bool = False
+    """Such as "deadline", which can be asked about almost anything."""
 
     def names(self, language: Language) -> tuple[str, ...]:
         return self.en if language == "en" else self.ja
@@ -54,7 +56,8 @@ def _by_longest_name() -> list[tuple[str, list[Subject]]]:
     named: dict[str, list[Subject]] = {}
     for line in Path(__file__).with_suffix(".txt").read_text(encoding="utf-8").splitlines():
         if line and not line.startswith("#"):
-            subject = Subject(*(tuple(map(str.strip, side.split(","))) for side in line.split("|")))
+            en, ja = (tuple(map(str.strip, side.split(","))) for side in line.lstrip("*").split("|"))
+            subject = Subject(en, ja, is_general=line.startswith("*"))
             for name in subject.en + subject.ja:
                 named.setdefault(_form(name), []).append(subject)
     return sorted(named.items(), key=lambda entry: -len(entry[0]))

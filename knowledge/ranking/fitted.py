@@ -16,6 +16,8 @@ _NEARBY = 60  # Passages. A whole handbook in one file is not one page.
 # Set, not fitted: the handbooks of the fit cover nearly every subject. A small one does not, and then its page on
 # paid leave is by far the best there is on parental leave.
 _UNKNOWN_SUBJECT = -1.5
+# Set too, since each handbook of the fit is in one language. Given both, an asker would rather read their own.
+_OTHER_LANGUAGE = -1.0
 _STRICTNESS_RANGE = 6.0
 
 
@@ -55,9 +57,21 @@ class Ranker(Value):
         order = sorted(range(len(fits)), key=lambda at: -fits[at])
         return [candidates[at].evidence.model_copy(update={"score": fits[at] + shift}) for at in order]
 
+    def worth_reranking(self, candidates: Sequence[Candidate], count: int) -> list[Candidate]:
+        """The reranker is slow. Among English passages the other signals choose better for it than fused ranks do."""
+        order, unread = self.orders[0], {"english_reranker": 0.0}
+        if all(
+            order.weights.keys() <= {*each.signals, *unread} and not each.signals["other_language"]
+            for each in candidates
+        ):
+            candidates = sorted(candidates, key=lambda each: -order.of(each.signals | unread))
+        return list(candidates[:count])
+
     def fits(self, candidates: Sequence[Candidate]) -> list[float]:
+        has_choice = not all(each.signals["other_language"] for each in candidates)
         return [
             next(order for order in self.orders if order.weights.keys() <= each.signals.keys()).of(each.signals)
+            + _OTHER_LANGUAGE * each.signals["other_language"] * has_choice
             for each in candidates
         ]
 
@@ -69,7 +83,10 @@ def standing(candidates: Sequence[Candidate], fits: Sequence[float]) -> dict[str
     shares = softmax([*fits, -1.0])[:-1]
     agreement = sum(share for share, each in zip(shares, candidates, strict=True) if _is_near(each, best))
     read = best.signals.get("english_reranker", best.signals.get("reranker", 0))
-    return best.signals | {"either_reranker": read, "agreement": float(logit(0.98 * agreement + 1e-9))}
+    return best.signals | {
+        "either_reranker": read,
+        "agreement": float(logit(0.98 * agreement + 1e-9)),
+    }
 
 
 def _is_near(first: Candidate, second: Candidate) -> bool:

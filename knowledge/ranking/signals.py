@@ -54,6 +54,6 @@ def add_subjects(candidates: Sequence[Candidate], wording: Wording, keywords: Ke
     for candidate in candidates:
         in_passage = held(candidate.passage)
         candidate.add("subjects", in_passage / (total + _SMOOTHING), wording)
-        candidate.add("subjects_lacked", total - in_passage, wording)
+        candidate.add("subjects_lacked", (total - in_passage) / (total + _SMOOTHING), wording)
         candidate.add("subjects_unknown", unknown, wording)
         candidate.add("subjects_in_heading", held(candidate.evidence.heading) / (total + _SMOOTHING), wording)

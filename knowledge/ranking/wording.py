@@ -62,6 +62,6 @@ def wordings_of(query: QuestionInThread) -> list[Wording]:
         return [Wording(alone)]
     if leans_on_thread(query):
         return [Wording(with_thread(query), 1 - _OWN_WORDS_OF_A_FOLLOW_UP), Wording(alone, _OWN_WORDS_OF_A_FOLLOW_UP)]
-    if subjects_in(alone):
+    if not all(subject.is_general for subject in subjects_in(alone)):
         return [Wording(alone)]
     return [Wording(alone, 1 - _THREAD_WITH_NO_SUBJECT), Wording(with_thread(query), _THREAD_WITH_NO_SUBJECT)]

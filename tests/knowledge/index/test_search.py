@@ -157,3 +157,15 @@ def test_long_nested_list_is_found_with_each_item_whole_and_as_one_span_of_the_p
     assert len(split(page)) > len(found) > 0
     assert all(evidence.text in page.text for evidence in found)
     assert re.search(r"祖父母が死亡したとき\n.*\n.*最大(5|12)日", found[0].text)
+
+
+def test_no_chunk_puts_the_tail_of_one_item_above_the_next():
+    def item(name, lines):
+        return f"- {name}\n" + "\n".join(
+            f"  - {name} has rule {number}, which is quite long" for number in range(lines)
+        )
+
+    text = "\n".join([item("Birth", 40), *(item(f"Case {number}", 7) for number in range(6))])
+    chunks = [chunk.text for chunk in split(Document("Title", (Section(text),)))]
+    assert all(any(item(f"Case {number}", 7) in chunk for chunk in chunks) for number in range(6))
+    assert not any(chunk.startswith(" ") and "\n- " in chunk for chunk in chunks)
