@@ -9,7 +9,7 @@ from graphs.answer.outcome import Answered, Citation
 from graphs.answer.question import Question
 from graphs.answer.reasoner import Draft, Found, Graded, Grading, Rewrite
 from knowledge.evidence import Evidence
-from knowledge.language.questions import standalone
+from knowledge.language.questions import leans_on_thread, standalone
 from knowledge.language.text import reading_length
 from knowledge.models.encoders import Reranker
 from knowledge.ranking.editions import only_states_its_edition
@@ -36,7 +36,8 @@ class LocalReasoner:
 
     def grade(self, question: Question, found: Found) -> Graded:
         made = dict.fromkeys(item for items in found.values() for item in items if item.score is None)
-        chosen = self._choose({part: [item for item in items if item not in made] for part, items in found.items()})
+        searched = {part: [item for item in items if item not in made] for part, items in found.items()}
+        chosen = self._choose(searched, leans_on_thread(question.query()))
         if made:  # Beside a tool's own answer, a passage that merely looks close is noise.
             chosen = [citation for citation in chosen if not citation.is_runner_up]
         quotes = [Citation(evidence=item, quote=item.text) for item in made]
@@ -64,10 +65,10 @@ class LocalReasoner:
     def judge(self, question: Question, answer: Answered) -> None:
         return None
 
-    def _choose(self, found: Found) -> list[Citation]:
+    def _choose(self, found: Found, is_follow_up: bool) -> list[Citation]:
         """The best passage for each part, the surest part first; then the second best for each, and so on."""
         parts = sorted((part for part in found if found[part]), key=lambda part: -found[part][0].probability)
-        rankings = [self._worth_showing(found[part], part if len(found) > 1 else "") for part in parts]
+        rankings = [self._worth_showing(found[part], part if len(found) > 1 else "", is_follow_up) for part in parts]
         chosen: dict[str, Citation] = {}
         for citation in (citation for turn in zip_longest(*rankings) for citation in turn if citation):
             chosen.setdefault(citation.quote, citation)
@@ -76,7 +77,7 @@ class LocalReasoner:
             list(chosen.values())[:MOST_QUOTES], key=lambda each: (each.is_runner_up, order.get(each.part, 0))
         )
 
-    def _worth_showing(self, ranked: Sequence[Evidence], part: str) -> list[Citation]:
+    def _worth_showing(self, ranked: Sequence[Evidence], part: str, is_follow_up: bool) -> list[Citation]:
         best = ranked[0]
         if best.probability < self.grading.bars.closest:
             return []
@@ -89,7 +90,9 @@ class LocalReasoner:
             is_rival = item.title != best.title and is_level(item)
             return self.is_sure(item) and (item is best or is_rival or item.is_sequel)
 
-        reach = _FAR_BEHIND_AN_ANSWER if self.is_sure(best) else _FAR_BEHIND
+        # The thread's words keep the answer to the question before close behind a follow-up's own.
+        beside_an_answer = _ABOUT_EQUAL if is_follow_up else _FAR_BEHIND_AN_ANSWER
+        reach = beside_an_answer if self.is_sure(best) else _FAR_BEHIND
         near = [item for item in ranked if _lead(best, item) <= (_FAR_BEHIND if _is_older(item, best) else reach)]
         if self.is_sure(best):  # Beside an answer, an outdated passage is only worth a warning about that answer.
             near = [item for item in near if not item.is_outdated or _is_older(item, best) or is_level(item)]

@@ -13,6 +13,7 @@ from knowledge.language.text import fold, reading_length, sentence_spans
 
 _JUST_BEHIND = 0.01
 _SAME_PASSAGE = 0.6
+_SAME_POINT = 0.5
 _WITHIN_REACH = 3.5
 _SAYS_NOTHING = 30
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
@@ -134,7 +135,7 @@ def _replaces(new: Evidence, old: Evidence, today: date) -> bool:
     """The pages must be editions of one policy, and the passages must be on one point of it."""
     later, earlier = Page.of(new), Page.of(old)
     if later.supersedes(earlier, today):
-        is_alike = _likeness(new, old) >= _SAME_PASSAGE / 3 or (bool(new.section) and new.section == old.section)
+        is_alike = _likeness(new, old) >= _SAME_POINT or (bool(new.section) and new.section == old.section)
         return is_alike and only_states_its_edition(new) <= only_states_its_edition(old)
     # Two offices' pages may share a title and differ in date, so the words must match and the figures must not.
     disagree = _NUMBER.findall(fold(new.text)) != _NUMBER.findall(fold(old.text))

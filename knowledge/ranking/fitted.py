@@ -16,6 +16,7 @@ _NEARBY = 60  # Passages. A whole handbook in one file is not one page.
 # Set, not fitted: the handbooks of the fit cover nearly every subject. A small one does not, and then its page on
 # paid leave is by far the best there is on parental leave.
 _UNKNOWN_SUBJECT = -1.5
+_UNRELATED = 0.25  # An English cosine.
 # Set too, since each handbook of the fit is in one language. Given both, an asker would rather read their own.
 _OTHER_LANGUAGE = -1.0
 _STRICTNESS_RANGE = 6.0
@@ -53,7 +54,7 @@ class Ranker(Value):
             return []
         fits = self.fits(candidates)
         shift = self.confidence.of(standing(candidates, fits)) - max(fits)
-        shift += _UNKNOWN_SUBJECT * candidates[0].signals["subjects_unknown"]
+        shift += _UNKNOWN_SUBJECT * max(candidates[0].signals["subjects_unknown"], _is_unrelated(candidates, fits))
         order = sorted(range(len(fits)), key=lambda at: -fits[at])
         return [candidates[at].evidence.model_copy(update={"score": fits[at] + shift}) for at in order]
 
@@ -87,6 +88,12 @@ def standing(candidates: Sequence[Candidate], fits: Sequence[float]) -> dict[str
         "either_reranker": read,
         "agreement": float(logit(0.98 * agreement + 1e-9)),
     }
+
+
+def _is_unrelated(candidates: Sequence[Candidate], fits: Sequence[float]) -> bool:
+    """The same as an unknown subject, for one that the glossary lacks."""
+    best = candidates[int(np.argmax(fits))].signals
+    return "english_reranker" in best and not best["subjects"] and best.get("english_meaning", 1) < _UNRELATED
 
 
 def _is_near(first: Candidate, second: Candidate) -> bool:

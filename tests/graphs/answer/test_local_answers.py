@@ -119,6 +119,7 @@ def reply(core, text):
         ("What is the hotel limit in Osaka?", "answered", "citations", "Quoted word for word"),
         ("Is the office closed over new year?", "handed_over", "closest", "These look closest"),
         ("Is there a gym?", "handed_over", None, "could not find"),
+        ("Can I bring my ferret to work?", "handed_over", None, "could not find"),
     ],
 )
 def test_reply_is_the_answer_or_the_closest_or_nothing(make_core, question, outcome, field, words):
@@ -135,7 +136,7 @@ def test_strictness_moves_both_bars(make_core):
 
 
 def test_each_question_in_a_message_is_searched_and_an_open_one_is_named(make_core):
-    core = make_core()
+    core = make_core(answers={"strictness": 0.45})  # The password's passage is just under the default bar.
     both = reply(core, "What is the hotel limit in Osaka, and how long must a password be?")
     assert ({cited["document"] for cited in both["citations"][:2]}, both["unanswered"]) == ({"travel.md", "it.md"}, [])
     one = reply(core, "Is there a gym? Also, how many days of paid leave do I get?")

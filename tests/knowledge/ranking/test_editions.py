@@ -93,3 +93,9 @@ def test_successor_leads_with_a_rule_and_not_with_its_notice_and_is_not_made_sur
 )
 def test_page_is_withdrawn_only_if_it_says_so_of_itself(title, opening, expected):
     assert is_withdrawn(title, opening) == expected
+
+
+def test_rule_that_the_successor_dropped_does_not_make_another_of_its_rules_sure():
+    old = page("old", "旅費規程", 3, text="第2条 宿泊費は{}円とする。")
+    new = page("new", "出張規則", -2, text="第1条 日当と交通費は{}円とする。", supersedes=("旅費規程",))
+    assert current_first([old, new], [Page.of(new)], "宿泊費は？", TODAY)[0].probability <= 0.5
