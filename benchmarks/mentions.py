@@ -53,12 +53,14 @@ def wait_until_indexed(folder):
 def one_at_a_time(slack, folder, cases):
     with BotProcess(folder).start(seconds=900) as bot:
         wait_until_indexed(folder)
-        seconds = []
+        seconds, process = [], psutil.Process(bot.process.pid)
+        before = sum(process.cpu_times()[:2])
         for number, case in enumerate(cases):
             question = slack.mention(case["question"], f"U{number % 10}", f"C{number % 10}")
             seconds.append(seconds_to_reply(slack, question))
         slow = statistics.quantiles(seconds, n=20)[-1]
         print(f"Local models, {len(cases)} questions: median {statistics.median(seconds):.2f} s, p95 {slow:.2f} s")
+        print(f"  CPU time a question: {(sum(process.cpu_times()[:2]) - before) / len(cases):.2f} s")
         print(f"  peak memory, first sync included: {peak_megabytes(bot):.0f} MB")
 
 
