@@ -10,11 +10,12 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from bot.cli.json_lines import read_json_lines
-from graphs.answer.checks import check_draft
+from graphs.answer.checks import check_claim
 from graphs.answer.question import Question
-from graphs.answer.reasoner import Draft, Support
+from graphs.answer.reasoner import DraftedClaim, Support
 from knowledge.audience import STAFF
 from knowledge.evidence import Evidence
+from knowledge.store.schema import now
 
 
 class Case(BaseModel):
@@ -28,9 +29,9 @@ class Case(BaseModel):
 
 def objections(case: Case) -> list[str]:
     """The claim quotes the whole source. Empty if it would be posted."""
-    draft = Draft([(case.claim, [Support("e1", case.source)])])
+    claim = DraftedClaim(case.claim, [Support("e1", case.source)])
     evidence = {"e1": Evidence(title="", text=case.source)}
-    checked = check_draft(draft, evidence, Question(text=case.question, audience=STAFF))
+    checked = check_claim(claim, evidence, Question(text=case.question, audience=STAFF), now().date())
     return [fault.critique for fault in checked] if isinstance(checked, list) else []
 
 

@@ -16,6 +16,8 @@ class Query(Value):
     language: Language = "en"
     asked_for: str | None = None
     """The asker's own message. Set when a model wrote `text` after reading documents, so `text` must stay local."""
+    depth: int = 12
+    """How many passages are wanted. A chat model can read more than a person will."""
 
 
 class Evidence(Value):
@@ -45,6 +47,8 @@ class Evidence(Value):
     """The title of a newer page on the same subject."""
     is_withdrawn: bool = False
     """Its page says that it is no longer in force."""
+    share_read: float | None = None
+    """How much of its page a chat model was given."""
 
     @property
     def is_outdated(self) -> bool:

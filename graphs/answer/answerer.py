@@ -5,9 +5,11 @@ import secrets
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
+from functools import partial
 from typing import Any
 
-from graphs.answer.chat import ChatReasoner
+from graphs.answer.chat import PASSAGES_SEARCHED, ChatReasoner
 from graphs.answer.graph import answer_graph
 from graphs.answer.local import MOST_QUOTES, LocalReasoner
 from graphs.answer.nodes import best_first
@@ -20,7 +22,7 @@ from graphs.llm.gateway import Gateway
 from graphs.llm.provider import ModelUnavailable
 from graphs.tools import Tool, gather_from
 from knowledge.audience import Audience
-from knowledge.evidence import Query
+from knowledge.evidence import Evidence, Query
 from knowledge.language.text import shorten
 from knowledge.models.encoders import Reranker
 from knowledge.shortfall import Shortfall
@@ -43,6 +45,8 @@ class Answerer:
     grading: Grading
     document_languages: Callable[[], Sequence[str]]
     shortfalls_of: Callable[[Query, Audience], Sequence[Shortfall]] = lambda query, audience: ()
+    page_of: Callable[[Audience, Evidence], Sequence[Evidence]] = lambda audience, found: ()
+    today: Callable[[], date] = lambda: now().date()
 
     def answer(self, question: Question, run_id: str | None = None) -> Run:
         """A job that is resumed passes the same id, and its model calls are not paid for again."""
@@ -77,13 +81,23 @@ class Answerer:
         trouble = None
         if self.gateway.has_model:
             try:
-                chat = ChatReasoner(self.gateway, run_id, self.grading, self._tools_for_drafting(question.audience))
-                return self._run_graph(question, run_id, replace(self._services(chat), can_redraft=chat.can_redraft))
+                return self._run_graph(question, run_id, self._chat_services(run_id, question.audience))
             except ModelUnavailable as error:
                 log.warning("%s Answering with local models.", error)
                 trouble = error.trouble
         run = self._run_graph(question, run_id, self._services(LocalReasoner(self.reranker, self.grading)))
         return run.model_copy(update={"model_trouble": trouble})
+
+    def _chat_services(self, run_id: str, audience: Audience) -> Services:
+        read_page, today = partial(self.page_of, audience), self.today()
+        chat = ChatReasoner(self.gateway, run_id, self.grading, self._tools_for_drafting(audience), read_page, today)
+        return replace(
+            self._services(chat),
+            can_redraft=chat.can_redraft,
+            read_page=read_page,
+            depth=PASSAGES_SEARCHED,
+            today=today,
+        )
 
     def _tools_for_drafting(self, audience: Audience) -> dict[str, str]:
         local = {tool.name: tool.description for tool in self.tools if tool.local and audience.may_read(tool.audience)}
@@ -120,10 +134,11 @@ class Answerer:
 def _trace(state: AnswerState, steps: list[tuple[str, float]]) -> Trace:
     # A web page's text changes when it is condensed, so it is recognised by its address.
     kept = {item.url if item.tool == "web" else item.text for item in state.relevant}
+    read = "\n".join(item.text for item in state.relevant if item.share_read)
     findings: dict[tuple[str, str], Finding] = {}
     for item in best_first(state.all_found):
         excerpt = item.model_copy(update={"text": shorten(item.text, _EXCERPT)})
-        finding = Finding(evidence=excerpt, kept=item.text in kept or item.url in kept)
+        finding = Finding(evidence=excerpt, kept=item.text in kept or item.url in kept or item.text in read)
         findings.setdefault((item.document or item.heading, item.text), finding)
     return Trace(
         steps=tuple(steps),

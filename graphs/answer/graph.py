@@ -33,13 +33,15 @@ def after_rewriting(state: AnswerState) -> Literal["gather", "ask_back", "hand_o
     return "gather" if state.rewritten.search else "hand_over"
 
 
-def after_drafting(state: AnswerState) -> Literal["check", "look_up", "ask_back", "hand_over"]:
+def after_drafting(state: AnswerState) -> Literal["check", "look_up", "ask_back", "rewrite", "hand_over"]:
     assert state.drafted
     if state.drafted.lookups:
         return "look_up"
     if state.drafted.ask_back:
         return "ask_back"
-    return "check" if state.drafted.claims or state.drafted.quotations else "hand_over"
+    if state.drafted.claims or state.drafted.quotations:
+        return "check"
+    return "rewrite" if state.is_doubtful and not state.checks else "hand_over"
 
 
 def after_checking(state: AnswerState, runtime: Runtime[Services]) -> Literal["draft", "hand_over", "__end__"]:

@@ -7,9 +7,11 @@ from typing import Any
 
 from langgraph.runtime import Runtime
 
-from graphs.answer.checks import Fault, check_draft
+from graphs.answer.checks import Fault, check_claim
 from graphs.answer.condense import best_sentences
-from graphs.answer.outcome import Answered, HandedOver, NeedsDetail
+from graphs.answer.outcome import Claim, HandedOver, NeedsDetail
+from graphs.answer.partial import assembled
+from graphs.answer.reading import reading_for, whole_page
 from graphs.answer.state import AnswerState, Services
 from graphs.tools import Gathered, gather_from
 from knowledge.evidence import Evidence
@@ -22,13 +24,17 @@ log = logging.getLogger(__name__)
 Update = dict[str, Any]
 
 PASS_MARK = 0.65
-_LOOKED_UP = 4
+_LOOKED_UP = 8
+_ROOM_FOR_LOOKUPS = 3000
+_MOST_PAGES = 2
 
 
 def gather(state: AnswerState, runtime: Runtime[Services]) -> Update:
     question, tools = state.question, runtime.context.tools
     whole = question.query(state.rewritten.search if state.rewritten else None)
     parts = {whole.text: whole} if state.rewritten else question.parts()
+    if depth := runtime.context.depth:
+        parts = {part: query.model_copy(update={"depth": depth}) for part, query in parts.items()}
     outside = [] if state.rewritten else [(tool, question.query(question.text)) for tool in tools if not tool.local]
     gathered = {
         part: gather_from([(tool, query) for tool in tools if tool.local] + outside * (at == 0), question.audience)
@@ -47,7 +53,12 @@ def gather(state: AnswerState, runtime: Runtime[Services]) -> Update:
 
 def grade(state: AnswerState, runtime: Runtime[Services]) -> Update:
     graded = runtime.context.reasoner.grade(state.question, state.found)
-    return {"relevant": graded.relevant, "seen": graded.seen, "closest": graded.closest}
+    return {
+        "relevant": graded.relevant,
+        "seen": graded.seen,
+        "closest": graded.closest,
+        "is_doubtful": graded.is_doubtful,
+    }
 
 
 def rewrite(state: AnswerState, runtime: Runtime[Services]) -> Update:
@@ -78,8 +89,12 @@ def look_up(state: AnswerState, runtime: Runtime[Services]) -> Update:
     ]
     gathered = gather_from(requests, question.audience)
     found, web_search = best_first(gathered.evidence), state.web_search
-    unscored = sum(item.score is None for item in found)
-    new = found[: unscored + _LOOKED_UP]
+    read = "\n".join(item.text for item in state.relevant)
+    unread = [item for item in found if item.score is not None and item.text not in read][:_LOOKED_UP]
+    new = [item for item in found if item.score is None] + reading_for(unread, services.read_page, _ROOM_FOR_LOOKUPS)
+    wanted = [state.evidence[query] for name, query in lookups if name == "page" and query in state.evidence]
+    pages_read = [piece for item in wanted[:_MOST_PAGES] for piece in whole_page(item, services.read_page)]
+    new = pages_read + new
     wants_web = any(name == "web" for name, _ in lookups) and not web_search
     if wants_web and (web_search := services.reasoner.rewrite(question, services.document_languages()).web_search):
         pages = _from_web(web_search, services)
@@ -89,13 +104,17 @@ def look_up(state: AnswerState, runtime: Runtime[Services]) -> Update:
             services.reranker,
         )
         found, gathered.unchecked = found + pages.evidence, gathered.unchecked + pages.unchecked
-    known = {item.text for item in state.relevant}
+    replaced = {(item.label, item.document) for item in pages_read}
+    kept = [item for item in state.relevant if (item.label, item.document) not in replaced]
+    known = {item.text for item in kept}
     new = list({item.text: item for item in new if item.text not in known}.values())
     return {
-        "relevant": state.relevant + new,
+        "relevant": kept + new,
+        "is_doubtful": False,
         "seen": new,
         "all_found": found,
-        "lookups": [f"{tool.name}: {query.text}" for tool, query in requests],
+        "lookups": [f"{tool.name}: {query.text}" for tool, query in requests]
+        + [f"page: {item.title}" for item in wanted],
         "web_search": web_search,
         "unchecked": gathered.unchecked,
     }
@@ -112,25 +131,32 @@ def draft(state: AnswerState, runtime: Runtime[Services]) -> Update:
 
 
 def check(state: AnswerState, runtime: Runtime[Services]) -> Update:
+    return _verdict(state, runtime.context) | {"checks": state.checks + 1}
+
+
+def _verdict(state: AnswerState, services: Services) -> Update:
     assert state.drafted
-    return _verdict(state, check_draft(state.drafted, state.evidence, state.question), runtime.context) | {
-        "checks": state.checks + 1
-    }
-
-
-def _verdict(state: AnswerState, answer: Answered | list[Fault], services: Services) -> Update:
-    if not isinstance(answer, Answered):
-        return {"critique": answer, "faults": answer, "reason": "failed_checks"}
-    judgement = services.reasoner.judge(state.question, answer)
+    drafted, question = state.drafted, state.question
+    checked = [check_claim(claim, state.evidence, question, services.today) for claim in drafted.claims]
+    passed = {at: claim for at, claim in enumerate(checked) if isinstance(claim, Claim)}
+    faults = [fault for each in checked if isinstance(each, list) for fault in each]
+    # A part is given up only when no second draft can mend it.
+    is_last = state.checks > 0 or not services.can_redraft()
+    if not (answer := assembled(drafted, passed, may_leave_open=is_last)):
+        return {"critique": faults, "faults": faults, "reason": "failed_checks"}
+    judgement = services.reasoner.judge(question, answer)
     if judgement is None:
         return {"outcome": answer}
     judged = {"scores": judgement.scores, "held": answer}
     if judgement.objection:
-        faults = [Fault("unfaithful", judgement.objection)]
-        return judged | {"critique": faults, "faults": faults, "reason": "failed_checks"}
+        faults.append(Fault("unfaithful", judgement.objection))
+        upheld = {at: claim for at, claim in passed.items() if claim not in judgement.unsupported}
+        is_last = is_last or not services.can_redraft()
+        if not (answer := assembled(drafted, upheld, may_leave_open=is_last)):
+            return judged | {"critique": faults, "faults": faults, "reason": "failed_checks"}
     if judgement.scores.mean < PASS_MARK:
-        return judged | {"critique": [], "reason": "low_score"}
-    return judged | {"outcome": answer}
+        return judged | {"critique": [], "faults": faults, "reason": "low_score"}
+    return judged | {"outcome": answer, "faults": faults}
 
 
 def ask_back(state: AnswerState) -> Update:

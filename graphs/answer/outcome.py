@@ -7,6 +7,7 @@ from knowledge.links import Link
 from knowledge.value import Value
 
 HandoverReason = Literal["nothing_found", "not_sure", "cannot_answer", "failed_checks", "low_score"]
+Operation = Literal["add", "subtract", "multiply", "divide", "next_date", "next_in_cycle"]
 
 
 class Citation(Value):
@@ -24,10 +25,23 @@ class Citation(Value):
         return self.evidence.links_in(self.quote)
 
 
+class Worked(Value):
+    """One step of a calculation that code did."""
+
+    operation: Operation
+    operands: tuple[str, ...]
+    """For the next date of a schedule, today comes first."""
+    result: str
+    skips_weekends: bool = False
+
+
 class Claim(Value):
     text: str
     """Empty when the quote itself is the answer."""
     citations: tuple[Citation, ...]
+    heading: str = ""
+    is_step: bool = False
+    working: tuple[Worked, ...] = ()
 
 
 class Answered(Value):
@@ -36,6 +50,9 @@ class Answered(Value):
     sources_disagree: bool = False
     unanswered: tuple[str, ...] = ()
     """The parts of the question that it leaves open."""
+    left_out: int = 0
+    """How many details were dropped because they failed a check."""
+    is_summary: bool = False
 
     @property
     def citations(self) -> list[Citation]:

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Literal, Protocol
 
-from graphs.answer.outcome import Answered, Citation, NeedsDetail
+from graphs.answer.outcome import Answered, Citation, Claim, NeedsDetail, Operation
 from graphs.answer.question import Question
 from graphs.answer.run import Scores
 from knowledge.evidence import Evidence
@@ -42,6 +42,8 @@ class Graded:
     """All the evidence that a chat model was shown."""
     closest: list[Citation] = field(default_factory=list)
     """What to show when nothing is surely relevant."""
+    is_doubtful: bool = False
+    """Nothing has vouched for `relevant`, so if it does not answer, other words may find what does."""
 
 
 @dataclass(frozen=True)
@@ -59,10 +61,33 @@ class Support:
 
 
 @dataclass(frozen=True)
+class Step:
+    """A calculation that a model asks for."""
+
+    operation: Operation
+    operands: Sequence[str]
+    on_a_weekend: Literal["earlier", "later"] | None = None
+
+
+Role = Literal["answer", "condition", "step", "detail"]
+
+
+@dataclass(frozen=True)
+class DraftedClaim:
+    text: str
+    supports: Sequence[Support]
+    role: Role = "answer"
+    part: str = ""
+    """Which of several things asked it answers, in the asker's words."""
+    heading: str = ""
+    working: Sequence[Step] = ()
+
+
+@dataclass(frozen=True)
 class Draft:
     """An answer that is not checked yet. Having no claims means that the evidence does not answer."""
 
-    claims: Sequence[tuple[str, Sequence[Support]]] = ()
+    claims: Sequence[DraftedClaim] = ()
     sources_disagree: bool = False
     ask_back: NeedsDetail | None = None
     lookups: Sequence[tuple[str, str]] = ()
@@ -70,6 +95,7 @@ class Draft:
     quotations: Sequence[Citation] = ()
     """In place of claims: cut from the evidence by code, so there is nothing to check."""
     unanswered: Sequence[str] = ()
+    is_summary: bool = False
 
 
 @dataclass(frozen=True)
@@ -77,6 +103,7 @@ class Judgement:
     scores: Scores
     objection: str | None
     """Set when a claim says more than its quotes."""
+    unsupported: Sequence[Claim] = ()
 
 
 class Reasoner(Protocol):

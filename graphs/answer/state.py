@@ -1,16 +1,19 @@
 import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Annotated
 
 from graphs.answer.checks import Fault
 from graphs.answer.outcome import Answered, Citation, HandoverReason, Outcome
 from graphs.answer.question import Question
+from graphs.answer.reading import ReadPage
 from graphs.answer.reasoner import Draft, Found, Reasoner, Rewrite
 from graphs.answer.run import Scores
 from graphs.tools import Tool
 from knowledge.evidence import Evidence
 from knowledge.models.encoders import Reranker
+from knowledge.store.schema import now
 from knowledge.web import Web
 
 
@@ -22,6 +25,10 @@ class Services:
     web: Web | None
     document_languages: Callable[[], Sequence[str]]
     can_redraft: Callable[[], bool] = lambda: True
+    read_page: ReadPage = lambda evidence: ()
+    depth: int | None = None
+    """How many passages a search should return, if not the usual number."""
+    today: date = field(default_factory=lambda: now().date())
 
 
 @dataclass
@@ -35,6 +42,7 @@ class AnswerState(AnswerInput):
     """By the latest search."""
     closest: list[Citation] = field(default_factory=list)
     relevant: list[Evidence] = field(default_factory=list)
+    is_doubtful: bool = False
     rewritten: Rewrite | None = None
     web_search: str | None = None
     drafted: Draft | None = None

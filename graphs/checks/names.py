@@ -51,6 +51,10 @@ def _invented(stated: Values, given: Values, everything: str) -> Iterator[str]:
             )
         elif name.isupper() or re.fullmatch("[A-Z]+s", name):  # Initials are often a writer's own, as "ID" is.
             is_changed = any(other.isupper() and (len(other) == 1) == (len(name) == 1) for other in dropped)
+        elif re.search(f"(?<![おご]){re.escape(name)}(?:さん|氏)", stated.prose):
+            is_changed = not re.search(
+                "(?:者|員|士|医|屋|担当|家族|息子|旦那)$", name
+            )  # These say what a person is, not who.
         else:
             is_changed = (name.isascii() and not _spells_out(name, stated, everything)) or (
                 bool(dropped) and not name.isascii()

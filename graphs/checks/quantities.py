@@ -4,30 +4,25 @@ import re
 from collections.abc import Iterator
 from fractions import Fraction
 
-from knowledge.language.names import Known, known_names
-from knowledge.language.qualifiers import Bound, bound_of, clause_around, is_denied, is_divisor, side_of_event
+from graphs.checks.labels import is_anothers
+from knowledge.language.qualifiers import (
+    PERIOD_LENGTHS,
+    Bound,
+    bound_of,
+    clause_around,
+    is_denied,
+    is_divisor,
+    side_of_event,
+)
 from knowledge.language.quantities import Quantity
-from knowledge.language.terms import is_content, terms
 from knowledge.language.text import Span
-from knowledge.language.units import DAY, Measure, is_money
+from knowledge.language.units import is_money
 from knowledge.language.values import Values
 
-_LENGTHS: dict[str, Measure] = {
-    "hour": ("seconds", Fraction(3600)),
-    "day": ("seconds", DAY),
-    "week": ("seconds", 7 * DAY),
-    "fortnight": ("seconds", 14 * DAY),
-    "month": ("months", Fraction(1)),
-    "quarter": ("months", Fraction(3)),
-    "year": ("months", Fraction(12)),
-}
 _TIME = {"seconds", "months", "business days"}
 _ASKERS_OWN = (
     re.compile(r"\b(?:your|since|because|as|if|at|with|after|for|an?)(?: [a-z']+){0,3} $"),
     re.compile(r"の|なら|で(?!す)|は|だと"),
-)
-_PHRASE_END = re.compile(
-    r"[。\n;]|\. |(?<=[\d円日間])(?:、|, )|, (?:and|but|while) | and (?=[$€£¥\d]|[a-z]{3} \d)|(?<=\d) and "
 )
 _NAMES_THE_RULE = re.compile(
     r"\b(?:limit|cap|maximum|minimum|allowance|budget|threshold|deadline) (?:\w+ ){0,3}(?:is|of) $"
@@ -46,14 +41,14 @@ def changed_quantities(stated: Values, given: Values, asked: Values) -> Iterator
 
 def changed_periods(stated: Values, given: Values, asked: Values) -> Iterator[Span]:
     """A claim may add "a year" to a source that leaves it unsaid, but not put it in place of "a month"."""
-    offered = {_LENGTHS[name] for name, _ in given.periods}
+    offered = {PERIOD_LENGTHS[name] for name, _ in given.periods}
     divisors = [each for each in given.quantities if each.dimensions & _TIME and is_divisor(given.folded, each.span)]
     if not offered and not divisors:
         return
     offered |= {measure for each in given.quantities for measure in each.measures}
-    kept = any(_LENGTHS[name] in offered for name, _ in stated.periods)
+    kept = any(PERIOD_LENGTHS[name] in offered for name, _ in stated.periods)
     for name, span in stated.periods:
-        if _LENGTHS[name] not in offered and not kept and not _is_a_share(stated, divisors):
+        if PERIOD_LENGTHS[name] not in offered and not kept and not _is_a_share(stated, divisors):
             yield span
 
 
@@ -61,7 +56,9 @@ def _is_a_share(stated: Values, divisors: list[Quantity]) -> bool:
     """The claim keeps the source's "every 6 months", or gives it as "twice a year"."""
     lengths = {measure for each in divisors for measure in each.measures}
     counts = [size for each in stated.quantities for name, size in each.measures if name == "count" and size]
-    shares = {(_LENGTHS[name][0], _LENGTHS[name][1] / count) for name, _ in stated.periods for count in counts}
+    shares = {
+        (PERIOD_LENGTHS[name][0], PERIOD_LENGTHS[name][1] / count) for name, _ in stated.periods for count in counts
+    }
     return bool(lengths & (shares | {measure for each in stated.quantities for measure in each.measures}))
 
 
@@ -88,7 +85,7 @@ def _says_the_same(quantity: Quantity, stated: Values, other: Quantity, given: V
         return False
     if {side_of_event(*claim), side_of_event(*source)} == {"before", "after"} and not is_complement:
         return False
-    rates = _rate_of(quantity, stated), _rate_of(other, given)
+    rates = rate_of(quantity, stated), rate_of(other, given)
     if all(rates) and rates[0] != rates[1]:
         return False
     rivals = [
@@ -98,8 +95,8 @@ def _says_the_same(quantity: Quantity, stated: Values, other: Quantity, given: V
         return False
     if quantity.counted and other.counted and not quantity.counted & other.counted:
         return not any(each.counted & quantity.counted for each in rivals)
-    return not _is_another_cells(quantity, stated, other, rivals, given) and not _is_another_names(
-        quantity, stated, other, rivals, given
+    return not is_anothers(
+        stated, quantity.span, given, other.span, [each.span for each in rivals if not each.is_loose]
     )
 
 
@@ -119,54 +116,21 @@ def _compares(quantity: Quantity, stated: Values, asked: Values) -> bool:
     return bound is not None and any(_keeps_to(each, quantity, bound) for each in theirs)
 
 
-def _rate_of(quantity: Quantity, text: Values) -> str | None:
-    """The period that stands right beside it."""
+def rate_of(quantity: Quantity, text: Values, *, nearby: bool = False) -> str | None:
+    """The period that stands right beside it or, if `nearby` will do, the only one in its clause."""
     for name, (start, end) in text.periods:
         follows = text.folded[quantity.span[1] : start] in ("", " ") and start >= quantity.span[1]
         leads = text.folded[end : quantity.span[0]] in ("", "は", ": ") and end <= quantity.span[0]
         if (follows and text.folded[start].isascii()) or leads:
             return name
-    return None
-
-
-def _is_another_cells(
-    quantity: Quantity, stated: Values, other: Quantity, rivals: list[Quantity], given: Values
-) -> bool:
-    """The claim names one column of a row, and gives the figure of another."""
-
-    def label(each: Quantity) -> set[str]:
-        start, _ = clause_around(given.folded, each.span)
-        name, colon, _ = given.folded[start : each.span[0]].partition(": ")
-        return set(filter(is_content, terms(name))) if colon else set()
-
-    start, end = clause_around(stated.folded, quantity.span)
-    said, own = set(terms(stated.folded[start:end])), label(other)
-    return any(
-        own - theirs and not said & (own - theirs) and theirs - own and theirs - own <= said
-        for theirs in map(label, rivals)
-    )
-
-
-def _is_another_names(
-    quantity: Quantity, stated: Values, other: Quantity, rivals: list[Quantity], given: Values
-) -> bool:
-    """The source gives each place or post its own figure, and the claim gives one the figure of another."""
-
-    def named(each: Quantity, text: Values) -> set[Known]:
-        start = max((found.end() for found in _PHRASE_END.finditer(text.folded, 0, each.span[0])), default=0)
-        end = _PHRASE_END.search(text.folded, each.span[1])
-        return set(known_names(text.prose[start : end.start() if end else None]))
-
-    if not rivals:
-        return False
-    said, own = named(quantity, stated), named(other, given)
-    theirs = {known for rival in rivals for known in named(rival, given) if known.kind in {each.kind for each in own}}
-    return bool(said & theirs) and not said & own
+    first, last = clause_around(text.folded, quantity.span) if nearby else (0, 0)
+    in_clause = {name for name, (start, _) in text.periods if first <= start < last}
+    return in_clause.pop() if len(in_clause) == 1 else None
 
 
 def _is_implied(quantity: Quantity, stated: Values, given: Values) -> bool:
     """Whether the source has it in a form that is no quantity, or it is no figure at all."""
-    if any(_LENGTHS[name] in quantity.measures for name, _ in given.periods):
+    if any(PERIOD_LENGTHS[name] in quantity.measures for name, _ in given.periods):
         return True
     if quantity.figure == 1 and is_divisor(stated.folded, quantity.span) and "count" in quantity.dimensions:
         return True
@@ -232,11 +196,13 @@ def _is_a_frequency(quantity: Quantity, stated: Values, given: Values) -> bool:
         return False
     divisors = [each for each in given.quantities if is_divisor(given.folded, each.span)]
     lengths = {measure for each in divisors for measure in each.measures} | {
-        _LENGTHS[name] for name, _ in given.periods
+        PERIOD_LENGTHS[name] for name, _ in given.periods
     }
     counts = [size for name, size in quantity.measures if name == "count" and size]
     return any(
-        (_LENGTHS[name][0], _LENGTHS[name][1] / count) in lengths for name, _ in stated.periods for count in counts
+        (PERIOD_LENGTHS[name][0], PERIOD_LENGTHS[name][1] / count) in lengths
+        for name, _ in stated.periods
+        for count in counts
     )
 
 

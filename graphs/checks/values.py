@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
+from graphs.checks.labels import is_anothers
 from graphs.checks.names import changed_names
 from graphs.checks.quantities import changed_periods, changed_quantities
 from knowledge.language.qualifiers import is_denied, side_of_moment
@@ -59,7 +60,7 @@ def unsourced_figures(claim: str, source: str, *, asked: str = "", context: str 
         *_changed_weekdays(stated, given, question),
         *_changed_codes(stated, given, f"{context}\n{asked}" if _adds_no_rival(stated, given) else ""),
     ]
-    return list(dict.fromkeys(map(stated.at, sorted(spans))))
+    return list(dict.fromkeys(stated.at(span).rstrip(".") for span in sorted(spans)))
 
 
 def _changed_dates(stated: Values, given: Values, asked: Values) -> Iterator[Span]:
@@ -86,7 +87,7 @@ def _changed_dates(stated: Values, given: Values, asked: Values) -> Iterator[Spa
     repeats_the_rule = not given.dates or any(places(day.readings, given) for day in stated.dates)
     for day in stated.dates:
         if found := places(day.readings, given):
-            if all(_is_turned_round(stated, day.span, given, span) for span in found):
+            if _is_misplaced(stated, day.span, given, found, [each.span for each in given.dates]):
                 yield day.span
         elif not (places(day.readings, asked) and (repeats_the_rule or is_denied(stated.folded, day.span))):
             yield day.span
@@ -108,10 +109,17 @@ def _changed_times(stated: Values, given: Values, asked: Values) -> Iterator[Spa
     repeats_the_rule = not given.times or any(places(clock.readings, given) for clock in stated.times)
     for clock in stated.times:
         if found := places(clock.readings, given):
-            if all(_is_turned_round(stated, clock.span, given, span) for span in found):
+            if _is_misplaced(stated, clock.span, given, found, [each.span for each in given.times]):
                 yield clock.span
         elif not (places(clock.readings, asked) and (repeats_the_rule or is_denied(stated.folded, clock.span))):
             yield clock.span
+
+
+def _is_misplaced(stated: Values, span: Span, given: Values, found: list[Span], alike: list[Span]) -> bool:
+    rivals = [each for each in alike if each not in found]
+    return all(
+        _is_turned_round(stated, span, given, own) or is_anothers(stated, span, given, own, rivals) for own in found
+    )
 
 
 def _is_turned_round(stated: Values, span: Span, given: Values, place: Span) -> bool:

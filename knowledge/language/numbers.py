@@ -20,6 +20,10 @@ _KANJI_DIGITS = {digit: value for value, digit in enumerate("〇一二三四五�
 # Contracts and work rules use forms that a pen stroke cannot alter.
 _FORMAL = str.maketrans("壱弐参伍拾阡萬", "一二三五十千万")
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
+_LATER_ORDINALS = {f"{word}th": value for word, value in _WORDS.items() if 10 < value < 20 and value != 12}
+_ORDINAL_VALUES = {word: value for value, word in enumerate(ORDINALS, 1)} | _LATER_ORDINALS
+_ORDINAL_VALUES |= {"twelfth": 12, "twentieth": 20, "thirtieth": 30}
+ORDINAL = rf"\b(?:(?:twenty|thirty)-)?(?:{'|'.join(_ORDINAL_VALUES)})\b"
 
 SCALES = {
     name: scale
@@ -102,6 +106,12 @@ def read_number(written: str, *, decimals_expected: bool = False) -> Decimal:
     if not _is_one_number(parts) or None in values:
         raise NotUnderstood("bad_amount", written=written)
     return _add_up(value for value in values if value is not None)
+
+
+def ordinal_value(written: str) -> int:
+    """Takes what `ORDINAL` matches."""
+    tens, _, last = written.rpartition("-")
+    return _WORDS.get(tens, 0) + _ORDINAL_VALUES[last]
 
 
 def has_scale(written: str) -> bool:

@@ -2,10 +2,11 @@
 
 import re
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Literal
 
 from knowledge.language.text import Span
-from knowledge.language.units import MONTHS
+from knowledge.language.units import DAY, MONTHS, Measure
 
 _FILLER = r"(?: (?:an?|the|of|is|are|at|to|about|total|age)\b|:)* ?$"
 _NOT = r"(?:no|not|never|cannot|n't)(?: be| to| go| take| last| spend)? "
@@ -80,6 +81,15 @@ _PERIODS = {
     "quarter": rf"{_EVERY}quarter\b|\bquarterly|四半期(?:ごと|に|毎)|毎四半期",
     "year": rf"{_EVERY}(?:year|yr|annum)\b|(?<!semi-)\b(?:annual(?:ly)?(?! (?:paid )?leave)|yearly)|年[額俸]"
     rf"|(?<!\d)年間|毎年|(?<![\d半])年(?:に|あたり|(?=\d))|(?<!\d)[1一]年間?{_PER}|/年",
+}
+PERIOD_LENGTHS: dict[str, Measure] = {
+    "hour": ("seconds", Fraction(3600)),
+    "day": ("seconds", DAY),
+    "week": ("seconds", 7 * DAY),
+    "fortnight": ("seconds", 14 * DAY),
+    "month": ("months", Fraction(1)),
+    "quarter": ("months", Fraction(3)),
+    "year": ("months", Fraction(12)),
 }
 _PERIOD = re.compile("|".join(f"(?P<{name}>{spellings})" for name, spellings in _PERIODS.items()))
 # "A week" is a length of time here, and no rate.

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from knowledge.language.amounts import unit_in
-from knowledge.language.numbers import ORDINALS, find_numbers
+from knowledge.language.numbers import ORDINAL, ORDINALS, find_numbers, ordinal_value
 from knowledge.language.terms import terms
 from knowledge.language.text import Span
 from knowledge.language.times import blank
@@ -47,7 +47,7 @@ _FRACTION = re.compile(
     r"|(?<![\d/])(?<!\d )(?P<top>[1-3])/(?P<bottom>[2-4])(?![\d/])"
 )
 _ONE_PERIOD = re.compile(rf"\b(?:an?|one full) (?:full |whole )?(?={_PERIOD}\b)")
-_ORDINAL = re.compile(rf"\b(?:{'|'.join(ORDINALS)})\b(?![- ]part(?:y|ies)|,)")
+_ORDINAL = re.compile(rf"{ORDINAL}(?![- ]part(?:y|ies))")
 _AND_A_HALF = re.compile(r" and a half| 1/2|半(?![ば額分])")
 _MODIFIERS = re.compile(
     r"(?:[- ](?!(?:of|per|an?|each|every|in|on|for|to|and|or|the|this|at|by|times|is"
@@ -85,9 +85,10 @@ def find_quantities(text: str) -> list[Quantity]:
         for match in pattern.finditer(text):
             found.append(Quantity(None, measures, match.span(), is_loose=is_loose))
             text = blank(text, match.span())
-    numbers = [(Fraction(number.value), (number.start, number.end)) for number in find_numbers(text)]
+    numbers = [(Fraction(ordinal_value(match[0])), match.span()) for match in _ORDINAL.finditer(text)]
+    cardinals = _ORDINAL.sub(lambda match: "\0" * len(match[0]), text)
+    numbers += [(Fraction(number.value), (number.start, number.end)) for number in find_numbers(cardinals)]
     numbers += [(Fraction(1), (match.start(), match.end() - 1)) for match in _ONE_PERIOD.finditer(text)]
-    numbers += [(Fraction(ORDINALS.index(match[0]) + 1), match.span()) for match in _ORDINAL.finditer(text)]
     read = [_with_unit(text, figure, span) for figure, span in sorted(numbers, key=lambda number: number[1])]
     return sorted([*found, *_joined(text, _with_ranges(text, read))], key=lambda each: each.span)
 
@@ -116,7 +117,7 @@ def _with_unit(text: str, figure: Fraction, span: Span) -> Quantity:
         units, unit_end = (narrowed, unit_end) if narrowed else ([(code, Fraction(1)) for code in named], end)
     if units and (half := _AND_A_HALF.match(text, unit_end)):
         figure, unit_end = figure + _HALF, half.end()
-    is_ordinal = bool(suffix) or written in ORDINALS
+    is_ordinal = bool(suffix or re.fullmatch(ORDINAL, written))
     if units:
         measures = {(name, size * figure) for name, size in units} | set(
             _other_readings(text, figure, end, unit_end, units)
@@ -128,7 +129,7 @@ def _with_unit(text: str, figure: Fraction, span: Span) -> Quantity:
     measures = {("count", figure), *([("day of month", figure)] if is_ordinal else [])}
     if not counted:
         measures |= {(name, size * figure) for name, size in _unit_of_cell(text, start)}
-    is_loose = written in ("one", "zero", *ORDINALS) or (figure == 1 and noun is not None and not noun[0].isascii())
+    is_loose = written in ("one", "zero", *ORDINALS[:3]) or (figure == 1 and noun is not None and not noun[0].isascii())
     return Quantity(
         figure,
         frozenset(measures),

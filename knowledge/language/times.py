@@ -5,8 +5,8 @@ from calendar import monthrange
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from knowledge.language.dates import ERAS, MONTH_NAME, WEEKDAYS, month_number
-from knowledge.language.numbers import find_numbers
+from knowledge.language.dates import ERAS, MONTH_NAME, MONTHS, WEEKDAYS, month_number
+from knowledge.language.numbers import ORDINAL, find_numbers, ordinal_value
 from knowledge.language.text import Span
 
 Parts = tuple[int | None, int | None, int | None]
@@ -29,7 +29,7 @@ _DATES = [
         rf"(?:0*(?P<day>\d\d?)\s?日(?:(?:\(.\))?{_TO}0*(?P<other_day>\d\d?)日(?!間|以内))?|の?(?P<end>末日?))?",
         _ERA_YEAR,
         rf"(?:{_OTHER_DAY}{_TO}(?:the )?)?{_DAY}(?: of |[- ])?{_MONTH}(?! ?\d\d?\b)(?:,?[- ]?{_YEAR})?",
-        rf"{_MONTH} ?(?:the )?{_DAY}(?:{_TO}{_OTHER_DAY}(?! {MONTH_NAME}\b))?(?:,? {_YEAR})?",
+        rf"{_MONTH} *(?:the +)?{_DAY}(?:{_TO}{_OTHER_DAY}(?! {MONTH_NAME}\b))?(?:,? {_YEAR})?",
         rf"{_END}{_MONTH}(?:,?(?: of)?[- ]?{_YEAR})?",
         r"(?P<year>20\d\d)[-/](?P<month>0\d|1[0-2])(?![\d-])",
         r"(?P<one>\d\d?)/(?P<other>\d\d?)(?![\d/])",
@@ -57,10 +57,12 @@ _TIMES = [
 _OPENS_A_RANGE = re.compile(r"(?<![\d.,:])(?P<hour>[01]?\d)(?=\s?(?:[-–—~〜]|to|and|until)\s?$)")
 _WEEKDAY = re.compile(
     rf"\b(?:{'|'.join(WEEKDAYS)})(?=s?\b)|\b(?:mon|tues?|wed|thu(?:rs?)?|fri)\b|(?<=[-–])(?:sat|sun)\b"
-    r"|[月火水木金土日](?=曜)|[月火水木金](?=[~〜・-][火水木金土])|(?<=[月火水木][~〜・-])[火水木金土]|土(?=日)"
+    r"|[月火水木金土日]曜日?|[月火水木金](?=[~〜・-][火水木金土])|(?<=[月火水木][~〜・-])[火水木金土]|土(?=日)"
     r"|(?<=土)日"
 )
 _KANJI_WEEKDAYS = "月火水木金土日"
+_AFTER_A_MONTH = "|".join(f"(?<={month} )|(?<={month} the )" for month in MONTHS if month != "may")
+_ORDINAL_BY_A_MONTH = re.compile(rf"(?:{_AFTER_A_MONTH}){ORDINAL}|{ORDINAL}(?= of {MONTH_NAME}\b)")
 _SPELT = re.compile(r"[月日時分年]| o'clock| ?[ap]\.?m\b| in the (?:morning|afternoon|evening)")
 
 
@@ -104,7 +106,9 @@ def find_weekdays(text: str, *, with_those_between: bool = False) -> dict[int, S
     found: dict[int, Span] = {}
     last = None
     for match in _WEEKDAY.finditer(text):
-        number = ([name[:3] for name in WEEKDAYS] + list(_KANJI_WEEKDAYS)).index(match[0][:3]) % 7
+        number = ([name[:3] for name in WEEKDAYS] + list(_KANJI_WEEKDAYS)).index(
+            match[0][: 3 if match[0].isascii() else 1]
+        ) % 7
         if (
             with_those_between
             and last
@@ -122,6 +126,7 @@ def blank(text: str, span: Span) -> str:
 
 def _in_figures(text: str) -> str:
     """十二月 as 12月 and 二十五日 as 025日, each at its old length so that positions hold."""
+    text = _ORDINAL_BY_A_MONTH.sub(lambda match: f"{ordinal_value(match[0])}th".rjust(len(match[0])), text)
     for number in find_numbers(text):
         is_spelt = not number.written[0].isdigit() and _SPELT.match(text, number.end)
         if is_spelt or (number.written.isalpha() and text.endswith("half past ", 0, number.start)):

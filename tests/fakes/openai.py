@@ -30,6 +30,23 @@ def drafted(*claims, sources_disagree=False):
     }
 
 
+def claim(text, quote, **fields):
+    return {"text": text, "quote": quote, "role": "answer"} | fields
+
+
+def writing(*claims, **fields):
+    """A model that cites, for each `claim`, the first piece of evidence with its quote."""
+
+    def reply(content):
+        def cited(quote):
+            holders = (piece["id"] for piece in content["evidence"] if quote in piece["text"])
+            return [{"evidence_id": next(holders), "quote": quote}]
+
+        return drafted() | {"claims": [each | {"quotes": cited(each["quote"])} for each in claims]} | fields
+
+    return reply
+
+
 def repeat_first_passage(content):
     first = content["evidence"][0]
     line = first["text"].splitlines()[0]

@@ -1,33 +1,53 @@
 """An answer's claims, quotes and sources as blocks."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from bot.features.answers import phrasing
-from bot.features.answers.footnotes import Footnote, footnotes, marks
+from bot.features.answers import phrasing, written
+from bot.features.answers.footnotes import Footnote, footnotes
 from bot.slack.blocks import Block, context, sections
-from bot.slack.markup import escape, from_markdown, link, quoted, with_links, with_own_links
+from bot.slack.markup import bold, escape, from_markdown, link, quoted, with_links, with_own_links
+from bot.wording import say
 from graphs.answer.outcome import Answered, Citation
 from knowledge.language.text import Language, shorten
+from knowledge.links import Link
 
 _SHORT_QUOTE = 400
 
 
-def answer_blocks(answer: Answered, language: Language) -> list[Block]:
+def answer_blocks(answer: Answered, language: Language, *, with_quotes: bool = True) -> list[Block]:
+    """A written answer's quotes may be left to a button."""
     lead = escape(phrasing.lead(answer, language))
-    notes = footnotes(answer.citations, language, compare_dates=answer.has_rivals)
     still_open = sections(escape(phrasing.still_open(answer, language)))
     if answer.is_quotation:
+        notes = footnotes(answer.citations, language, compare_dates=answer.has_rivals)
         return context(lead) + quote_blocks(notes) + still_open
-    claims = []
-    for claim in answer.claims:
-        text, cited = from_markdown(claim.text), marks(claim.citations, notes)
-        claims.append(f"{text}\n{cited}" if text.endswith("```") else f"{text} {cited}")
-    blocks = sections(lead) + sections("\n".join(claims)) + still_open
+    blocks = sections(lead)
+    lines: list[str] = []
+    for line in written.lines_of(answer, language):
+        text = " ".join(filter(None, [line.marker, from_markdown(line.text)]))
+        lines += [("\n" if lines else "") + bold(escape(line.heading))] if line.heading else []
+        lines.append(f"{text}\n{line.marks}".strip() if text.endswith("```") else f"{text} {line.marks}".strip())
+        if line.working:
+            blocks += sections("\n".join(lines)) + context(escape("\n".join(line.working)))
+            lines = []
+    blocks += sections("\n".join(lines))
+    if links := [
+        with_own_links(words, [Link(0, len(words), own.url)]) for words, own in written.links_of(answer).items()
+    ]:
+        blocks += sections(say(language, "written.links", links=" · ".join(links)))
+    blocks += sections(escape("\n".join(written.notes_on(answer, language)))) + still_open
+    return blocks + context("\n".join(_sources(written.sources_of(answer, language), language, with_quotes)))
+
+
+def _sources(notes: Sequence[Footnote], language: Language, with_quotes: bool) -> Iterator[str]:
     for note in notes:
-        quotes = (with_own_links(shorten(each.quote, _SHORT_QUOTE), each.links) for each in note.citations)
-        lines = [escape(note.label), _source(note), *(f"“{' '.join(quote.split())}”" for quote in quotes)]
-        blocks += context("\n".join(filter(None, lines)))
-    return blocks
+        yield (
+            _source(note)
+            if len(notes) > 1
+            else say(language, "written.source", source=_source(note).removeprefix("[1] "))
+        )
+        for citation in note.citations if with_quotes else ():
+            yield f"“{' '.join(with_own_links(shorten(citation.quote, _SHORT_QUOTE), citation.links).split())}”"
 
 
 def quote_blocks(notes: Sequence[Footnote]) -> list[Block]:

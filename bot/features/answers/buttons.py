@@ -59,6 +59,12 @@ class ExplainReply(ReplyClick):
         bot.delivery.whisper(self.click, messages.why(run, viewer, run.question.language))
 
 
+class ShowQuotes(ReplyClick):
+    def act(self, bot: Bot, asked: StoredQuestion, run: Run) -> None:
+        viewer = bot.directory.audience_of(self.click.user, also_check=run.labels)
+        bot.delivery.whisper(self.click, messages.quotes(run, viewer))
+
+
 class AskPerson(ReplyClick):
     only_for_asker = True
     consents: bool
@@ -93,6 +99,7 @@ CLICKS = {
     "answers_it": _runs(RateReply, helpful=True),
     "not_helpful": _runs(RateReply, helpful=False),
     "why": _runs(ExplainReply),
+    "quotes": _runs(ShowQuotes),
     "ask_person": _runs(AskPerson, consents=False),
     "share": _runs(AskPerson, consents=True),
     "search_web": _runs(SearchWeb),

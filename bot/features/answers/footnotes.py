@@ -51,6 +51,25 @@ def footnotes(citations: Sequence[Citation], language: Language, *, compare_date
     return list(notes.values())
 
 
+def one_for_each_page(citations: Sequence[Citation], language: Language, *, compare_dates: bool) -> list[Footnote]:
+    """For a written answer, whose quotes are not shown beside it."""
+    pages: dict[object, list[Citation]] = {}
+    for citation in citations:
+        pages.setdefault(_page(citation.evidence), []).append(citation)
+    compare_dates |= any(citation.evidence.is_outdated for citation in citations)
+    notes = []
+    for number, cited in enumerate(pages.values(), 1):
+        first = cited[0].evidence
+        details = _details(first, language, compare_dates)
+        if first.replaced_by:
+            details.append(say(language, "written.replaced", newer=shorten(first.replaced_by, 200)))
+        elif first.is_withdrawn:
+            details.append(say(language, "written.withdrawn"))
+        is_one_section = len({each.evidence.section for each in cited}) == 1
+        notes.append(Footnote("", cited, number, first.heading if is_one_section else first.title, first.url, details))
+    return notes
+
+
 def marks(cited: Sequence[Citation], notes: Sequence[Footnote]) -> str:
     numbers = {note.number for note in notes if any(citation in cited for citation in note.citations)}
     return "".join(f"[{number}]" for number in sorted(numbers))

@@ -6,7 +6,7 @@ from bot.features.answers import phrasing
 from bot.features.answers.answer_blocks import answer_blocks, answer_text, quote_blocks
 from bot.features.answers.escalation import HandoverResult
 from bot.features.answers.footnotes import footnotes
-from bot.slack.blocks import Block, Message, actions, button, context, sections
+from bot.slack.blocks import Block, Message, actions, button, context, notice, sections
 from bot.slack.directory import Room
 from bot.slack.markup import bold, escape, link
 from bot.wording import say
@@ -26,8 +26,9 @@ def reply(
     if not room.is_staff_only:
         notes.append(say(language, "conversation.outsiders" if room.is_known else "conversation.unknown_room"))
     if isinstance(outcome, Answered):
-        choices = _buttons(run, "helpful", "not_helpful", "ask_person", "why")
-        blocks = [*answer_blocks(outcome, language), *context("\n".join(notes)), choices]
+        quotes_button = [] if outcome.is_quotation else ["quotes"]
+        choices = _buttons(run, *quotes_button, "helpful", "not_helpful", "ask_person", "why")
+        blocks = [*answer_blocks(outcome, language, with_quotes=False), *context("\n".join(notes)), choices]
         return Message(answer_text(outcome), blocks)
 
     lead = phrasing.lead_of(run)
@@ -65,6 +66,17 @@ def from_the_web(run: Run) -> Message:
         return Message(answer_text(run.outcome), [*answer_blocks(run.outcome, language), *notes])
     text = "\n".join(phrasing.caveats(run)) if run.unchecked else say(language, "conversation.web_empty")
     return Message(text, sections(escape(text)))
+
+
+def quotes(run: Run, viewer: Audience) -> Message:
+    """Behind a written answer. Who may read it can have changed since it was posted."""
+    language, answer = run.question.language, run.outcome
+    if not isinstance(answer, Answered) or not viewer.may_read_all(run.labels):
+        return notice(say(language, "written.hidden"))
+    notes = footnotes(answer.citations, language, compare_dates=answer.has_rivals)
+    return Message(
+        say(language, "conversation.quotes"), context(say(language, "answer.quotation")) + quote_blocks(notes)
+    )
 
 
 def why(run: Run, viewer: Audience, language: Language) -> Message:

@@ -27,7 +27,7 @@ def lead(outcome: Answered | NeedsDetail | HandedOver | Failed, language: Langua
                 say(language, "answer.two_quotations" if outcome.has_rivals else "answer.quotation") if is_found else ""
             )
         case Answered():
-            return say(language, "answer.disagree") if outcome.sources_disagree else ""
+            return ""
         case NeedsDetail():
             return outcome.question or say(language, "answer.needs_detail")
         case HandedOver():

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from bot.cli.terminal import printable
-from bot.features.answers import phrasing
-from bot.features.answers.footnotes import Footnote, footnotes, marks
+from bot.features.answers import phrasing, written
+from bot.features.answers.footnotes import Footnote, footnotes
 from bot.wording import say
 from graphs.answer.outcome import Answered, Citation, HandedOver
 from graphs.answer.run import Run
@@ -59,9 +59,19 @@ def _cited(citation: Citation) -> dict[str, Any]:
 
 
 def _answer_lines(answer: Answered, language: Language) -> list[str]:
-    notes = footnotes(answer.citations, language, compare_dates=answer.has_rivals)
-    lines = [f"{claim.text} {marks(claim.citations, notes)}" for claim in answer.claims if claim.text]
-    return lines + _quote_lines(notes) + (["", phrasing.still_open(answer, language)] if answer.unanswered else [])
+    still_open = ["", phrasing.still_open(answer, language)] if answer.unanswered else []
+    if answer.is_quotation:
+        return _quote_lines(footnotes(answer.citations, language, compare_dates=answer.has_rivals)) + still_open
+    lines = []
+    for line in written.lines_of(answer, language):
+        lines += ["", line.heading] if line.heading else []
+        lines += [" ".join(filter(None, [line.marker, line.text, line.marks])), *(f"  {each}" for each in line.working)]
+    return [
+        *lines,
+        *written.notes_on(answer, language),
+        *still_open,
+        *_quote_lines(written.sources_of(answer, language)),
+    ]
 
 
 def _quote_lines(notes: Sequence[Footnote]) -> list[str]:

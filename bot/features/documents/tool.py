@@ -12,7 +12,7 @@ def documents_tool(core: Core) -> Tool:
     index = index_of(core)
 
     def search(query: Query, audience: Audience) -> list[Evidence]:
-        return still_allowed(index.database, index.sources, index.search(query, audience))
+        return still_allowed(index.database, index.sources, index.search(query, audience, query.depth))
 
     return Tool(TOOL.name, "The company's documents.", search, PUBLIC, local=True)
 

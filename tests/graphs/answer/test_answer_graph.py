@@ -1,14 +1,15 @@
 import json
 import os
 import statistics
+from datetime import date
 
 import pytest
 
 from bot.features.answers.services import answerer_of
-from graphs.answer.checks import check_draft
+from graphs.answer.checks import check_claim
 from graphs.answer.outcome import Answered, Failed, HandedOver, NeedsDetail
 from graphs.answer.question import Question, Turn
-from graphs.answer.reasoner import Draft, Support
+from graphs.answer.reasoner import DraftedClaim, Support
 from knowledge.audience import STAFF
 from knowledge.evidence import Evidence
 from tests.fakes.openai import completion, drafted, error, judged, repeat_first_passage, rewritten
@@ -68,20 +69,23 @@ def test_liar_is_never_answered_from(openai, make_core, claim, fault):
 
 
 def test_bare_quotation_must_be_in_its_source_too():
-    draft = Draft([("", [Support("e1", "Employees get unlimited leave")])])
-    (fault,) = check_draft(
-        draft, {"e1": Evidence(title="Time off", text=TRUE_QUOTE)}, Question(text=LEAVE, audience=STAFF)
+    draft = DraftedClaim("", [Support("e1", "Employees get unlimited leave")])
+    (fault,) = check_claim(
+        draft,
+        {"e1": Evidence(title="Time off", text=TRUE_QUOTE)},
+        Question(text=LEAVE, audience=STAFF),
+        date(2026, 1, 1),
     )
     assert fault.code == "false_quote"
 
 
-def test_claim_with_no_quote_fails_the_whole_draft(openai, make_core):
+def test_claim_with_no_quote_is_never_posted(openai, make_core):
     draft = drafted(("You get 20 days.", "e1", TRUE_QUOTE))
     draft["claims"].append({"text": "Nobody needs to approve it.", "quotes": []})
     openai.script["Drafting"] = draft
     run = ask(make_core(), LEAVE)
-    assert run.outcome == HandedOver(reason="failed_checks", draft=None)
-    assert run.trace.faults == ("no_quote", "no_quote")
+    assert [claim.text for claim in run.outcome.claims] == ["You get 20 days."]
+    assert run.trace.faults == ("no_quote",)
 
 
 def test_second_draft_gets_the_critique_and_may_pass(openai, make_core):
@@ -123,6 +127,9 @@ def test_grader_is_given_the_admins_strictness_and_examples(openai, make_core):
 
 def test_rewrite_finds_what_the_first_wording_missed(openai, make_core):
     openai.script["Rewriting"] = rewritten(search=LEAVE)
+    openai.script["Drafting"] = lambda content: (
+        repeat_first_passage(content) if openai.prompts("Rewriting") else drafted() | {"decision": "cannot_answer"}
+    )
     run = ask(make_core(), "What is the R&R quota?")
     assert run.trace.searches == ("What is the R&R quota?", LEAVE)
     assert TRUE_QUOTE in run.outcome.citations[0].quote

@@ -70,6 +70,10 @@ Gifts over $75 must be declared. => No, $60 is below the $75 threshold. => Must 
 通関手数料はコンテナごとに11,800円とする。 => 1コンテナ当たり11,800円です。
 Wait 30 days. => Wait a second: there is one catch, a 30-day wait.
 十分な休憩を取ること。休憩は45分とする。 => 十分に休んでください。一番短くて45分です。
+It closes on the 21st. => It closes on the twenty-first.
+It closes on 12 May. => It closes on the twelfth of May.
+Breakfast is capped at $18 and dinner at $48. => You can spend $48 on dinner, and $18 on breakfast.
+Hotels are capped at $200 in New York, and $150 elsewhere. => Hotels in smaller towns are capped at $150.
 Staff aged 35 or over get a check-up. => 35歳以上が対象です。
 The desk is on the 3rd floor. => 窓口は3階です。
 """
@@ -118,6 +122,12 @@ The CFO signs it. => The CEO signs it.
 総務部に提出する。 => Hand it to HR.
 課長の承認を得る。 => 部長の承認が必要です。
 担当は森川さんとする。 => 担当は大西さんです。
+鍵は総務部の森川が預かる。 => 鍵は総務部の森本さんが預かっています。
+Breakfast is capped at $18 and dinner at $48. => Breakfast is capped at $48.
+朝食は1,000円、夕食は3,000円を上限とする。 => 朝食の上限は3,000円です。
+Self-reviews are due on 12 May and manager reviews on 9 June. => Manager reviews are due on 12 May.
+The gym opens at 7 am and closes at 9 pm. => The gym closes at 7 am.
+It closes on the 21st. => It closes on the twenty-third.
 Meet in Room A. => Meet in Room B.
 The limit in Osaka is JPY 14,000. => The limit in Kobe is JPY 14,000. => What is the limit in Kobe?
 Role: Engineer | Budget: $900 => Designers get a budget of $900. => What budget do designers get?

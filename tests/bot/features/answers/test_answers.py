@@ -8,7 +8,7 @@ from bot.features.answers.answering import AnswerQuestion
 from bot.features.answers.small_talk import small_talk
 from bot.slack import socket
 from bot.slack.payloads import message_id
-from tests.fakes.openai import drafted, error, repeat_first_passage
+from tests.fakes.openai import claim, drafted, error, repeat_first_passage, writing
 from tests.fakes.slack import buttons, eventually, shown
 from tests.fakes.slack_api import BOT, RATE_LIMITED
 from tests.fakes.slack_limits import walk
@@ -34,7 +34,21 @@ def test_written_answer_names_each_source_once(slack, openai, start_bot):
     openai.script["Drafting"] = drafted(*((quote, "e1", quote) for quote in quotes))
     start_bot()
     reply = shown(slack.reply_to(slack.mention(LEAVE)))
-    assert (reply.count("Time off › Paid leave"), reply.count("[1]"), reply.count("[2]")) == (1, 4, 0)
+    assert (reply.count("Time off › Paid leave"), reply.count("[1]")) == (1, 0)
+
+
+def test_steps_are_numbered_and_their_quotes_are_one_click_away(slack, openai, start_bot, settle):
+    openai.script["Drafting"] = writing(
+        claim("1. Open the People portal.", "Request leave in the People portal", role="step"),
+        claim("Wait for your manager.", "Your manager approves it there", role="step"),
+    )
+    start_bot()
+    reply = slack.reply_to(slack.mention("How do I request leave?"))
+    assert shown(reply).count("1. Open the People portal.\n2. Wait for your manager.") == 1
+    assert "Your manager approves it there" not in shown(reply)
+    whispers = slack.click(reply, "quotes")
+    settle()
+    assert "> Your manager approves it there." in shown(*whispers)
 
 
 def test_edit_is_answered_only_if_it_first_adds_the_mention(slack, start_bot, settle):
