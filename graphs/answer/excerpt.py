@@ -14,7 +14,8 @@ ALL_QUOTES = 1800
 _ONE_QUOTE = 1200
 _HAS_A_FIGURE = 1.5
 _POINTS_BACK = re.compile(
-    r"(?:It|Its|This|These|That|They|Their|He|His|She|Her|Such|However|But|Otherwise|For example|Specifically)\b"
+    r"(?:It|Its|This|These|That|They|Their|He|His|She|Her|Such|However|But|Otherwise|For example|Specifically"
+    r"|An exception|For that reason)\b"
     r"|これ|この|それ|その|ただし|しかし|前項"
 )
 _LIMITS = re.compile(

@@ -12,12 +12,13 @@ from knowledge.evidence import Evidence
 from knowledge.language.questions import leans_on_thread, standalone
 from knowledge.language.text import reading_length
 from knowledge.models.encoders import Reranker
-from knowledge.ranking.editions import only_states_its_edition
+from knowledge.ranking.editions import likeness, only_states_its_edition
 
 MOST_QUOTES = 3
 _FAR_BEHIND = 3.5  # A passage with a thirtieth of the best one's odds is not worth the reading.
 _FAR_BEHIND_AN_ANSWER = 2.1
 _A_MERE_LABEL = 15
+_ON_ONE_POINT = 0.5
 _ABOUT_EQUAL = 0.7
 
 
@@ -87,7 +88,7 @@ class LocalReasoner:
 
         def is_an_answer(item: Evidence) -> bool:
             # Another page that fits as well may say something else, and the reader must see both.
-            is_rival = item.title != best.title and is_level(item)
+            is_rival = item.title != best.title and is_level(item) and likeness(item, best) >= _ON_ONE_POINT
             return self.is_sure(item) and (item is best or is_rival or item.is_sequel)
 
         # The thread's words keep the answer to the question before close behind a follow-up's own.

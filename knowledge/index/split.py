@@ -1,10 +1,20 @@
 """Cuts a document into chunks that the models can read whole."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from knowledge.language.text import INTRODUCES, Language, Span, blocks, language_of, reading_length, sentence_spans
+from knowledge.language.text import (
+    INTRODUCES,
+    Language,
+    Span,
+    blocks,
+    is_list_item,
+    language_of,
+    reading_length,
+    sentence_spans,
+)
 from knowledge.links import Link, links_within
 from knowledge.readers.document import Document
 
@@ -62,9 +72,27 @@ def _indent(text: str, at: int) -> int:
     return len(_SPACES.match(text, text.rfind("\n", 0, at) + 1)[0])  # type: ignore[index]
 
 
+def _is_row(line: str) -> bool:
+    return " | " in line and not is_list_item(line)
+
+
+def _with_their_tables(text: str) -> list[list[Span]]:
+    """The blocks, with a table that stands right under a list item as part of that item."""
+    found: list[list[Span]] = []
+    in_list = False
+    for lines in blocks(text):
+        first, last = (text[start:end] for start, end in (lines[0], lines[-1]))
+        if in_list and (_is_row(first) or is_list_item(first)):
+            found[-1] += lines
+        else:
+            found.append(lines)
+            in_list = is_list_item(last)
+    return found
+
+
 def _items(text: str, lines: Sequence[Span]) -> Iterator[Span]:
     """Each item with the lines that are indented under it, where they fit together; else its line alone."""
-    indents = [_indent(text, start) for start, _ in lines]
+    indents = [math.inf if _is_row(text[start:end]) else _indent(text, start) for start, end in lines]
     at = 0
     while at < len(lines):
         last = at
@@ -77,7 +105,7 @@ def _items(text: str, lines: Sequence[Span]) -> Iterator[Span]:
 
 def _pieces(text: str) -> Iterator[Span]:
     """The largest parts that fit: a list with its introduction, else an item or a table row, else a sentence."""
-    for lines in blocks(text):
+    for lines in _with_their_tables(text):
         if len(lines) > 1 and reading_length(text[lines[0][0] : lines[-1][1]]) <= _LONGEST_LIST:
             yield lines[0][0], lines[-1][1]
             continue

@@ -135,14 +135,15 @@ def _replaces(new: Evidence, old: Evidence, today: date) -> bool:
     """The pages must be editions of one policy, and the passages must be on one point of it."""
     later, earlier = Page.of(new), Page.of(old)
     if later.supersedes(earlier, today):
-        is_alike = _likeness(new, old) >= _SAME_POINT or (bool(new.section) and new.section == old.section)
+        is_alike = likeness(new, old) >= _SAME_POINT or (bool(new.section) and new.section == old.section)
         return is_alike and only_states_its_edition(new) <= only_states_its_edition(old)
     # Two offices' pages may share a title and differ in date, so the words must match and the figures must not.
     disagree = _NUMBER.findall(fold(new.text)) != _NUMBER.findall(fold(old.text))
-    return later.revises(earlier, today) and disagree and _likeness(new, old) >= _SAME_PASSAGE
+    return later.revises(earlier, today) and disagree and likeness(new, old) >= _SAME_PASSAGE
 
 
-def _likeness(first: Evidence, second: Evidence) -> float:
+def likeness(first: Evidence, second: Evidence) -> float:
+    """The share of the shorter passage's words that the other has too."""
     one, other = (_subject(f"{each.section} {each.text}") for each in (first, second))
     return len(one & other) / max(min(len(one), len(other)), 1)
 

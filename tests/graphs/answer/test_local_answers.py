@@ -73,6 +73,7 @@ def test_two_documents_that_clearly_answer_are_both_shown(make_core, write_files
         ("Is parking covered?", "Mileage is paid at the official rate. It does not cover parking."),
         ("What number do I call?", "If you are locked out, call or text:\n760 606 0900"),
         ("Can I fly business class?", "Business class is allowed on long flights. However, a director must agree."),
+        ("Is there an exception for illness?", "Give a week's notice. An exception to this rule is illness."),
         ("初日の持ち物は？", "初日の持ち物は次のとおりです。\n・印鑑\n・通帳"),
     ],
 )

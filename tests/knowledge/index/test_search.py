@@ -169,3 +169,10 @@ def test_no_chunk_puts_the_tail_of_one_item_above_the_next():
     chunks = [chunk.text for chunk in split(Document("Title", (Section(text),)))]
     assert all(any(item(f"Case {number}", 7) in chunk for chunk in chunks) for number in range(6))
     assert not any(chunk.startswith(" ") and "\n- " in chunk for chunk in chunks)
+
+
+def test_table_under_a_list_item_stays_with_that_item():
+    items = [f"{number}. Case {number}\nDays | {number}\nNotice | {'Tell us early. ' * 9}Do" for number in range(1, 12)]
+    chunks = [chunk.text for chunk in split(Document("Title", (Section("\n".join(items)),)))]
+    assert len(chunks) > 1
+    assert all(any(item in chunk for chunk in chunks) for item in items)
