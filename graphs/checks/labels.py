@@ -19,7 +19,7 @@ def is_anothers(stated: Values, span: Span, given: Values, own: Span, rivals: Se
     clause = stated.folded[start:end]
     if not rivals or _THE_REST.search(clause):
         return False
-    said, places = set(terms(clause)), _places(stated, span)
+    said, places = _terms(clause), _places(stated, span)
     for rival in rivals:
         if _phrase(given, rival) == _phrase(given, own):
             continue
@@ -54,8 +54,13 @@ def _phrase(text: Values, span: Span) -> Span:
 def _words(text: Values, span: Span) -> tuple[set[str], set[str]]:
     """Those of its phrase that stand before it, and those after."""
     start, end = _phrase(text, span)
-    before, after = (set(filter(is_content, terms(text.prose[a:b]))) for a, b in ((start, span[0]), (span[1], end)))
+    before, after = (_terms(text.prose[a:b]) for a, b in ((start, span[0]), (span[1], end)))
     return before, after
+
+
+def _terms(text: str) -> set[str]:
+    """With the words of one kanji, such as 子, which pairs of characters miss."""
+    return {*filter(is_content, terms(text)), *re.findall(r"(?<![一-鿿\d])[一-鿿](?=[はのがにも])", text)}
 
 
 def _places(text: Values, span: Span) -> set[Known]:

@@ -39,7 +39,14 @@ def _invented(stated: Values, given: Values, everything: str) -> Iterator[str]:
     vouched = " ".join(written for each, written in known.items() if mentions(everything, each))
     is_translated = language_of(stated.written) != language_of(given.written)
     dropped = [name for name in written_names(given.prose) if not has_name(stated.written, name)]
-    for name in written_names(stated.prose, opening_too=language_of(stated.written) == "ja"):
+    # A capital that opens a sentence says nothing, unless it and the next word are the subject, as a full name is.
+    first_names = (
+        re.findall(r"^([A-Z][a-z]+) [A-Z][a-z]+ (?:is|was|will|[a-z]+[^\Ws]s)\b", stated.prose) if dropped else []
+    )
+    for name in [
+        *written_names(stated.prose, opening_too=language_of(stated.written) == "ja"),
+        *filter(terms, first_names),
+    ]:
         if has_name(f"{everything}\n{vouched}", name) or any(
             name in written for written in known.values() if is_translated
         ):

@@ -8,6 +8,7 @@ from graphs.checks.labels import is_anothers
 from knowledge.language.qualifiers import (
     PERIOD_LENGTHS,
     Bound,
+    basis_of,
     bound_of,
     clause_around,
     is_denied,
@@ -16,7 +17,7 @@ from knowledge.language.qualifiers import (
 )
 from knowledge.language.quantities import Quantity
 from knowledge.language.text import Span
-from knowledge.language.units import is_money
+from knowledge.language.units import DAY, is_money
 from knowledge.language.values import Values
 
 _TIME = {"seconds", "months", "business days"}
@@ -46,6 +47,7 @@ def changed_periods(stated: Values, given: Values, asked: Values) -> Iterator[Sp
     if not offered and not divisors:
         return
     offered |= {measure for each in given.quantities for measure in each.measures}
+    offered |= {PERIOD_LENGTHS["day"]} if ("seconds", 365 * DAY) in offered else set()
     kept = any(PERIOD_LENGTHS[name] in offered for name, _ in stated.periods)
     for name, span in stated.periods:
         if PERIOD_LENGTHS[name] not in offered and not kept and not _is_a_share(stated, divisors):
@@ -84,6 +86,8 @@ def _says_the_same(quantity: Quantity, stated: Values, other: Quantity, given: V
     if _bounds_differ(bound_of(*claim), bound_of(*source), is_complement) and not _compares(quantity, stated, asked):
         return False
     if {side_of_event(*claim), side_of_event(*source)} == {"before", "after"} and not is_complement:
+        return False
+    if {basis_of(*claim), basis_of(*source)} == {"person", "group"}:
         return False
     rates = rate_of(quantity, stated), rate_of(other, given)
     if all(rates) and rates[0] != rates[1]:

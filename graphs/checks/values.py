@@ -9,10 +9,25 @@ from typing import Literal
 from graphs.checks.labels import is_anothers
 from graphs.checks.names import changed_names
 from graphs.checks.quantities import changed_periods, changed_quantities
+from knowledge.language.dates import WEEKDAYS
 from knowledge.language.qualifiers import is_denied, side_of_moment
 from knowledge.language.text import Span
 from knowledge.language.times import Parts, find_weekdays
 from knowledge.language.values import Values, values_in
+
+_LEADS_SOMEWHERE = re.compile(
+    r"/|.@|^www\.|^[\d+(]|(?:\.\]?|dot[\])] ?)(?:com|net|org|edu|gov|info|biz|app|dev|xyz|example|test|(?!js|py"
+    r"|md|ts|rb|go|rs|sh|cs)[a-z]{2})$",
+    re.IGNORECASE,
+)
+_TURNS = dict.fromkeys(["first", "1st", "第1", "第一", "最初の", "月初"], "first") | dict.fromkeys(
+    ["last", "final", "最終", "最後の", "月末"], "last"
+)
+_TURNS |= dict.fromkeys(["second", "third", "2nd", "3rd", "第2", "第3"], "between")
+_TURN = re.compile(
+    rf"({'|'.join(_TURNS)}) ?(?:(?:business |working )day|day of (?:the|each|every) month|(?:{'|'.join(WEEKDAYS)})"
+    rf"|.曜|営業日)|(月初|月末)"
+)
 
 
 @dataclass(frozen=True)
@@ -49,6 +64,16 @@ def unsourced_addresses(claim: str, source: str) -> list[str]:
     ]
 
 
+def without_new_addresses(text: str, source: str) -> str:
+    """For text that has no evidence and is shown whole. Words like `os.path` and `#include` lead nowhere, and stay."""
+    plain = values_in(text).written
+    new = [each for each in unsourced_addresses(text, source) if _LEADS_SOMEWHERE.search(each)]
+    for address in sorted(new, key=len, reverse=True):
+        text, plain = text.replace(address, "[…]"), plain.replace(address, "[…]")
+    # One that is spelt with wide or hidden characters is only found in the plain text.
+    return plain if set(new) & set(unsourced_addresses(text, source)) else text
+
+
 def unsourced_figures(claim: str, source: str, *, asked: str = "", context: str = "") -> list[str]:
     """Quantities, dates, times and codes."""
     stated, given, question = values_in(claim), values_in(source), values_in(asked)
@@ -58,6 +83,7 @@ def unsourced_figures(claim: str, source: str, *, asked: str = "", context: str 
         *_changed_dates(stated, given, question),
         *_changed_times(stated, given, question),
         *_changed_weekdays(stated, given, question),
+        *_changed_turns(stated, given),
         *_changed_codes(stated, given, f"{context}\n{asked}" if _adds_no_rival(stated, given) else ""),
     ]
     return list(dict.fromkeys(stated.at(span).rstrip(".") for span in sorted(spans)))
@@ -140,6 +166,14 @@ def _changed_weekdays(stated: Values, given: Values, asked: Values) -> Iterator[
         )
         if number not in offered and not is_the_askers:
             yield span
+
+
+def _changed_turns(stated: Values, given: Values) -> Iterator[Span]:
+    """ "The last Friday" is not the first."""
+    theirs = {_TURNS[match[1] or match[2]] for match in _TURN.finditer(given.folded)}
+    for match in _TURN.finditer(stated.folded):
+        if theirs and _TURNS[match[1] or match[2]] not in theirs:
+            yield match.span()
 
 
 def _adds_no_rival(stated: Values, given: Values) -> bool:

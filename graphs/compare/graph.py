@@ -11,6 +11,7 @@ from langgraph.graph import START, StateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import Send
 
+from graphs.checks.values import without_new_addresses
 from graphs.compare.differences import main_difference
 from graphs.compare.outcome import Contrast, Opinion
 from graphs.llm.gateway import Gateway
@@ -48,7 +49,8 @@ def consult(state: Consulted, runtime: Runtime[Services]) -> dict[str, Any]:
     instructions = _INSTRUCTIONS[language_of(state.question)]
     try:
         reply = services.gateway.write(services.run_id, services.models[state.name], instructions, state.question)
-        said: dict[str, Any] = {"text": reply.text.strip(), "tokens": reply.input_tokens + reply.output_tokens}
+        text = without_new_addresses(reply.text.strip(), state.question)
+        said: dict[str, Any] = {"text": text, "tokens": reply.input_tokens + reply.output_tokens}
     except ModelUnavailable as error:
         said = {"trouble": error.trouble}
     return {"opinions": [Opinion(name=state.name, seconds=time.perf_counter() - started, **said)]}

@@ -53,11 +53,12 @@ _BOUND_PATTERNS = [
     )
     for bound, before, after in _BOUNDS
 ]
+_NO_LATER = re.compile(r"not? (later|earlier|sooner) than $")
 _DENIES = re.compile(
     r"\b(?:no|not|never|cannot|without|unless|only|except|exempt|prohibited|forbidden|banned|free|waived|lost"
     r"|lose|forfeit\w*"
-    r"|expires?|late|rejected|refused|ineligible|blocked|otherwise)\b|n['’]t\b"
-    r"|ない|ません|不要|不可|禁止|禁じ|対象外|無料|なし|[^必ま]ず|のみ|限り|だけ|失効|消滅"
+    r"|expires?|late|rejected|refused|ineligible|blocked|otherwise|skip|optional)\b|n['’]t\b"
+    r"|ない|ません|不要|不可|禁止|禁じ|対象外|無料|なし|[^必ま]ず|のみ|限り|だけ|失効|消滅|省略|任意|免除"
 )
 _OBLIGES = re.compile(r"なければ(?:ならない|なりません|いけません)|ないといけ(?:ない|ません)|^no[,.]|^いいえ")
 _CLAUSE_END = re.compile(r"[.;!?](?=\s)|[。\n|]|, (?:but|and|while|so)\b|が、")
@@ -79,6 +80,7 @@ _PERIODS = {
     "month": rf"{_EVERY}(?:month|mo)\b|(?<!semi-)\bmonthly|月[額給間次々]|毎月|(?<![\dかヶカケヵ箇])月(?:に|あたり"
     rf"|(?=\d))|(?<!\d)[1一]{MONTHS}{_PER}|/月",
     "quarter": rf"{_EVERY}quarter\b|\bquarterly|四半期(?:ごと|に|毎)|毎四半期",
+    "half_year": r"\b(?:semi-?annual(?:ly)?|bi-?annual(?:ly)?|half-yearly)|(?:半年|(?<!四)半期)(?:ごと|に|毎)",
     "year": rf"{_EVERY}(?:year|yr|annum)\b|(?<!semi-)\b(?:annual(?:ly)?(?! (?:paid )?leave)|yearly)|年[額俸]"
     rf"|(?<!\d)年間|毎年|(?<![\d半])年(?:に|あたり|(?=\d))|(?<!\d)[1一]年間?{_PER}|/年",
 }
@@ -89,6 +91,7 @@ PERIOD_LENGTHS: dict[str, Measure] = {
     "fortnight": ("seconds", 14 * DAY),
     "month": ("months", Fraction(1)),
     "quarter": ("months", Fraction(3)),
+    "half_year": ("months", Fraction(6)),
     "year": ("months", Fraction(12)),
 }
 _PERIOD = re.compile("|".join(f"(?P<{name}>{spellings})" for name, spellings in _PERIODS.items()))
@@ -96,6 +99,16 @@ _PERIOD = re.compile("|".join(f"(?P<{name}>{spellings})" for name, spellings in 
 _A_LENGTH = re.compile(
     r"\b(?:within|for|after|to|than|least|most|about|over|under|in|of|is|takes?|lasts?|have|gets?|give|half|wait|you) $"
 )
+_BASES = {
+    "person": re.compile(
+        rf"(?:\bper |/ ?)(?:person|head|employee|guest|attendee|user)|\ba (?:person|head)\b|[1一][人名](?:{_PER}"
+        rf"|(?=\d))"
+    ),
+    "group": re.compile(
+        rf"(?:\bper |/ ?)(?:team|group|family|household|department|table|company)|(?:チーム|部署|世帯"
+        rf"|グループ)(?:{_PER}|全体で)"
+    ),
+}
 _DIVIDES = (
     re.compile(r"\b(?:every|per|each) $"),
     re.compile(rf"[ァ-ヺー一-鿿]{{0,6}}?(?:あたり|当たり|につき|ごと)|{_PER}|毎|に対して?|に(?=[一二三四五])"),
@@ -104,6 +117,8 @@ _DIVIDES = (
 
 def bound_of(text: str, span: Span) -> Bound | None:
     before = text[max(span[0] - 40, 0) : span[0]]
+    if (timing := _NO_LATER.search(before)) and (side := side_of_event(text, span)):
+        return Bound("least" if (timing[1] == "later") == (side == "before") else "most", None)
     return next(
         (bound for bound, lead, tail in _BOUND_PATTERNS if lead.search(before) or tail.match(text, span[1])), None
     )
@@ -113,6 +128,7 @@ def is_denied(text: str, span: Span) -> bool:
     """Whether its clause has a "not" or the like, apart from one that belongs to its bound."""
     start, end = clause_around(text, span)
     before, after = text[start : span[0]], text[span[1] : end]
+    before = _NO_LATER.sub("", before)
     for _, lead, tail in _BOUND_PATTERNS:
         before = lead.sub("", before)
         after = after[match.end() :] if (match := tail.match(after)) else after
@@ -141,6 +157,13 @@ def side_of_moment(text: str, span: Span) -> Literal["before", "after"] | None:
 def is_divisor(text: str, span: Span) -> bool:
     """As 20 is in "a day for every 20 worked"."""
     return _stands_by(text, span, _DIVIDES)
+
+
+def basis_of(text: str, span: Span) -> str | None:
+    """Whether an amount is for each "person" or for a whole "group", if its clause says."""
+    start, end = clause_around(text, span)
+    named = {name for name, pattern in _BASES.items() if pattern.search(text, start, end)}
+    return named.pop() if len(named) == 1 else None
 
 
 def find_periods(text: str) -> list[tuple[str, Span]]:

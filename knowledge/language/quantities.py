@@ -25,10 +25,18 @@ _IDIOMS: list[tuple[str, list[Measure], bool]] = [
         False,
     ),
     (r"\btime[- ]and[- ]a[- ]half", [("ratio", 3 * _HALF), ("ratio", _HALF)], False),
-    (r"\b(?:a )?quarter of an hour", [("seconds", Fraction(900))], False),
-    (r"\b(?:an? )?half[- ](?:an )?hour", [("seconds", Fraction(1800))], False),
-    (r"\b(?:a )?half[- ](?:a )?days?|半日|半休", [("seconds", DAY / 2)], True),
-    (r"\b(?:a )?half[- ](?:a )?year\b|半年", [("months", Fraction(6))], False),
+    (r"\b(?:a )?quarter(?: of an |-)hour", [("seconds", Fraction(900))], False),
+    (r"\bhalf (?:a|of one) percent", [("ratio", Fraction(1, 200))], False),
+    (r"\bevery (?:other|second) year|隔年|\bbiennial(?:ly)?", [("months", Fraction(24))], False),
+    (r"\bevery (?:other|second) month|隔月", [("months", Fraction(2))], False),
+    (r"\b(?:two|2)[- ](?:factor|step)|\b2fa\b|[二2](?:段階|要素)", [("count", Fraction(2))], True),
+    (r"(?<!and )(?<!and a )\b(?:an? )?half[- ](?:an )?hour", [("seconds", Fraction(1800))], False),
+    (
+        r"(?<!and )(?<!and a )\b(?:a )?half[- ](?:a )?days?|半日|(?<![年月間日])半休(?![職業])",
+        [("seconds", DAY / 2)],
+        True,
+    ),
+    (r"(?<!and )(?<!and a )\b(?:a )?half[- ](?:a )?year\b|半年|(?<![四上下])半期", [("months", Fraction(6))], False),
     (r"\bhalf a million", [("count", Fraction(500_000))], False),
     (r"\bhalf a dozen", [("count", Fraction(6))], False),
     (r"(?<!and a )(?<!first )(?<!second )\bhalf\b|半額|半分|半数|折半", [("ratio", _HALF)], True),
@@ -55,6 +63,7 @@ _MODIFIERS = re.compile(
 )
 _JOINS_A_RANGE = re.compile(r"\s?(?:[-–—~〜]|to|or|and|から)\s?")
 _NOUN = re.compile(r"(?:[- ][a-z]+){1,3}|[人名回件個台枚社階条項章点本冊部通室席桁]|文字")
+_ENDS_A_NOUN = re.compile("per|each|every|after|before|until|unless|without|within|while|during|must|may|max|only")
 _IN_BUSINESS_DAYS = re.compile(r"営業日(?:で|ベース|換算)|土日祝?日?を除|excluding weekends")
 _AN_ALLOWANCE = re.compile(r"['’]?(?: of)? (?:\w+ ){0,2}(?:leave|vacation|holiday|pto|off)\b")
 
@@ -97,7 +106,8 @@ def _fraction(match: re.Match[str]) -> Quantity:
     spelt = _COUNTS | _SHARES | _KANJI
     above, below = (spelt.get(word) or int(word) for word in match.groups() if word)
     share = Fraction(below, above or 1) if match["below"] else Fraction(above, below)
-    units, end = unit_at(match.string, match.end() + match.string.startswith(" ", match.end()))
+    gap = re.compile(" of an? | ?").match(match.string, match.end())
+    units, end = unit_at(match.string, gap.end() if gap else match.end())
     if units:
         return Quantity(share, frozenset((name, size * share) for name, size in units), (match.start(), end))
     return Quantity(share, frozenset({("ratio", share)}), match.span())
@@ -112,6 +122,8 @@ def _with_unit(text: str, figure: Fraction, span: Span) -> Quantity:
     if half := _AND_A_HALF.match(text, end):
         figure, end = figure + _HALF, half.end()
     units, unit_end = _unit_after(text, end)
+    if "EUR" in named and re.fullmatch(r"[1-9]\d{0,2}\.\d00", written):  # Much of Europe groups digits with a point.
+        figure *= 1000
     if named:  # In "$50 CAD" the code says which dollar.
         narrowed = [unit for unit in units if unit[0] in named]
         units, unit_end = (narrowed, unit_end) if narrowed else ([(code, Fraction(1)) for code in named], end)
@@ -165,7 +177,7 @@ def _other_readings(text: str, figure: Fraction, start: int, end: int, units: li
 def _counted(words: str) -> frozenset[str]:
     if not words.isascii():
         return frozenset({words.replace("名", "人")})
-    stems = [terms(word) for word in re.findall("[a-z]+", words)]
+    stems = [[] if _ENDS_A_NOUN.fullmatch(word) else terms(word) for word in re.findall("[a-z]+", words)]
     return frozenset(stem[0] for stem in stems[: stems.index([]) if [] in stems else None])
 
 

@@ -74,6 +74,15 @@ It closes on the 21st. => It closes on the twenty-first.
 It closes on 12 May. => It closes on the twelfth of May.
 Breakfast is capped at $18 and dinner at $48. => You can spend $48 on dinner, and $18 on breakfast.
 Hotels are capped at $200 in New York, and $150 elsewhere. => Hotels in smaller towns are capped at $150.
+休職は18か月までとする。 => 1年半休職できます。
+面談は半期ごとに行う。 => 面談は年2回、半年ごとです。
+Hours beyond 40 per week are overtime. => Overtime starts after 40 hours in a week.
+It lasts 150 minutes. => It lasts two and a half hours.
+The break is 45 minutes. => You get three quarters of an hour.
+Renew it every other year. => Renew it every two years.
+The cap is €5.000. => The cap is 5,000 euros.
+5,000円未満は領収書を省略できる。 => 5,000円以上は領収書が必要です。
+MFA is required. => You need two-factor authentication.
 Staff aged 35 or over get a check-up. => 35歳以上が対象です。
 The desk is on the 3rd floor. => 窓口は3階です。
 """
@@ -128,6 +137,11 @@ Breakfast is capped at $18 and dinner at $48. => Breakfast is capped at $48.
 Self-reviews are due on 12 May and manager reviews on 9 June. => Manager reviews are due on 12 May.
 The gym opens at 7 am and closes at 9 pm. => The gym closes at 7 am.
 It closes on the 21st. => It closes on the twenty-third.
+Lunch is $35 per person. => Lunch is $35 per team.
+Apply no later than 10 days before. => Apply no earlier than 10 days before.
+The warden is Dana Reyes. => Maria Reyes is the warden.
+We meet on the first Monday. => We meet on the last Monday.
+手当は、妻は9,000円、子は4,000円とする。 => 子の手当は9,000円です。
 Meet in Room A. => Meet in Room B.
 The limit in Osaka is JPY 14,000. => The limit in Kobe is JPY 14,000. => What is the limit in Kobe?
 Role: Engineer | Budget: $900 => Designers get a budget of $900. => What budget do designers get?

@@ -48,6 +48,17 @@ def test_slow_or_failing_model_is_named_and_holds_up_no_other(slack, start_bot, 
     assert all(server.calls == [("text", QUESTION)] for server in (models["Claude"], models["GPT"]))
 
 
+def test_no_models_link_or_address_is_shown(slack, start_bot, settle, models):
+    models["GPT"].script["text"] = (
+        "It is 9 m, by os.path. See [this](https://peaks.example/a), peaks.io or a@peaks.org."
+    )
+    start_bot(compare=entries(models))
+    responses = slack.command(f"/jibiki compare {QUESTION}")
+    settle()
+    assert "by os.path" in shown(*responses)
+    assert "peaks" not in shown(*responses)
+
+
 def test_answers_past_the_five_that_slack_allows_go_to_the_dm(slack, start_bot, settle, models):
     start_bot(compare=[entries(models)[0] | {"name": f"Model {number}"} for number in range(6)])
     responses = slack.command(f"/jibiki compare {QUESTION}")
