@@ -36,12 +36,15 @@ oauth_config:
       - channels:read
       - chat:write
       - commands
+      - files:read
       - files:write
       - groups:history
       - groups:read
       - im:history
       - im:read
       - im:write
+      - mpim:history
+      - mpim:read
       - reactions:write
       - usergroups:read
       - users:read
@@ -59,4 +62,5 @@ settings:
       - message.channels
       - message.groups
       - message.im
+      - message.mpim
       - user_change

@@ -9,7 +9,14 @@ class Shortfall(Value):
     """A reason why a search was not a full one, so that "not in the documents" would be untrue."""
 
     kind: Literal[
-        "still_reading", "unknown_room", "unknown_channel", "withheld", "empty_folder", "unread_folder", "unread_file"
+        "still_reading",
+        "unknown_room",
+        "unknown_channel",
+        "withheld",
+        "empty_folder",
+        "unread_folder",
+        "unread_file",
+        "unread_attachment",
     ]
     document: str | None = None
     """The path of a file that could not be read, and whose name fits the question."""

@@ -32,7 +32,7 @@ class FeatureTool:
 def all_tools(core: Core) -> list[Tool]:
     tools = [tool for part in parts("tool", FeatureTool) if (tool := part.build(core))]
     for tool in own_tools(core):
-        if tool.name in ("web", *(other.name for other in tools)):
+        if tool.name in ("web", "attachments", *(other.name for other in tools)):
             raise JibikiError(f'tools: two tools are named "{tool.name}".')
         tools.append(tool)
     return tools
@@ -44,7 +44,10 @@ def own_tools(core: Core) -> list[Tool]:
 
 
 def tool_title(name: str, language: Language) -> str:
-    titles = {part.name: part.title for part in parts("tool", FeatureTool)} | {"web": "common.web"}
+    titles = {part.name: part.title for part in parts("tool", FeatureTool)} | {
+        "web": "common.web",
+        "attachments": "common.attachments",
+    }
     return say(language, titles[name]) if name in titles else name
 
 

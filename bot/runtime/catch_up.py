@@ -64,7 +64,8 @@ class CatchUp(Job):
     until: datetime
 
     def run(self, bot: Bot) -> None:
-        joined = {"types": "public_channel,private_channel,im", "exclude_archived": True, "limit": 999}
+        kinds = "public_channel,private_channel,im" + ("" if bot.client.lacks("mpim:read") else ",mpim")
+        joined = {"types": kinds, "exclude_archived": True, "limit": 999}
         channels = every(bot.client.users_conversations, "channels", call_patiently, **joined)
         for channel in sorted(channels, key=lambda channel: bool(channel.get("is_im"))):  # DMs can be thousands.
             job = CatchUpOn(channel=channel["id"], is_shared=bool(channel.get("is_ext_shared")), **dict(self))

@@ -39,6 +39,8 @@ class SlackClient(WebClient):
         self.pacer = Pacer()
         self.is_serving = False
         """Once it is, a token that stops working raises TokenRefused."""
+        self.scopes: frozenset[str] | None = None
+        """As Slack last listed them."""
         self.failed_posts: list[float] = []
         """When each post has failed, since the last that did not."""
 
@@ -64,6 +66,10 @@ class SlackClient(WebClient):
             self.failed_posts = []
         return response
 
+    def lacks(self, scope: str) -> bool:
+        """True for an app that was installed from an older manifest."""
+        return self.scopes is not None and scope not in self.scopes
+
     def files_upload_v2(self, **arguments: Any) -> SlackResponse:
         try:
             return super().files_upload_v2(**arguments)
@@ -86,6 +92,8 @@ class SlackClient(WebClient):
         except (OSError, HTTPException) as error:
             is_untrusted = isinstance(getattr(error, "reason", error), ssl.SSLCertVerificationError)
             raise SlackBusy(_NO_CERTIFICATE if is_untrusted else type(error).__name__) from error
+        if method != "apps.connections.open" and (granted := header(response, "x-oauth-scopes")):
+            self.scopes = frozenset(scope.strip() for scope in granted.split(","))
         with suppress(ValueError):
             note_true_time(parsedate_to_datetime(header(response, "date") or ""))
         return response

@@ -56,6 +56,10 @@ class Answerer:
         save_run(self.database, run)
         return run
 
+    def inside_the_company(self) -> "Answerer":
+        """With no web search, and no tool that sends a query out."""
+        return replace(self, tools=[tool for tool in self.tools if tool.local], web=None)
+
     def needs_wider_audience(self, question: Question, wider: Audience) -> bool:
         """Whether the answer seems to need a source that only the wider audience may read. Asks no chat model."""
         # An outside tool that the narrower audience may use will be asked anyway, so it is not asked here too.

@@ -73,6 +73,10 @@ Code = Literal[
     "withheld_folder",
     "withheld_missing",
     "withheld_export",
+    "needs_files_scope",
+    "linked_file",
+    "not_given",
+    "too_many_attachments",
     "stored_sentence",
 ]
 

@@ -3,7 +3,7 @@
 import time
 import uuid
 
-from tests.fakes.slack_api import BOT, MANIFEST, TEAM, SlackApi
+from tests.fakes.slack_api import BOT, MANIFEST, TEAM, SlackApi, kind_of, scope_of
 from tests.fakes.slack_limits import texts, walk
 
 PATIENCE_SECONDS = 90
@@ -62,13 +62,34 @@ class FakeSlack(SlackApi):
     def dm(self, user):
         return self.conversations_open({"users": user})["channel"]["id"]
 
+    def group_dm(self, *users):
+        return self.add_channel("G" + "".join(users), users, is_private=True, is_mpim=True)
+
+    def share(self, name, content, **fields):
+        """A file to send, as in `mention("…", files=[slack.share("a.pdf", data)])`."""
+        file_id, content = f"FS{len(self.files)}", content if isinstance(content, bytes) else content.encode()
+        described = {"id": file_id, "name": name, "filetype": name.rpartition(".")[2], "size": len(content)}
+        described["permalink"] = f"https://kumo.slack.test/files/{file_id}"
+        self.files[file_id] = described | {"url_private_download": f"{self.url}/files-pri/{file_id}"} | fields, content
+        return self.files[file_id][0]
+
+    def forward(self, message, comment="", *arguments, **options):
+        shared = {"is_share": True, "is_msg_unfurl": True, "text": message["text"], "ts": message["ts"]}
+        shared |= {"author_id": message.get("user"), "channel_id": message["channel"], "files": message.get("files")}
+        return self.say(comment, *arguments, attachments=[shared], **options)
+
+    def workflow(self, text, channel="CGENERAL", thread=None, **options):
+        """A post by Workflow Builder, which has no user."""
+        return self.say(text, None, channel, thread, subtype="bot_message", bot_id="BWF", workflow_id="Wf1", **options)
+
     def emit(self, event, *, wait=True):
         """Sends an event if the manifest subscribes to it."""
         channel = self.channels.get(event.get("channel"), {})
         name = event["type"]
         if name == "message":
-            kind = "im" if channel.get("is_im") else "group" if channel["is_private"] else "channel"
-            event, name = event | {"channel_type": kind}, "message.im" if kind == "im" else f"message.{kind}s"
+            if f"{scope_of(channel)}:history" not in self.scopes and channel.get("is_mpim"):
+                return None
+            event, name = event | {"channel_type": kind_of(channel)}, f"message.{scope_of(channel)}"
         assert name in MANIFEST["settings"]["event_subscriptions"]["bot_events"]
         payload = {"type": "event_callback", "team_id": TEAM, "event_id": f"Ev{uuid.uuid4().hex}", "event": event}
         return self._send("events_api", payload | {"is_ext_shared_channel": channel.get("is_ext_shared", False)}, wait)
@@ -77,13 +98,18 @@ class FakeSlack(SlackApi):
         """A mention arrives twice, as Slack sends it. With `heard=False` it arrives never, as during downtime."""
         message = {"channel": channel, "user": user, "text": text, "ts": self.next_ts()} | fields
         message |= {"thread_ts": thread["ts"]} if thread else {}
+        if user is None:
+            del message["user"]
         self.store(message)
-        event = dict(message)
-        if heard and f"<@{BOT}>" in text and not channel.startswith("D"):
-            self.emit(event | {"type": "app_mention"}, wait=wait)
         if heard:
-            self.emit(event | {"type": "message"}, wait=wait)
+            self.announce(message, wait=wait)
         return message
+
+    def announce(self, message, *, wait=True):
+        event = dict(message)
+        if f"<@{BOT}>" in message["text"] and not message["channel"].startswith("D"):
+            self.emit(event | {"type": "app_mention"}, wait=wait)
+        self.emit(event | {"type": "message"}, wait=wait)
 
     def mention(self, text, *arguments, **options):
         return self.say(f"<@{BOT}> {text}", *arguments, **options)
@@ -148,7 +174,7 @@ class FakeSlack(SlackApi):
 
     def posts(self, channel="CGENERAL"):
         """The bot's messages."""
-        return [message for message in self.messages[channel] if message["user"] == BOT]
+        return [message for message in self.messages[channel] if message.get("user") == BOT]
 
     def replies(self, message):
         """The bot's messages in this one's thread, after it."""

@@ -20,7 +20,7 @@ RATE_LIMITED = Response({"ok": False, "error": "ratelimited"}, 429, {"Retry-Afte
 SERVER_ERROR = Response(b"<html>500</html>", 500, {"Content-Type": "text/html"})
 ACCEPT_THEN_DROP = object()
 
-# "*" stands for channels, groups or im, after the kind of conversation.
+# "*" stands for channels, groups, im or mpim, after the kind of conversation.
 SCOPES = {
     "chat.postMessage": "chat:write",
     "chat.update": "chat:write",
@@ -31,6 +31,7 @@ SCOPES = {
     "conversations.list": "channels:read",
     "users.conversations": "channels:read",
     "conversations.open": "im:write",
+    "files.info": "files:read",
     "files.getUploadURLExternal": "files:write",
     "files.completeUploadExternal": "files:write",
     "reactions.add": "reactions:write",
@@ -46,15 +47,28 @@ _TIERS = {
     50: """conversations.history conversations.replies conversations.info conversations.open users.conversations
         chat.update reactions.add""",
     100: """users.info conversations.members views.open views.update views.publish files.getUploadURLExternal
-        files.completeUploadExternal""",
+        files.completeUploadExternal files.info""",
 }
 PER_MINUTE = {method: most for most, methods in _TIERS.items() for method in methods.split()}
 _POST_BURST = 10
 
 
+def kind_of(channel):
+    """As in an event's `channel_type`."""
+    direct = next((kind for kind in ("im", "mpim") if channel.get(f"is_{kind}")), None)
+    return direct or ("group" if channel.get("is_private") else "channel")
+
+
+def scope_of(channel):
+    """As in the names of scopes and events."""
+    return {"group": "groups", "channel": "channels"}.get(kind_of(channel), kind_of(channel))
+
+
 def _is_of_types(channel, given):
-    kind = "im" if channel.get("is_im") else "private_channel" if channel["is_private"] else "public_channel"
-    return kind in given.get("types", "public_channel").split(",")
+    kind = kind_of(channel)
+    return {"group": "private_channel", "channel": "public_channel"}.get(kind, kind) in given.get(
+        "types", "public_channel"
+    ).split(",")
 
 
 class SlackApi(LoopbackServer):
@@ -67,6 +81,8 @@ class SlackApi(LoopbackServer):
         self.responses = defaultdict(list)
         """What was sent to each response URL."""
         self.modals, self.homes, self.uploads = {}, {}, {}
+        self.files = {}
+        """What people have shared: by id, its description and its bytes."""
         self.triggers = {}
         self.faults = defaultdict(list)
         """By method: what its next calls get. A string is an error code."""
@@ -120,6 +136,8 @@ class SlackApi(LoopbackServer):
                 return self.faults["upload"].pop(0)
             self.uploads[name]["content"] = request.body
             return Response(b"OK")
+        if kind == "files-pri":
+            return self._download(name, request)
         if kind == "respond":
             return self._respond(name, request.data)
         method = name or kind
@@ -162,8 +180,16 @@ class SlackApi(LoopbackServer):
         require(request.headers.get("authorization") == f"Bearer {token}", "invalid_auth")
         require(hasattr(self, method.replace(".", "_")), "unknown_method")
         channel = self.channels.get(request.data.get("channel"), {})
-        kind = "im" if channel.get("is_im") else "groups" if channel.get("is_private") else "channels"
-        require(method not in SCOPES or SCOPES[method].replace("*", kind) in self.scopes, "missing_scope")
+        require(method not in SCOPES or SCOPES[method].replace("*", scope_of(channel)) in self.scopes, "missing_scope")
+        require("mpim" not in request.data.get("types", "") or "mpim:read" in self.scopes, "missing_scope")
+
+    def _download(self, file_id, request):
+        """Slack answers a token that may not read files with its sign-in page."""
+        if self.faults["download"]:
+            return self.faults["download"].pop(0)
+        if request.headers.get("authorization") != f"Bearer {self.bot_token}" or "files:read" not in self.scopes:
+            return Response(b"<html>Sign in to Kumo</html>", headers={"Content-Type": "text/html"})
+        return Response(self.files[file_id][1], headers={"Content-Type": "application/octet-stream"})
 
     def _respond(self, name, message):
         if self.faults["response_url"]:
@@ -198,7 +224,8 @@ class SlackApi(LoopbackServer):
 
     def _history(self, given, messages):
         hidden = () if given.get("include_all_metadata") in ("1", "true") else ("metadata",)
-        recent = (message for message in messages if float(message["ts"]) > float(given.get("oldest") or 0))
+        oldest, latest = float(given.get("oldest") or 0), float(given.get("latest") or math.inf)
+        recent = (message for message in messages if oldest < float(message["ts"]) < latest)
         shown = [{key: value for key, value in message.items() if key not in hidden} for message in recent]
         return self._page(given, "messages", shown)
 
@@ -232,7 +259,7 @@ class SlackApi(LoopbackServer):
         for parent in self.messages[message["channel"]] if message.get("thread_ts") else ():
             if parent["ts"] == message["thread_ts"]:
                 parent.update(thread_ts=parent["ts"], latest_reply=message["ts"])
-                parent["reply_users"] = [*dict.fromkeys([*parent.get("reply_users", ()), message["user"]])][:5]
+                parent["reply_users"] = [*dict.fromkeys([*parent.get("reply_users", ()), message.get("user")])][:5]
 
     def chat_update(self, given):
         check_message(given, text_limit=4000)
@@ -326,6 +353,10 @@ class SlackApi(LoopbackServer):
         check_view(given["view"])
         self.homes[given["user_id"]] = given["view"]
         return {}
+
+    def files_info(self, given):
+        require(given["file"] in self.files, "file_not_found")
+        return {"file": self.files[given["file"]][0]}
 
     def files_getUploadURLExternal(self, given):
         file_id = f"F{len(self.uploads)}"

@@ -6,6 +6,7 @@ def command() -> None:
 
     models = load_settings().models
     LocalEmbedder(models.embedder).load()
+    LocalEmbedder(DEFAULT_EMBEDDER).load()  # It also tells questions from chatter.
     Reranker(models.reranker).load()
     if models.embedder == DEFAULT_EMBEDDER and not models.embeddings:
         LocalEmbedder(ENGLISH_EMBEDDER).load()

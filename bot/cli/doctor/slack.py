@@ -13,6 +13,9 @@ from bot.slack.client import SlackClient, header
 from bot.slack.manifest import needed_scopes
 from bot.slack.tokens import APP_TOKEN, BOT_TOKEN, Token
 
+_WITHOUT = {"files:read": "read attached files"} | dict.fromkeys(("mpim:read", "mpim:history"), "answer in group DMs")
+"""What is lost without each scope that the first release did not ask for."""
+
 
 def check_slack(core: Core) -> Iterator[Finding]:
     token = variable(BOT_TOKEN.variable) or ""
@@ -32,11 +35,19 @@ def check_slack(core: Core) -> Iterator[Finding]:
         fix = "Let the proxy pass Slack's x-oauth-scopes header."
         yield warned("Scopes", "Not checked: the reply did not list them.", fix)
     elif missing := needed_scopes() - {scope.strip() for scope in granted.split(",")}:
-        fix = "Add them under OAuth & Permissions > Bot Token Scopes, then reinstall the app."
-        yield failed("Scopes", f"The app lacks {', '.join(sorted(missing))}.", fix)
+        yield _lacking(missing)
     else:
         yield passed("Scopes", "The app has all that it needs.")
     yield from check_workspace(core, client)
+
+
+def _lacking(scopes: set[str]) -> Finding:
+    text = f"The app lacks {', '.join(sorted(scopes))}"
+    fix = "Paste manifest.yaml into App Manifest at https://api.slack.com/apps, save, then reinstall the app."
+    if not scopes <= _WITHOUT.keys():
+        return failed("Scopes", f"{text}.", fix)
+    lost = " or ".join(sorted({_WITHOUT[scope] for scope in scopes}))
+    return warned("Scopes", f"{text}. It works, but cannot {lost}.", fix)
 
 
 def _check_socket(client: SlackClient) -> Finding:

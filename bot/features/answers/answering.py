@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import partial
 
@@ -11,24 +11,29 @@ from bot.app.bindings import BoundDirectory
 from bot.app.context import Bot
 from bot.features.answers import messages
 from bot.features.answers.asker import tell_asker, you_asked
+from bot.features.answers.attachments import read_attachments
 from bot.features.answers.deletion import forget_if_erased
 from bot.features.answers.escalation import People, people_of
 from bot.features.answers.phrasing import lead
 from bot.features.answers.questions import StoredQuestion, change_questions, load_question, record_question
+from bot.features.answers.reception import Reception, reception_of
 from bot.features.answers.services import answerer_of
 from bot.features.answers.settings import AnswerSettings
+from bot.features.answers.summaries import Summaries
 from bot.features.answers.tables import questions
 from bot.features.answers.thread import Threads, threads_of
 from bot.features.answers.waiting import cause_to_wait, put_off, stop_waiting, waiting_for, worth_another_try
 from bot.features.documents.exports import sources_of
 from bot.runtime.jobs import Job
-from bot.slack.api import SlackBusy, SlackRefused
+from bot.slack.api import SlackBusy, SlackError, SlackRefused
 from bot.slack.blocks import notice
+from bot.slack.client import SlackClient
 from bot.slack.delivery import Delivery, checking_each_try
 from bot.slack.directory import Room
 from bot.slack.waiting import seconds_left, within
 from bot.wording import say
 from graphs.answer.answerer import Answerer
+from graphs.answer.attached import answer_with
 from graphs.answer.outcome import Failed, HandedOver
 from graphs.answer.run import Run, load_run, save_run
 from knowledge.audience import Audience, breadth
@@ -82,8 +87,10 @@ def due(bot: Bot, moment: datetime) -> Iterator[tuple[str, Job]]:
 @dataclass(frozen=True)
 class Replier:
     database: Database
+    client: SlackClient
     delivery: Delivery
     directory: BoundDirectory
+    reception: Reception
     threads: Threads
     answerer: Answerer
     people: People
@@ -92,9 +99,30 @@ class Replier:
 
     def answer(self, question_id: str, *, was_called: bool = True) -> None:
         """`was_called` is false for a message in a thread that did not mention the bot."""
-        if asked := _still_asked(self.database, question_id):
+        message = _still_asked(self.database, question_id)
+        if message and (asked := self.reception.receive(message, was_called=was_called)):
             with self.delivery.reacting(asked.channel, asked.ts, _WORKING):
-                self._reply(asked, was_called=was_called)
+                if self._is_in_an_unknowable_group(asked):
+                    text = say(language_of(asked.text), "conversation.needs_group_scopes")
+                    tell_asker(self.delivery, f"reply:{asked.id}", asked, notice(text))
+                elif asked.extras.wants_summary:
+                    Summaries(self.database, self.client, self.delivery, self.directory, self.answerer.gateway).post(
+                        asked
+                    )
+                else:
+                    self._reply(asked, was_called=was_called)
+
+    def _is_in_an_unknowable_group(self, asked: StoredQuestion) -> bool:
+        """An app from an older manifest may look at every kind of conversation but that."""
+        if not self.client.lacks("mpim:read") or any(
+            map(self.client.lacks, ("channels:read", "groups:read", "im:read"))
+        ):
+            return False
+        try:
+            self.directory.channel_info(asked.channel)
+        except SlackError as error:
+            return isinstance(error, SlackRefused) and error.code == "missing_scope"
+        return False
 
     def _reply(self, asked: StoredQuestion, *, was_called: bool = True) -> None:
         room, run = self._run_for_real_audience(asked)
@@ -119,10 +147,17 @@ class Replier:
         began = time.monotonic()
         room = self._look_at_room(asked)
         run = load_run(self.database, asked.id)
-        if run and (run.shortfalls or run.question.audience != room.audience or now() - run.at > _RUN_STAYS_GOOD):
+        if run and (
+            asked.extras.files
+            or run.shortfalls
+            or run.question.audience != room.audience
+            or now() - run.at > _RUN_STAYS_GOOD
+        ):
             run = None
         for _ in range(_MOST_SEARCHES):
-            change_questions(self.database, questions.c.id == asked.id, is_private=room.is_private)
+            change_questions(
+                self.database, questions.c.id == asked.id, is_private=room.is_private or asked.extras.is_restricted
+            )
             own = self._own_audience(asked, room)
             run = run or self._run_for_room(asked, room, own)
             self.directory.read_again(asked.channel, _labels_shown(run) if run else (), began)
@@ -149,7 +184,7 @@ class Replier:
         return look()
 
     def _own_audience(self, asked: StoredQuestion, room: Room) -> Audience:
-        if asked.moved_from:
+        if asked.moved_from or not asked.asker:
             return room.audience
         with within(SILENT_SECONDS):
             own, is_slow = self.directory.audience_of(asked.asker), not seconds_left()
@@ -172,6 +207,7 @@ class Replier:
         )
         offers_web = bool(
             self.answerer.web
+            and not asked.extras.stays_local
             and not run.trace.web_search
             and (run.model_trouble or not self.answerer.gateway.has_model)
         )
@@ -192,13 +228,17 @@ class Replier:
         causes += [] if room.is_known else [Shortfall(kind="unknown_room")]
         if not room.audience.may_read_all(own.labels) and self.answerer.needs_wider_audience(question, own):
             return None
-        run = self.answerer.answer(question, asked.id)
+        answerer = replace(self.answerer, web=None) if asked.extras.stays_local else self.answerer
+        if files := asked.extras.files:
+            run = answer_with(read_attachments(self.client, files, asked.channel), answerer, question, asked.id)
+        else:
+            run = answerer.answer(question, asked.id)
         if isinstance(run.outcome, HandedOver):  # The answer may be in what the asker alone may read.
             if own.withheld and all(each.kind != "withheld" for each in run.shortfalls):
                 causes.append(Shortfall(kind="withheld"))
             if room.is_staff_only and self.directory.unknown_channels():
                 causes.append(Shortfall(kind="unknown_channel"))
-            if room.is_known and not self.directory.knows_all_of(asked.asker):
+            if room.is_known and asked.asker and not self.directory.knows_all_of(asked.asker):
                 causes.append(Shortfall(kind="unknown_room"))
         if causes and run.trace.searches:
             run = run.model_copy(update={"shortfalls": (*causes, *run.shortfalls)})
@@ -216,7 +256,7 @@ class Replier:
             time.sleep(0.1)
 
     def _move_to_dm(self, asked: StoredQuestion, room: Room) -> None:
-        moved = ask_in_dm(self.database, self.delivery, asked.id, asked.asker, asked.text, moved_from=asked.id)
+        moved = ask_in_dm(self.database, self.delivery, asked.id, asked.asker, asked.text, moved_from=asked)
         pointer = say(language_of(asked.text), "conversation.moved" if room.is_known else "conversation.moved_unknown")
         self._reply(moved)
         with suppress(SlackRefused):  # The asker has the answer all the same.
@@ -224,12 +264,15 @@ class Replier:
 
 
 def ask_in_dm(
-    database: Database, delivery: Delivery, key: str, user: str, text: str, moved_from: str | None = None
+    database: Database, delivery: Delivery, key: str, user: str, text: str, moved_from: StoredQuestion | None = None
 ) -> StoredQuestion:
     """Repeats the question in the person's DM, so that its answer, follow-ups and handover have a thread."""
     channel = delivery.direct_channel(user)
     ts = delivery.post(f"you-asked:{key}", channel, you_asked(text))
-    asked = StoredQuestion.at_message(channel, ts, ts, user, text).model_copy(update={"moved_from": moved_from})
+    asked = StoredQuestion.at_message(channel, ts, ts, user, text).with_extras(is_understood=True)
+    if moved_from:
+        carried = {"moved_from": moved_from.id, "author": moved_from.author, "extras": moved_from.extras}
+        asked = asked.model_copy(update=carried)
     record_question(database, asked)
     return asked
 
@@ -249,8 +292,10 @@ def replier_of(bot: Bot) -> Replier:
     links = AnswerSettings.of(bot.settings).answers.help_links
     return Replier(
         bot.database,
+        bot.client,
         bot.delivery,
         bot.directory,
+        reception_of(bot),
         threads_of(bot),
         answerer_of(bot.core),
         people_of(bot),

@@ -43,7 +43,7 @@ def forget_if_erased(database: Database, question_id: str) -> None:
 
 
 def _forget(database: Database, people: People, asked: StoredQuestion) -> None:
-    change_questions(database, questions.c.id == asked.id, is_deleted=True, text="")
+    change_questions(database, questions.c.id == asked.id, is_deleted=True, text="", extras=None)
     stop_waiting(database, asked.id)
     _delete_runs(database, f"{asked.id}-web")
     if run := load_run(database, asked.id):
@@ -70,7 +70,12 @@ def _follow_ups(database: Database, asked: StoredQuestion) -> list[StoredQuestio
 def _forget_history(database: Database, people: People, asked: StoredQuestion) -> None:
     """A follow-up was searched for, and handed over, together with what was asked before it."""
     run = load_run(database, asked.id)
-    if run and run.question.history:
+    if run and asked.extras.files:  # They may have been the deleted message's.
+        _store(
+            database,
+            _without_words(run).model_copy(update={"question": run.question.model_copy(update={"history": ()})}),
+        )
+    elif run and run.question.history:
         history = tuple(turn.model_copy(update={"text": ""}) for turn in run.question.history)
         trace = run.trace.model_copy(update={"searches": (run.question.text,), "lookups": (), "web_search": None})
         question = run.question.model_copy(update={"history": history})

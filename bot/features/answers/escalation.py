@@ -10,6 +10,7 @@ from bot.features.answers.questions import StoredQuestion
 from bot.slack.directory import Room
 from bot.wording import say
 from graphs.answer.run import Run
+from graphs.intent.model import Intent
 
 
 @dataclass(frozen=True)
@@ -29,8 +30,11 @@ class People(Protocol):
     ) -> HandoverResult:
         """`ask_first` is for a message that may need no expert. A private question always waits for consent."""
 
-    def withdraw(self, asked: StoredQuestion, message_id: str) -> bool:
-        """The asker needs no answer any more. False if nobody had the question."""
+    def hear(self, message: StoredQuestion, intent: Intent, *, was_called: bool) -> bool:
+        """A message where a question waits for a person. True if it went to the experts, and needs no other reply."""
+
+    def withdraw(self, asked: StoredQuestion, message: StoredQuestion) -> bool:
+        """The asker says in that message that they need no answer any more. False if nobody had the question."""
 
     def reword(self, question_id: str, text: str) -> None:
         """Replaces the question that the experts have, if they have it."""
@@ -47,7 +51,10 @@ class _Nobody:
     ) -> HandoverResult:
         return HandoverResult("no_experts", say(run.question.language, "answer.nobody_told"))
 
-    def withdraw(self, asked: StoredQuestion, message_id: str) -> bool:
+    def hear(self, message: StoredQuestion, intent: Intent, *, was_called: bool) -> bool:
+        return False
+
+    def withdraw(self, asked: StoredQuestion, message: StoredQuestion) -> bool:
         return False
 
     def reword(self, question_id: str, text: str) -> None:

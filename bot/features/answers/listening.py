@@ -8,7 +8,7 @@ from bot.app.context import Bot
 from bot.features.answers.answering import AnswerQuestion, ask_in_dm, replier_of
 from bot.features.answers.asker import tell_asker
 from bot.features.answers.deletion import ForgetQuestion
-from bot.features.answers.escalation import People, people_of
+from bot.features.answers.overhearing import Overhear, is_listened_to
 from bot.features.answers.phrasing import QUESTIONS_PER_MINUTE, lead
 from bot.features.answers.questions import (
     StoredQuestion,
@@ -18,16 +18,15 @@ from bot.features.answers.questions import (
     load_question,
     record_question,
 )
+from bot.features.answers.reception import reception_of, understanding_of
 from bot.features.answers.small_talk import small_talk
 from bot.features.answers.tables import questions
-from bot.features.answers.thread import earlier_questions, threads_of
-from bot.features.answers.waiting import stop_waiting
+from bot.features.answers.thread import threads_of
 from bot.runtime.catch_up import LOOK_BACK
 from bot.runtime.jobs import Job, Lane, enqueue
 from bot.slack.blocks import notice
 from bot.slack.delivery import Delivery
-from bot.slack.directory import Directory
-from bot.slack.names import as_typed, calls_bot
+from bot.slack.names import calls_bot
 from bot.slack.payloads import Command, Posted, message_id
 from bot.wording import say
 from graphs.answer.outcome import Failed
@@ -40,6 +39,8 @@ from knowledge.store.schema import now
 def on_posted(bot: Bot, posted: Posted) -> None:
     this_thread = in_thread(posted.channel, posted.thread)
     earlier = find_questions(bot.database, this_thread) if posted.thread != posted.ts else []
+    if posted.is_workflow and (earlier or posted.markup_before_edit is not None):
+        return  # One question to a thread, so that a workflow which our reply sets off cannot loop.
     others_joined = any(question.asker != posted.user or question.others_joined for question in earlier)
     if others_joined:
         change_questions(bot.database, this_thread, others_joined=True)
@@ -48,21 +49,30 @@ def on_posted(bot: Bot, posted: Posted) -> None:
     age = now() - datetime.fromtimestamp(float(posted.ts), UTC)
     if posted.markup_before_edit is not None:
         if calls_bot(bot.directory, posted.markup) and not calls_bot(bot.directory, posted.markup_before_edit):
-            asked = _as_question(bot.directory, posted, is_old=age > kept)
-            change_questions(bot.database, questions.c.id == asked.id, text=asked.text)  # If stored as a follow-up.
+            asked = _as_question(bot, posted, is_old=age > kept)
+            if not bot.delivery.posted(f"reply:{asked.id}"):  # It may be stored as a follow-up.
+                change_questions(bot.database, questions.c.id == asked.id, text=asked.text, extras=asked.extras)
             _accept(bot.database, bot.delivery, asked)
     elif age > max(kept, LOOK_BACK):
         return  # Slack tells of a mention again when it is edited, and we may no longer know that it was answered.
     elif posted.is_direct or calls_bot(bot.directory, posted.markup):
-        _accept(bot.database, bot.delivery, _as_question(bot.directory, posted, is_old=age > kept))
-    elif earlier and not others_joined and posted.markup.strip() and "<@" not in posted.markup:
-        _accept_follow_up(bot.database, _as_question(bot.directory, posted))
+        _accept(bot.database, bot.delivery, _as_question(bot, posted, is_old=age > kept))
+    elif earlier and not others_joined and (posted.markup.strip() or posted.files) and "<@" not in posted.markup:
+        _accept_follow_up(bot.database, _as_question(bot, posted))
+    elif earlier:
+        said = _as_question(bot, posted)
+        enqueue(f"listen-in:{said.channel}:{said.ts}", ListenIn(said=said), after_others_in=_line(said))
+    elif is_listened_to(bot, posted):
+        asked = _as_question(bot, posted)
+        enqueue(f"overhear:{asked.channel}:{asked.ts}", Overhear(asked=asked), after_others_in=_line(asked))
 
 
 def on_deleted(bot: Bot, channel: str, ts: str) -> None:
-    if asked := load_question(bot.database, message_id(channel, ts)):
-        change_questions(bot.database, questions.c.id == asked.id, is_deleted=True, text="")
-        enqueue(f"forget:{channel}:{ts}", ForgetQuestion(question_id=asked.id), after_others_in=_line(asked))
+    """The questions that were taken from a message go with it."""
+    is_taken_from_it = (questions.c.channel == channel) & (questions.c.source_ts == ts)
+    for asked in find_questions(bot.database, (questions.c.id == message_id(channel, ts)) | is_taken_from_it):
+        change_questions(bot.database, questions.c.id == asked.id, is_deleted=True, text="", extras=None)
+        enqueue(f"forget:{channel}:{asked.ts}", ForgetQuestion(question_id=asked.id), after_others_in=_line(asked))
 
 
 def on_history(bot: Bot, channel: str, history: Mapping[str, bool]) -> None:
@@ -77,11 +87,10 @@ def on_ask_command(bot: Bot, command: Command) -> None:
     enqueue(f"ask-command:{command.id}", AskByCommand(command=command))
 
 
-def _as_question(directory: Directory, posted: Posted, *, is_old: bool = False) -> StoredQuestion:
+def _as_question(bot: Bot, posted: Posted, *, is_old: bool = False) -> StoredQuestion:
     """One that is older than the retention counts from now, or it would expire at once with its handover."""
-    text = as_typed(directory, posted.markup)
-    asked = StoredQuestion.at_message(posted.channel, posted.ts, posted.thread, posted.user, text)
-    return asked.model_copy(update={"is_shared": posted.is_shared, "at": now() if is_old else asked.at})
+    asked = understanding_of(bot).as_asked(posted)
+    return asked.model_copy(update={"at": now()}) if is_old else asked
 
 
 def _accept(database: Database, delivery: Delivery, asked: StoredQuestion) -> None:
@@ -89,7 +98,7 @@ def _accept(database: Database, delivery: Delivery, asked: StoredQuestion) -> No
         return
     # Ids that sort by `ts` keep a thread in order where SQLite's clock has only whole seconds.
     key = f"ask:{asked.channel}:{asked.ts}"
-    if small_talk(asked.text) == "never_mind":
+    if _is_small_talk(asked) and (asked.thread != asked.ts or small_talk(asked.text) == "never_mind"):
         enqueue(key, ReplyInTurn(asked=asked), after_others_in=_line(asked))
     elif _needs_no_search(database, asked):
         enqueue(key, ReplyAtOnce(asked=asked))
@@ -117,39 +126,35 @@ def _refusal(database: Database, asked: StoredQuestion) -> Failed | None:
 
 
 def _needs_no_search(database: Database, asked: StoredQuestion) -> bool:
-    return bool(_refusal(database, asked) or small_talk(asked.text))
+    return bool(_refusal(database, asked)) or _is_small_talk(asked)
+
+
+def _is_small_talk(asked: StoredQuestion) -> bool:
+    return bool(small_talk(asked.text)) and not asked.extras.files and not asked.extras.forwards
 
 
 class ReplyAtOnce(Job):
-    """A refusal, short help or a nod, with no search. It does not wait behind the questions."""
+    """A refusal, short help or a nod. It does not wait behind the questions, unless it turns out to point at one."""
 
     lane: ClassVar[Lane] = "background"
     asked: StoredQuestion
 
     def run(self, bot: Bot) -> None:
-        asked = self.asked
-        language = language_of(asked.text, default=bot.directory.language_of(asked.asker))
-        if refusal := _refusal(bot.database, asked):
-            text = lead(refusal, language)
-        elif small_talk(asked.text) == "greeting":
-            text = say(language, "conversation.short_help")
-        elif small_talk(asked.text) == "never_mind" and self._withdraw(bot.database, people_of(bot)):
-            text = say(language, "conversation.withdrawn")
-        else:
-            bot.delivery.react(asked.channel, asked.ts, "+1")
-            return
-        tell_asker(bot.delivery, f"reply:{asked.id}", asked, notice(text))
+        self.reply(bot, was_called=True)
 
-    def _withdraw(self, database: Database, people: People) -> bool:
-        """Only the last question: one before it may still be wanted."""
-        own = [question for question in earlier_questions(database, self.asked) if question.asker == self.asked.asker]
-        for last in own[-1:]:
-            stop_waiting(database, last.id)
-        return bool(own) and people.withdraw(own[-1], self.asked.id)
+    def reply(self, bot: Bot, *, was_called: bool) -> None:
+        message = self.asked
+        if refusal := _refusal(bot.database, message):
+            language = language_of(message.text, default=bot.directory.language_of(message.asker))
+            tell_asker(bot.delivery, f"reply:{message.id}", message, notice(lead(refusal, language)))
+        elif asked := reception_of(bot).receive(message, was_called=was_called):
+            record_question(bot.database, asked)
+            key = f"ask:{asked.channel}:{asked.ts}:understood"
+            enqueue(key, AnswerQuestion(question_id=asked.id), after_others_in=_line(asked))
 
 
 class ReplyInTurn(ReplyAtOnce):
-    """A "never mind" must come after the handover that it takes back."""
+    """A "never mind" must come after the handover that it takes back, and a pointer after what it points at."""
 
     lane = "conversation"
 
@@ -163,13 +168,25 @@ class ConsiderFollowUp(Job):
         asked = self.asked
         if not threads_of(bot).holds_only_asker_and_bot(asked):
             change_questions(bot.database, in_thread(asked.channel, asked.thread), others_joined=True)
+            stored = load_question(bot.database, asked.id)
+            if not (stored and stored.is_deleted):
+                reception_of(bot).listen_in(asked)
         elif load_question(bot.database, asked.id):
             replier_of(bot).answer(asked.id, was_called=False)
         else:
-            ReplyAtOnce(asked=asked).run(bot)
+            ReplyAtOnce(asked=asked).reply(bot, was_called=False)
 
     def give_up(self, bot: Bot, error: Exception) -> None:
         AnswerQuestion(question_id=self.asked.id).give_up(bot, error)
+
+
+class ListenIn(Job):
+    """A message among people, in a thread where the bot was asked something."""
+
+    said: StoredQuestion
+
+    def run(self, bot: Bot) -> None:
+        reception_of(bot).listen_in(self.said)
 
 
 class AskByCommand(Job):

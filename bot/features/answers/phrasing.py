@@ -65,7 +65,7 @@ def shortfall_lines(shortfalls: Iterable[Shortfall], language: Language) -> list
     return [
         say(
             language,
-            f"shortfalls.{'part_of_file' if each.is_partial else each.kind}",
+            f"shortfalls.{each.kind.replace('unread', 'part_of') if each.is_partial else each.kind}",
             file=each.document,
             cause=shorten(why_unread(language, *each.causes), 300),
         )

@@ -5,6 +5,7 @@ from typing import Self
 
 from sqlalchemy import ColumnElement, select, update
 
+from bot.features.answers.extras import Extras
 from bot.features.answers.tables import questions
 from bot.slack.payloads import message_id
 from knowledge.store.database import Database, insert_new
@@ -17,6 +18,7 @@ class StoredQuestion(Value):
     ts: str
     thread: str
     asker: str
+    """Empty for a workflow's form that names nobody."""
     text: str
     at: datetime
     is_private: bool = True
@@ -27,6 +29,18 @@ class StoredQuestion(Value):
     """Someone other than the asker has written in the thread."""
     moved_from: str | None = None
     """The question in a channel that this one, in a DM, stands in for."""
+    author: str | None = None
+    """Whose words or files it uses, besides the asker's."""
+    source_ts: str | None = None
+    """The message in the same channel that those are from."""
+    extras: Extras = Extras()
+
+    def with_extras(self, **changes: object) -> Self:
+        return self.model_copy(update={"extras": self.extras.model_copy(update=changes)})
+
+    def is_wanted_by(self, user: str) -> bool:
+        """Whether this person may speak as its asker."""
+        return not self.asker or user == self.asker or (self.extras.is_borrowed and user == self.author)
 
     @classmethod
     def at_message(cls, channel: str, ts: str, thread: str, asker: str, text: str) -> Self:

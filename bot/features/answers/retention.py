@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import delete, or_, select
+from sqlalchemy import delete, or_, select, update
 
 from bot.features.answers.tables import feedback, questions
 from graphs.answer.tables import runs
@@ -17,7 +17,7 @@ def expire(database: Database, before: datetime) -> None:
 
 
 def erase(database: Database, user: str) -> str:
-    theirs = questions.c.asker == user
+    theirs = (questions.c.asker == user) | (questions.c.author == user)
     ids = select(questions.c.id).where(theirs), select(questions.c.id + "-web").where(theirs)
     with database.transaction() as sql:
         for column in (runs.c.id, model_calls.c.run_id):
@@ -25,3 +25,9 @@ def erase(database: Database, user: str) -> str:
         sql.execute(delete(feedback).where(feedback.c.person == user))
         asked = sql.execute(delete(questions).where(theirs)).rowcount
     return f"{asked} questions with their traces and handovers, and all feedback and expert replies"
+
+
+def forget_model_replies(database: Database, run_id: str) -> None:
+    """Their tokens still count."""
+    with database.transaction() as sql:
+        sql.execute(update(model_calls).where(model_calls.c.run_id == run_id).values(reply=None))

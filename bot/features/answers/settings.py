@@ -2,7 +2,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from bot.app.section import Section, Url
+from bot.app.section import Channel, Section, Url
 from bot.app.settings import Settings
 from graphs.answer.reasoner import GraderExample, Grading
 from knowledge.ranking.fitted import BARS, Bars
@@ -18,6 +18,8 @@ class Answers(Section):
     strictness: float = Field(default=0.5, ge=0, le=1)
     sure: float = Field(default=BARS.sure, gt=0, lt=1)
     closest: float = Field(default=BARS.closest, gt=0, lt=1)
+    listen: tuple[Channel, ...] = ()
+    sure_unasked: float = Field(default=0.85, gt=0, lt=1)
     grader_examples: tuple[Example, ...] = ()
     help_links: dict[str, Url] = Field(default_factory=dict)
     remind_after_hours: float = Field(default=24, gt=0)

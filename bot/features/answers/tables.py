@@ -1,6 +1,7 @@
 from sqlalchemy import Boolean, Column, ForeignKey, Index, Table, Text
 
-from knowledge.store.schema import Instant, metadata
+from bot.features.answers.extras import Extras
+from knowledge.store.schema import AsJson, Instant, metadata
 
 # Asked in Slack. A question's run has the same id.
 questions = Table(
@@ -18,6 +19,9 @@ questions = Table(
     Column("is_deleted", Boolean, nullable=False),
     Column("others_joined", Boolean, nullable=False),
     Column("moved_from", Text),
+    Column("author", Text),
+    Column("source_ts", Text, index=True),
+    Column("extras", AsJson(Extras, Extras())),
     Index("ix_questions_asker_at", "asker", "at"),
 )
 
@@ -27,6 +31,7 @@ feedback = Table(
     Column("question_id", Text, ForeignKey("questions.id", ondelete="CASCADE"), primary_key=True),
     Column("person", Text, primary_key=True),
     Column("helpful", Boolean, nullable=False),
+    Column("reason", Text),
 )
 
 # Questions whose askers were told that the answer comes later.

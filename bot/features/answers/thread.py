@@ -11,6 +11,7 @@ from bot.features.answers.questions import StoredQuestion, find_questions, in_th
 from bot.features.answers.tables import questions
 from bot.slack.api import SlackError, every, look_up
 from bot.slack.directory import Directory
+from bot.slack.markup import escape
 from bot.slack.names import all_as_typed
 from graphs.answer.question import Question, Turn
 from graphs.answer.run import load_run
@@ -35,7 +36,15 @@ class Threads:
         earlier = earlier_questions(self.database, origin)
         runs = (load_run(self.database, question.id) for question in earlier)
         labels = frozenset(label for run in runs if run for label in run.labels)
-        messages = self._messages_before(origin) or []
+        messages = messages_before(self.client, origin) or []
+        if origin.extras.is_borrowed and origin.source_ts:
+            messages = [message for message in messages if message["ts"] < origin.source_ts]
+        # What a pointer, a forward or a form was taken to ask stands in its place.
+        reworded = {old.ts: old for old in earlier if old.extras.is_borrowed or old.extras.is_form}
+        messages = [
+            message | {"text": escape(old.text), "user": old.asker} if (old := reworded.get(message["ts"])) else message
+            for message in messages
+        ]
         turns = self._last_turns(asked, messages)
         if not any(message.get("user") == asked.asker for message in messages):
             stored = (
@@ -44,6 +53,7 @@ class Threads:
             turns = [*stored, *turns]
         if not audience.may_read_all(labels):  # The room has grown since the bot last spoke.
             turns, labels = [turn for turn in turns if turn.speaker != "bot"], frozenset()
+        turns.append(Turn(speaker="colleague", text=shorten(origin.extras.details, _LONGEST_TURN)))
         history = tuple(turn for turn in turns if turn.text)[-_MOST_TURNS:]
         return Question(text=asked.text, audience=audience, history=history, history_labels=labels)
 
@@ -51,20 +61,10 @@ class Threads:
         earlier = earlier_questions(self.database, asked)
         if not earlier or any(question.asker != asked.asker for question in earlier):
             return False
-        if (messages := self._messages_before(asked)) is None:
+        if (messages := messages_before(self.client, asked)) is None:
             return not any(question.others_joined for question in earlier)
-        return all(message.get("user") in (asked.asker, self.directory.bot_user) for message in messages)
-
-    def _messages_before(self, asked: StoredQuestion) -> list[dict[str, Any]] | None:
-        """None if Slack will not say. The stored questions then stand in for the thread."""
-        if asked.thread == asked.ts:
-            return []
-        try:
-            which = {"channel": asked.channel, "ts": asked.thread}
-            thread = every(self.client.conversations_replies, "messages", look_up, limit=1000, **which)
-        except SlackError:
-            return None
-        return [message for message in thread if message["ts"] < asked.ts]
+        people = (message.get("user") for message in messages if not message.get("workflow_id"))
+        return all(user in (asked.asker, self.directory.bot_user) for user in people)
 
     def _last_turns(self, asked: StoredQuestion, messages: list[dict[str, Any]]) -> list[Turn]:
         """Only these need names for their ids. Twice as many as are kept, since the bot's may yet be left out."""
@@ -77,6 +77,18 @@ class Threads:
         if message.get("user") == self.directory.bot_user:
             return Turn(speaker="bot", text=text)
         return Turn(speaker="asker" if message.get("user") == asked.asker else "colleague", text=text)
+
+
+def messages_before(client: WebClient, asked: StoredQuestion) -> list[dict[str, Any]] | None:
+    """In its thread. None if Slack will not say; the stored questions then stand in for the thread."""
+    if asked.thread == asked.ts:
+        return []
+    try:
+        which = {"channel": asked.channel, "ts": asked.thread}
+        thread = every(client.conversations_replies, "messages", look_up, limit=1000, **which)
+    except SlackError:
+        return None
+    return [message for message in thread if message["ts"] < asked.ts]
 
 
 def earlier_questions(database: Database, asked: StoredQuestion) -> list[StoredQuestion]:

@@ -18,6 +18,7 @@ from bot.slack.directory import Directory, Room
 from bot.slack.markup import channel_link, escape, quoted
 from bot.wording import say
 from graphs.answer.run import Run
+from graphs.intent.model import Intent
 from knowledge.audience import COMPANY
 from knowledge.evidence import Query
 from knowledge.language.questions import standalone
@@ -42,6 +43,7 @@ class ExpertsOnCall:
         self, asked: StoredQuestion, run: Run, origin: Room, *, consented: bool = False, ask_first: bool = False
     ) -> HandoverResult:
         language = run.question.language
+        is_private = origin.is_private or asked.extras.is_restricted
         handover = load_handover(self.database, asked.id)
         if handover and handover.state != "open":
             return HandoverResult("already_settled", say(language, "handovers.already_settled"))
@@ -61,12 +63,12 @@ class ExpertsOnCall:
             # The asker agreed to the readers that the offer described.
             readers = f"{experts.id} {experts.is_private} {experts.is_staff_only}"
             consented = consented and self.database.note(OFFER_NOTE + asked.id) in (None, readers)
-            if not consented and (ask_first or origin.is_private or not experts.is_staff_only):
+            if not consented and (ask_first or is_private or not experts.is_staff_only):
                 self.database.set_note(OFFER_NOTE + asked.id, readers)
                 return _consent(question if question != asked.text else None, experts, origin, language)
             handover = Handover(id=asked.id, question=question, channel=experts.id, topic=team.topic, opened_at=now())
             create_handover(self.database, handover)
-            self.cards.post(Case(handover, asked.model_copy(update={"is_private": origin.is_private}), run))
+            self.cards.post(Case(handover, asked.model_copy(update={"is_private": is_private}), run))
         except SlackRefused as error:
             with self.database.transaction() as sql:
                 sql.execute(delete(handovers).where(handovers.c.id == asked.id))
@@ -74,8 +76,11 @@ class ExpertsOnCall:
             return HandoverResult("unreachable", say(language, "handovers.unreachable"))
         return _told(experts, origin, language)
 
-    def withdraw(self, asked: StoredQuestion, message_id: str) -> bool:
-        if not change_if_open(self.database, asked.id, message_id, state="closed", expert=asked.asker):
+    def hear(self, message: StoredQuestion, intent: Intent, *, was_called: bool) -> bool:
+        return False
+
+    def withdraw(self, asked: StoredQuestion, message: StoredQuestion) -> bool:
+        if not change_if_open(self.database, asked.id, message.id, state="closed", expert=asked.asker):
             return False
         self.cards.refresh(asked.id)
         return True

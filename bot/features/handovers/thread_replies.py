@@ -34,14 +34,14 @@ class Reply(Value):
 
 def on_posted(bot: Bot, posted: Posted) -> None:
     is_unchanged = posted.markup == posted.markup_before_edit  # As when a link unfurls.
-    if posted.thread == posted.ts or is_unchanged or calls_bot(bot.directory, posted.markup):
+    if posted.thread == posted.ts or posted.is_workflow or is_unchanged or calls_bot(bot.directory, posted.markup):
         return
     under_card = handovers.c.card == posted.thread, handovers.c.channel == posted.channel
     for handover in find_handovers(bot.database, *under_card):
         row = {"handover_id": handover.id, "ts": posted.ts, "author": posted.user, "text": posted.markup}
         with bot.database.transaction() as sql:
             upsert(sql, handover_replies, row)
-        offer = OfferToSend(handover_id=handover.id, ts=posted.ts, has_files=posted.has_files)
+        offer = OfferToSend(handover_id=handover.id, ts=posted.ts, has_files=bool(posted.files))
         enqueue(f"offer:{posted.channel}:{_version(posted.ts, posted.markup)}", offer, after_others_in=handover.id)
 
 

@@ -14,7 +14,7 @@ from tests.fakes.slack_api import SCOPES
 
 ROOT = Path(__file__).parents[3]
 SCHEMA = ROOT.parent / "shared/data/slack-manifest.schema.json"
-CONVERSATIONS = ("channels", "groups", "im")
+CONVERSATIONS = ("channels", "groups", "im", "mpim")
 METHODS_WITH_NO_SCOPE = {"auth.test", "apps.connections.open", "views.open", "views.update", "views.publish"}
 EVENT_SCOPES = {
     "app_home_opened": set(),

@@ -1,0 +1,109 @@
+"""Deals with a message that needs no search: one for the experts, a nod, a call for help."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import delete
+
+from bot.app.context import Bot
+from bot.features.answers.asker import tell_asker
+from bot.features.answers.escalation import People, people_of
+from bot.features.answers.questions import StoredQuestion, change_questions
+from bot.features.answers.small_talk import small_talk
+from bot.features.answers.tables import questions
+from bot.features.answers.thread import earlier_questions
+from bot.features.answers.understanding import Understanding, points_elsewhere
+from bot.features.answers.waiting import stop_waiting
+from bot.slack.blocks import notice
+from bot.slack.delivery import Delivery
+from bot.slack.directory import Directory
+from bot.wording import say
+from graphs.intent.model import Intent, intent_of
+from knowledge.language.text import language_of
+from knowledge.store.database import Database
+
+_CLEARLY = 0.8
+
+
+@dataclass(frozen=True)
+class Reception:
+    database: Database
+    delivery: Delivery
+    directory: Directory
+    understanding: Understanding
+    people: People
+
+    def receive(self, message: StoredQuestion, *, was_called: bool = True) -> StoredQuestion | None:
+        """The question to search for. None if the message has been dealt with, and is then no longer stored."""
+        if message.extras.is_understood:
+            return message
+        this = questions.c.id == message.id
+        if asked := self._question_in(message, was_called=was_called):
+            understood = {name: getattr(asked, name) for name in ("text", "asker", "author", "source_ts", "extras")}
+            change_questions(self.database, this, ~questions.c.is_deleted, **understood)
+        else:
+            with self.database.transaction() as sql:
+                sql.execute(delete(questions).where(this))
+        return asked
+
+    def listen_in(self, message: StoredQuestion) -> None:
+        """For a message among people, which is not for the bot but may be news to the experts."""
+        intent = intent_of(message.text)
+        if not (says_solved(message.text, intent) and self._withdraw(message)):
+            self.people.hear(message, intent, was_called=False)
+
+    def _question_in(self, message: StoredQuestion, *, was_called: bool) -> StoredQuestion | None:
+        text, intent = message.text, intent_of(message.text)
+        is_plain = not message.extras.forwards and not message.extras.is_form
+        if is_plain and says_solved(text, intent):
+            if not self._withdraw(message):
+                self._nod(message)
+        elif self.people.hear(message, intent, was_called=was_called):
+            pass
+        elif is_plain and _is_clearly("thanks", text, intent):
+            self._nod(message)
+        elif asked := self.understanding.understand(message, was_called=was_called):
+            return asked
+        elif small_talk(text) == "greeting":
+            self._say(message, "short_help")
+        elif was_called and points_elsewhere(text, intent) and not earlier_questions(self.database, message):
+            self._say(message, "which_question")
+        elif small_talk(text) or not was_called:
+            self._nod(message)
+        else:
+            self._say(message, "which_question")
+        return None
+
+    def _withdraw(self, message: StoredQuestion) -> bool:
+        """Only the last question: one before it may still be wanted."""
+        own = [each for each in earlier_questions(self.database, message) if each.is_wanted_by(message.asker)]
+        for last in own[-1:]:
+            stop_waiting(self.database, last.id)
+            if self.people.withdraw(last, message):
+                self._say(message, "withdrawn")
+                return True
+        return False
+
+    def _nod(self, message: StoredQuestion) -> None:
+        self.delivery.react(message.channel, message.ts, "+1")
+
+    def _say(self, message: StoredQuestion, phrase: str) -> None:
+        language = language_of(message.text, default=self.directory.language_of(message.asker))
+        tell_asker(self.delivery, f"reply:{message.id}", message, notice(say(language, f"conversation.{phrase}")))
+
+
+def says_solved(text: str, intent: Intent) -> bool:
+    return small_talk(text) == "never_mind" or _is_clearly("solved", text, intent)
+
+
+def _is_clearly(kind: str, text: str, intent: Intent) -> bool:
+    """In doubt, a message is a question."""
+    is_closing = intent.kind == kind and intent.chance("solved", "thanks") > _CLEARLY
+    return is_closing and not any(mark in text for mark in "?？")
+
+
+def understanding_of(bot: Bot) -> Understanding:
+    return Understanding(bot.database, bot.client, bot.directory)
+
+
+def reception_of(bot: Bot) -> Reception:
+    return Reception(bot.database, bot.delivery, bot.directory, understanding_of(bot), people_of(bot))

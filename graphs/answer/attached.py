@@ -1,0 +1,104 @@
+"""Files that came with a question, as evidence for that question alone."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from graphs.answer.answerer import Answerer
+from graphs.answer.question import Question, Turn
+from graphs.answer.run import Run, save_run
+from graphs.tools import Tool
+from knowledge.audience import PUBLIC, Audience
+from knowledge.evidence import Evidence, Query
+from knowledge.language.questions import leans_on_thread, standalone
+from knowledge.language.terms import terms
+from knowledge.language.text import reading_length, shorten
+from knowledge.models.encoders import Reranker
+from knowledge.ranking.fitted import odds_from_reranker
+from knowledge.shortfall import Shortfall
+
+TOOL = "attachments"
+
+_RERANKED = 24
+_RETURNED = 8
+_SHORT = 600
+_LONGEST_CLUE = 300
+# Someone chose to send it, so its best passage is worth a look even if it does not read like an answer.
+_WORTH_A_LOOK = -1.0
+
+
+@dataclass(frozen=True)
+class Attached:
+    passages: Sequence[Evidence]
+    shortfalls: Sequence[Shortfall]
+    label: str
+    """The conversation that they were sent in."""
+
+    @property
+    def clue(self) -> str:
+        """A short one, such as a screenshot of an error, is more often what is asked about than the answer."""
+        text = " ".join(" ".join(passage.text.split()) for passage in self.passages[:_SHORT])
+        return shorten(text, _LONGEST_CLUE) if reading_length(text) <= _SHORT else ""
+
+
+def answer_with(attached: Attached, answerer: Answerer, question: Question, run_id: str) -> Run:
+    """Everyone in the conversation may read the files, guests too. Outside it, nobody may read what they shaped."""
+    clue = attached.clue
+    is_about_it = bool(clue) and leans_on_thread(Query(text=question.text, earlier=(clue,)))
+    # Without a subject from its files, "what does this say?" would be too vague to search.
+    about = clue or " ".join(dict.fromkeys(passage.title for passage in attached.passages))
+    history = (Turn(speaker="colleague", text=about), *question.history) if about else question.history
+
+    def search(query: Query, audience: Audience) -> list[Evidence]:
+        asked = standalone(query.model_copy(update={"earlier": tuple(text for text in query.earlier if text != about)}))
+        return _ranked(asked, attached.passages, answerer.reranker, is_about_it=is_about_it)
+
+    files = Tool(TOOL, "The files that came with the question.", search, PUBLIC, local=True)
+    tools = [
+        _with_clue(tool, clue) if clue and tool.name in ("documents", "learned") else tool for tool in answerer.tools
+    ]
+    with_files = replace(answerer, tools=[*tools, files], web=None)
+    run = with_files.answer(question.model_copy(update={"history": history}), run_id)
+    findings = tuple(
+        each.model_copy(update={"evidence": each.evidence.model_copy(update={"label": attached.label})})
+        if each.evidence.tool == TOOL
+        else each
+        for each in run.trace.findings
+    )
+    changes = {
+        "trace": run.trace.model_copy(update={"findings": findings}),
+        "labels": run.labels | {attached.label},
+        "shortfalls": (*attached.shortfalls, *run.shortfalls),
+    }
+    save_run(answerer.database, run := run.model_copy(update=changes))
+    return run
+
+
+def _with_clue(tool: Tool, clue: str) -> Tool:
+    def gather(query: Query, audience: Audience) -> list[Evidence]:
+        is_about_it = leans_on_thread(Query(text=query.text, earlier=(clue,)))
+        with_it = query.model_copy(update={"text": f"{clue} {query.text}", "earlier": ()})
+        return list(tool.gather(with_it if is_about_it and set(query.earlier) <= {clue} else query, audience))
+
+    return replace(tool, gather=gather)
+
+
+def _ranked(asked: str, passages: Sequence[Evidence], reranker: Reranker, *, is_about_it: bool) -> list[Evidence]:
+    near = _sharing_most_words(asked, passages)
+    scores = reranker.score(asked, [f"{passage.heading}\n{passage.text}" for passage in near])
+    # An error's own text is no answer to "what does this error mean?", however well it fits.
+    odds = [min(odds, 1) if is_about_it else odds for odds in map(odds_from_reranker, scores)]
+    best = sorted(zip(odds, near, strict=True), key=lambda pair: -pair[0])[:_RETURNED]
+    lift = max(_WORTH_A_LOOK - best[0][0], 0) if best else 0
+    return [passage.model_copy(update={"score": score + lift}) for score, passage in best]
+
+
+def _sharing_most_words(asked: str, passages: Sequence[Evidence]) -> Sequence[Evidence]:
+    if len(passages) <= _RERANKED:
+        return passages
+    wanted = set(terms(asked))
+    shared = [wanted.intersection(terms(f"{passage.section} {passage.text}")) for passage in passages]
+    counts = Counter(term for each in shared for term in each)
+    worth = [sum(math.log(1 + len(passages) / counts[term]) for term in each) for each in shared]
+    return [passages[at] for at in sorted(range(len(passages)), key=lambda at: -worth[at])[:_RERANKED]]
