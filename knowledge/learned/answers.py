@@ -8,6 +8,7 @@ import numpy as np
 from sqlalchemy import ColumnElement, delete, select, update
 
 from knowledge.audience import Audience
+from knowledge.corrected import CorrectedPage
 from knowledge.evidence import Evidence, Query
 from knowledge.language.questions import standalone
 from knowledge.learned.tables import learned_answers
@@ -34,6 +35,7 @@ class LearnedAnswer(Value):
     review_on: date
     """The last day on which it is used."""
     url: str | None = None
+    corrects: CorrectedPage | None = None
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 from sqlalchemy import Column, Date, LargeBinary, Table, Text
 
-from knowledge.store.schema import metadata
+from knowledge.corrected import CorrectedPage
+from knowledge.store.schema import AsJson, metadata
 
 learned_answers = Table(
     "learned_answers",
@@ -14,6 +15,7 @@ learned_answers = Table(
     Column("confirmed_on", Date, nullable=False),
     Column("review_on", Date, nullable=False),
     Column("url", Text),
+    Column("corrects", AsJson(CorrectedPage | None, None)),
     Column("embedder", Text),
     Column("vector", LargeBinary),
 )

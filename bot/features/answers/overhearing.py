@@ -25,7 +25,7 @@ from bot.slack.payloads import Posted
 from bot.wording import say
 from graphs.answer.outcome import Answered
 from graphs.answer.question import LONGEST_QUESTION, Question
-from graphs.answer.run import Run, save_run
+from graphs.answer.run import Run
 from graphs.answer.tables import runs
 from graphs.intent.model import intent_of
 from knowledge.store.schema import now
@@ -85,9 +85,7 @@ def _answer_if_sure(bot: Bot, asked: StoredQuestion) -> None:
     if not (room := directory.room(asked.channel, shared=asked.is_shared)).is_known:
         return
     run = answerer_of(bot.core).inside_the_company().answer(Question(text=asked.text, audience=room.audience), asked.id)
-    if not (answer := _sure_answer(run, AnswerSettings.of(bot.settings).answers.sure_unasked)):
-        return
-    if not _still_waits(bot, asked):
+    if not _is_sure(run, AnswerSettings.of(bot.settings).answers.sure_unasked) or not _still_waits(bot, asked):
         return
     directory.read_again(asked.channel, run.labels, began)
 
@@ -95,7 +93,6 @@ def _answer_if_sure(bot: Bot, asked: StoredQuestion) -> None:
         if directory.room(channel, shared=asked.is_shared) != room:
             raise RoomChanged
 
-    save_run(bot.database, run := run.model_copy(update={"outcome": answer}))
     record_question(
         bot.database, asked.model_copy(update={"is_private": room.is_private or asked.extras.is_restricted})
     )
@@ -103,17 +100,14 @@ def _answer_if_sure(bot: Bot, asked: StoredQuestion) -> None:
         bot.delivery.post(f"reply:{asked.id}", asked.channel, _reply(run, room), asked.thread)
 
 
-def _sure_answer(run: Run, bar: float) -> Answered | None:
-    """Without the passages that only may help. What a model wrote has passed a judge, and needs no higher bar."""
+def _is_sure(run: Run, bar: float) -> bool:
+    """What a model wrote has passed a judge, and needs no higher bar."""
     answer = run.outcome
     if not isinstance(answer, Answered) or not run.is_sure or run.unchecked:
-        return None
-    if any(citation.evidence.score is None for citation in answer.citations):
-        return None
-    if answer.is_quotation and max(citation.evidence.probability for citation in answer.citations) < bar:
-        return None
-    claims = tuple(claim for claim in answer.claims if not claim.citations[0].is_runner_up)
-    return answer.model_copy(update={"claims": claims})
+        return False
+    cited = [citation.evidence for citation in answer.citations]
+    is_from_a_page = all(evidence.score is not None for evidence in cited)
+    return is_from_a_page and (not answer.is_quotation or max(evidence.probability for evidence in cited) >= bar)
 
 
 def _still_waits(bot: Bot, asked: StoredQuestion) -> bool:

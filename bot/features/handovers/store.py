@@ -33,6 +33,13 @@ class Handover(Value):
     """The answer is then as restricted as the run."""
     last_change: str | None = None
     """The click that last changed it."""
+    joined: str | None = None
+    """The handover whose card it shares. It has none of its own."""
+    ending: Literal["withdrawn", "deleted", "in_thread"] | None = None
+    """How it ended, unless an expert answered or closed it."""
+    answered_at: datetime | None = None
+    asked_back_at: datetime | None = None
+    """From then on, what the asker writes in the thread is for the experts."""
 
     def has_said(self, text: str) -> bool:
         """Whether the asker was sent this, as the answer or as an addition."""

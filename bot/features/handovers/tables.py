@@ -18,6 +18,10 @@ handovers = Table(
     Column("answer", Text),
     Column("from_draft", Boolean, nullable=False),
     Column("last_change", Text),
+    Column("joined", Text),
+    Column("ending", Text),
+    Column("answered_at", Instant),
+    Column("asked_back_at", Instant),
 )
 
 handover_replies = Table(
@@ -27,4 +31,17 @@ handover_replies = Table(
     Column("ts", Text, primary_key=True),
     Column("author", Text, nullable=False),
     Column("text", Text, nullable=False),
+)
+
+# What was said in the asker's thread while the question waited, and where the experts were shown it.
+thread_messages = Table(
+    "thread_messages",
+    metadata,
+    Column("handover_id", Text, ForeignKey("handovers.id", ondelete="CASCADE"), primary_key=True),
+    Column("ts", Text, primary_key=True),
+    Column("author", Text, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("shown_in", Text),
+    Column("shown_at", Text),
 )
