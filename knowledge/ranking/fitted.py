@@ -19,6 +19,7 @@ _UNKNOWN_SUBJECT = -1.5
 _UNRELATED = 0.25  # An English cosine.
 # Set too, since each handbook of the fit is in one language. Given both, an asker would rather read their own.
 _OTHER_LANGUAGE = -1.0
+_RERANKER_IS_SURE = 5.0
 _STRICTNESS_RANGE = 6.0
 
 
@@ -80,10 +81,11 @@ class Ranker(Value):
 def standing(candidates: Sequence[Candidate], fits: Sequence[float]) -> dict[str, float]:
     """The best candidate's signals, and how far the others agree on where the answer is."""
     best = candidates[int(np.argmax(fits))]
-    # The last share is for "none of these", which a small index would otherwise never get.
-    shares = softmax([*fits, -1.0])[:-1]
-    agreement = sum(share for share, each in zip(shares, candidates, strict=True) if _is_near(each, best))
     read = best.signals.get("english_reranker", best.signals.get("reranker", 0))
+    # The last share is for "none of these", which a small index would otherwise never get. It shrinks when the
+    # reranker is sure, as it is of an error code that no other signal knows.
+    shares = softmax([*fits, -1.0 - max(read - _RERANKER_IS_SURE, 0) / 2])[:-1]
+    agreement = sum(share for share, each in zip(shares, candidates, strict=True) if _is_near(each, best))
     return best.signals | {
         "either_reranker": read,
         "agreement": float(logit(0.98 * agreement + 1e-9)),
