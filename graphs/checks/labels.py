@@ -10,6 +10,7 @@ from knowledge.language.text import Span
 from knowledge.language.values import Values
 
 _PHRASE_END = re.compile(r"[。\n;|、]|[.,] | (?:and|but|while|or) ")
+_NEAREST = 8
 _THE_REST = re.compile(r"\b(?:other|else|otherwise|elsewhere|not|non|than)\b|以外|その他|それ")
 
 
@@ -20,7 +21,7 @@ def is_anothers(stated: Values, span: Span, given: Values, own: Span, rivals: Se
     if not rivals or _THE_REST.search(clause):
         return False
     said, places = _terms(clause), _places(stated, span)
-    for rival in rivals:
+    for rival in sorted(rivals, key=lambda each: abs(each[0] - own[0]))[:_NEAREST]:
         if _phrase(given, rival) == _phrase(given, own):
             continue
         mine, theirs = _places(given, own), _places(given, rival)

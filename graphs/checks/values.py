@@ -15,6 +15,7 @@ from knowledge.language.text import Span
 from knowledge.language.times import Parts, find_weekdays
 from knowledge.language.values import Values, values_in
 
+_MOST_FIGURES = 100  # In one claim. Each is compared with all of the source's.
 _LEADS_SOMEWHERE = re.compile(
     r"/|.@|^www\.|^[\d+(]|(?:\.\]?|dot[\])] ?)(?:com|net|org|edu|gov|info|biz|app|dev|xyz|example|test|(?!js|py"
     r"|md|ts|rb|go|rs|sh|cs)[a-z]{2})$",
@@ -77,6 +78,9 @@ def without_new_addresses(text: str, source: str) -> str:
 def unsourced_figures(claim: str, source: str, *, asked: str = "", context: str = "") -> list[str]:
     """Quantities, dates, times and codes."""
     stated, given, question = values_in(claim), values_in(source), values_in(asked)
+    figures = [each.span for kind in (stated.quantities, stated.dates, stated.times) for each in kind]
+    if len(figures) > _MOST_FIGURES:
+        return [stated.at(figures[_MOST_FIGURES])]
     spans = [
         *changed_quantities(stated, given, question),
         *changed_periods(stated, given, question),
