@@ -26,8 +26,8 @@ _IN_ITS_SECTION = 0.2
 _ON_A_SHORT_PAGE = 0.2
 
 _SUMMARY = re.compile(
-    r"\b(?:summari[sz]e|summary|sum up|overview|tl;?dr|gist|(?:key|main) points)\b|要約|要点|概要"
-    r"|まとめて(?!.*(?:でき|ますか|いい))"
+    r"\b(?:summari[sz]e|sum up|tl;?dr|(?:summary|overview|gist|rundown|(?:key|main) points) (?:of|on|please))\b"
+    r"|要約|(?:要点|概要)(?:を|は|だけ|教|が知)|まとめて(?:ください|下さい|ほし|欲し|くれ|もらえ|\W*$)"
 )
 
 

@@ -1,5 +1,6 @@
 """Reads a text into the values that it states, so that two wordings can be compared in either language."""
 
+import html
 import re
 import unicodedata
 from dataclasses import dataclass
@@ -65,9 +66,15 @@ def values_in(text: str) -> Values:
 
 def _plain(text: str) -> str:
     # Plain width alone would turn 1½ into 11⁄2, and ① into a figure.
-    spaced = re.sub("[①-⑳]", " ", re.sub("(?=[¼-¾⅐-⅞])", " ", text))
+    spaced = re.sub("[①-⑳]", " ", re.sub("(?=[¼-¾⅐-⅞])", " ", _as_shown(text)))
     visible = "".join(character for character in plain_width(spaced) if unicodedata.category(character) != "Cf")
-    return re.sub(r"[^\S\n]+", " ", re.sub(r"\*\*|`", "", visible)).replace("⁄", "/").replace("’", "'")
+    return re.sub(r"[^\S\n]+", " ", visible).replace("⁄", "/").replace("’", "'")
+
+
+def _as_shown(markdown: str) -> str:
+    """A model's words are shown as Markdown, where `a&#46;com` and `a.*com*` both read as a.com."""
+    text = re.sub(r"&#?\w{1,32};", lambda entity: html.unescape(entity[0]), markdown)
+    return re.sub(r"\\(?=[!-/:-@\[-`{-~])|\*\*|~~|`|(?<=[a-zA-Z.@/])\*|\*(?=[a-zA-Z.@/])", "", text)
 
 
 def _signposts(text: str) -> list[Span]:

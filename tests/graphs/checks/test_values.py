@@ -120,6 +120,9 @@ See example.com. => See example.com.evil.test.
 Ask payroll. => Sign in at payroll.example/login.
 Ask payroll. => Sign in at payroll[.]example.
 Ask payroll. => Sign in at payroll.\u200bexample. => Is payroll.example ours?
+Ask payroll. => Sign in at payroll&#46;example.
+Ask payroll. => Sign in at payroll.*example*.
+Ask payroll. => Sign in at payroll\\.example.
 Ask payroll. => Ask @dana.
 Use form PR-204. => Use form PO-204.
 Dial extension 4120. => Dial extension 4210.
