@@ -12,7 +12,7 @@ from graphs.answer.checks import question_back
 from graphs.answer.outcome import Answered, NeedsDetail
 from graphs.answer.partial import in_askers_words
 from graphs.answer.question import Question
-from graphs.answer.reading import ReadPage, asks_for_a_summary, page_to_summarise, reading_for, whole_page
+from graphs.answer.reading import ReadPage, asks_for_a_summary, reading_for, reading_for_a_summary
 from graphs.answer.reasoner import Draft, DraftedClaim, Found, Graded, Grading, Judgement, Rewrite, Step, Support
 from graphs.answer.run import Scores
 from graphs.llm.gateway import Filled, Gateway, Tier
@@ -27,7 +27,6 @@ PASSAGES_SEARCHED = 20
 _WEAKER = 0.3
 _WEAKEST = 0.03
 _NEAR_THE_TOP = 6
-_BESIDE_A_SUMMARY = 1500
 _WITH_LINKS = 4
 _MOST_TURNS = 6
 _MOST_LOOKUPS = 4
@@ -94,9 +93,7 @@ class ChatReasoner:
     def _reading(self, question: Question, ranked: Sequence[Evidence]) -> list[Evidence]:
         if not (ranked and asks_for_a_summary(question.text)):
             return reading_for(ranked, self.read_page)
-        page = page_to_summarise(standalone(question.query()), ranked)
-        others = [item for item in ranked if (item.document, item.title) != (page.document, page.title)]
-        return whole_page(page, self.read_page) + reading_for(others, self.read_page, _BESIDE_A_SUMMARY)
+        return reading_for_a_summary(standalone(question.query()), ranked, self.read_page)
 
     def rewrite(self, question: Question, document_languages: Sequence[str]) -> Rewrite:
         # This call writes the web query, so it must never see a document, the bot's replies or other people's words.

@@ -16,6 +16,7 @@ ReadPage = Callable[[Evidence], Sequence[Evidence]]
 # In tokens.
 ROOM = 5800
 _WHOLE_PAGE_ROOM = 24_000
+_BESIDE_A_SUMMARY = 1500
 _SHORT_PAGE = 1200
 _LONGEST_PIECE = 500
 _AROUND_A_PASSAGE = 10
@@ -83,16 +84,22 @@ def whole_page(item: Evidence, read_page: ReadPage) -> list[Evidence]:
     return [piece for _, piece in _pieces(page)]
 
 
-def page_to_summarise(question: str, found: Sequence[Evidence]) -> Evidence:
-    """The find whose title the question names most fully, or else the best."""
+def reading_for_a_summary(question: str, found: Sequence[Evidence], read_page: ReadPage) -> list[Evidence]:
+    """The page whose title the question names most fully, or else the best, whole. Then what else there is room for."""
     asked = set(terms(question))
 
-    def named(item: Evidence) -> tuple[bool, float]:
+    def named(item: Evidence) -> float:
         title = set(filter(is_content, terms(item.title)))
         share = len(title & asked) / max(len(title), 1)
-        return not item.is_outdated, len(title & asked) * share if share >= 0.5 else 0
+        return len(title & asked) * share if share >= 0.5 else 0
 
-    return max(found, key=named)
+    chosen = max(found, key=lambda item: (not item.is_outdated, named(item)))
+    page = whole_page(chosen, read_page)
+    room = ROOM - sum(estimate_tokens(piece.text) for piece in page)
+    if not named(chosen):  # The subject may be spread over many pages.
+        room = max(room, ROOM // 2)
+    others = [item for item in found if (item.document, item.title) != (chosen.document, chosen.title)]
+    return page + reading_for(others, read_page, max(room, _BESIDE_A_SUMMARY))
 
 
 def _place(item: Evidence, pages: dict[object, _Page], read_page: ReadPage) -> tuple[object, range]:
