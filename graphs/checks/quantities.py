@@ -17,7 +17,7 @@ from knowledge.language.qualifiers import (
 )
 from knowledge.language.quantities import Quantity
 from knowledge.language.text import Span
-from knowledge.language.units import DAY, is_money
+from knowledge.language.units import DAY, Measure, is_money
 from knowledge.language.values import Values
 
 _TIME = {"seconds", "months", "business days"}
@@ -100,8 +100,13 @@ def _says_the_same(quantity: Quantity, stated: Values, other: Quantity, given: V
     if quantity.counted and other.counted and not quantity.counted & other.counted:
         return not any(each.counted & quantity.counted for each in rivals)
     return not is_anothers(
-        stated, quantity.span, given, other.span, [each.span for each in rivals if not each.is_loose]
+        stated, quantity.span, given, other.span, [each.span for each in rivals if _units(each) & _units(other)]
     )
+
+
+def _units(quantity: Quantity) -> set[Measure]:
+    figure = None if quantity.is_loose else quantity.figure
+    return {(name, size / figure) for name, size in quantity.measures} if figure else set()
 
 
 def _bounds_differ(one: Bound | None, other: Bound | None, is_complement: bool) -> bool:

@@ -12,7 +12,7 @@ from knowledge.language.sounds import english_sounds, katakana_sounds
 from knowledge.language.terms import stems, terms
 from knowledge.language.text import fold
 
-_CAPITALISED = re.compile(r"(?<![A-Za-z0-9'’])[A-Z][A-Za-z]*(?![A-Za-z0-9])")
+_CAPITALISED = re.compile(r"(?<![A-Za-z0-9'’])(?![A-Z](?:[ァ-ヺ]|-[a-z]))[A-Z][A-Za-z]*(?![A-Za-z0-9])")
 _OPENS_A_SENTENCE = re.compile(r"(?:^|[.!?:;\n|—–]|\s-)[\s\"“‘'(*_•-]*$|[\"“‘(]$")
 _JAPANESE = re.compile(
     r"([一-鿿ァ-ヺー]{2,8}?)(?:さん|氏(?!名)|銀行|支店|支社|営業所|工場|ビル(?![ァ-ヺー])|株式会社|部(?![一-鿿])|課(?![一-鿿]))|株式会社([一-鿿ァ-ヺー]{2,8})"

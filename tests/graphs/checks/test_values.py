@@ -83,6 +83,8 @@ Renew it every other year. => Renew it every two years.
 The cap is €5.000. => The cap is 5,000 euros.
 5,000円未満は領収書を省略できる。 => 5,000円以上は領収書が必要です。
 MFA is required. => You need two-factor authentication.
+ACME staff wear t-shirts. => Tシャツで構いません。
+Work week: 4 days | Billable time: 25.5 hours => You work 25.5 hours in a week of 4 days.
 Staff aged 35 or over get a check-up. => 35歳以上が対象です。
 The desk is on the 3rd floor. => 窓口は3階です。
 """
