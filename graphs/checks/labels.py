@@ -10,6 +10,9 @@ from knowledge.language.text import Span
 from knowledge.language.values import Values
 
 _PHRASE_END = re.compile(r"[。\n;|、]|[.,] | (?:and|but|while|or) ")
+_QUALIFIERS = frozenset(
+    terms("up over under least most more less within per each every after before 以上 以下 未満 以内 最大 最低 場合")
+)
 _NEAREST = 8
 _THE_REST = re.compile(r"\b(?:other|else|otherwise|elsewhere|not|non|than)\b|以外|その他|それ")
 
@@ -61,7 +64,8 @@ def _words(text: Values, span: Span) -> tuple[set[str], set[str]]:
 
 def _terms(text: str) -> set[str]:
     """With the words of one kanji, such as 子, which pairs of characters miss."""
-    return {*filter(is_content, terms(text)), *re.findall(r"(?<![一-鿿\d])[一-鿿](?=[はのがにも])", text)}
+    found = {*filter(is_content, terms(text)), *re.findall(r"(?<![一-鿿\d])[一-鿿](?=[はのがにも])", text)}
+    return found - _QUALIFIERS
 
 
 def _places(text: Values, span: Span) -> set[Known]:

@@ -10,6 +10,11 @@ from knowledge.language.values import Values
 
 _CATCH_ALL = re.compile(r"\b(?:others?|elsewhere|outside|except|all|any|rest of)\b|その他|以外|除く|全[て国社]|一律")
 _PLACES = ("city", "country", "region")
+# A capital that opens a sentence says nothing, unless it and the next word are the subject, as a full name is.
+_FIRST_NAME = re.compile(r"^([A-Z][a-z]+) [A-Z][a-z]+ (?:is|was|will|[a-z]+[^\Ws]s)\b")
+_WHAT_A_PERSON_IS = ("者", "員", "士", "医", "屋", "担当", "家族", "息子", "旦那")
+_TOPIC = re.compile(r"^([一-鿿ァ-ヺー]{2,})(?:の|は|なら)")
+_SUBJECT = re.compile(r"^(?:An? |The )?([A-Za-z]+) (?:gets?|receives?|ha(?:s|ve)|are|is|can|may)\b")
 
 
 def changed_names(stated: Values, given: Values, asked: str, context: str) -> Iterator[str]:
@@ -35,37 +40,25 @@ def _swapped(stated: Values, given: Values, asked: str, context: str) -> Iterato
 
 
 def _invented(stated: Values, given: Values, everything: str) -> Iterator[str]:
+    language = language_of(stated.written)
+    is_translated = language != language_of(given.written)
     known = known_names(stated.prose)
-    vouched = " ".join(written for each, written in known.items() if mentions(everything, each))
-    is_translated = language_of(stated.written) != language_of(given.written)
+    vouched = " ".join(written for each, written in known.items() if is_translated or mentions(everything, each))
     dropped = [name for name in written_names(given.prose) if not has_name(stated.written, name)]
-    # A capital that opens a sentence says nothing, unless it and the next word are the subject, as a full name is.
-    first_names = (
-        re.findall(r"^([A-Z][a-z]+) [A-Z][a-z]+ (?:is|was|will|[a-z]+[^\Ws]s)\b", stated.prose) if dropped else []
-    )
-    for name in [
-        *written_names(stated.prose, opening_too=language_of(stated.written) == "ja"),
-        *filter(terms, first_names),
-    ]:
-        if has_name(f"{everything}\n{vouched}", name) or any(
-            name in written for written in known.values() if is_translated
-        ):
-            continue
+    names = written_names(stated.prose, opening_too=language == "ja")
+    names += filter(terms, _FIRST_NAME.findall(stated.prose) if dropped else [])
+    for name in (name for name in names if not has_name(f"{everything}\n{vouched}", name)):
         if is_translated:
             # A translator writes 総務課 with capitals, so only names that both languages spell alike can be compared.
-            is_changed = name.isascii() and any(
-                other.isascii() and other.isupper() == name.isupper() for other in dropped
-            )
-        elif name.isupper() or re.fullmatch("[A-Z]+s", name):  # Initials are often a writer's own, as "ID" is.
-            is_changed = any(other.isupper() and (len(other) == 1) == (len(name) == 1) for other in dropped)
+            is_changed = name.isascii() and any(each.isascii() and each.isupper() == name.isupper() for each in dropped)
+        elif re.fullmatch("[A-Z]+s?", name):  # Initials are often a writer's own, as "ID" is.
+            is_changed = any(each.isupper() and (len(each) == 1) == (len(name) == 1) for each in dropped)
+        elif name.isascii():
+            is_changed = not _spells_out(name, stated, everything)
         elif re.search(f"(?<![おご]){re.escape(name)}(?:さん|氏)", stated.prose):
-            is_changed = not re.search(
-                "(?:者|員|士|医|屋|担当|家族|息子|旦那)$", name
-            )  # These say what a person is, not who.
+            is_changed = not name.endswith(_WHAT_A_PERSON_IS)
         else:
-            is_changed = (name.isascii() and not _spells_out(name, stated, everything)) or (
-                bool(dropped) and not name.isascii()
-            )
+            is_changed = bool(dropped)
         if is_changed:
             yield name
 
@@ -86,31 +79,28 @@ def _of_another_row(stated: Values, given: Values, asked: str) -> Iterator[str]:
         return
     label, key = keys[0]
     if language_of(stated.written) != language_of(f"{label} {key}"):
-        yield from _other_kind_of_script(stated, given, asked)
+        yield from _of_another_plan(stated, given, asked)
         return
-    beside = rf"([A-Z][\w-]*|[ァ-ヺー]+?|[一-鿿]+?) ?(?i:{re.escape(label)})|(?i:{re.escape(label)}) ?([A-Z]\w*|\d+)"
-    named = [one or other for one, other in re.findall(beside, stated.written)]
-    # What the question and the claim both open with, or both give a capital, is what the claim is about.
-    topic = re.match(r"([一-鿿ァ-ヺー]{2,})(?:の|は|なら)", stated.written)
-    named += [name for name in [*written_names(stated.prose), *([topic[1]] if topic else [])] if name in asked]
-    named += [name for name in written_names(stated.prose, opening_too=True) if name in written_names(asked)]
     given_terms = set(terms(given.written))
-    if key.istitle() and (
-        subject := re.match(
-            r"(?:An? |The )?([A-Za-z]+) (?:gets?|receives?|ha(?:s|ve)|are|is|can|may)\b", stated.written
-        )
-    ):
-        named += [subject[1]] if has_name(asked, subject[1]) else []
-    for name in named:
-        if (
-            (terms(name) or len(name) == 1)
-            and not has_name(given.written, name)
-            and not given_terms & set(terms(name.removesuffix(label)))
-        ):
+    for name in _subjects(stated, asked, label, key):
+        is_given = has_name(given.written, name) or given_terms & set(terms(name.removesuffix(label)))
+        if (terms(name) or len(name) == 1) and not is_given:
             yield name
 
 
-def _other_kind_of_script(stated: Values, given: Values, asked: str) -> Iterator[str]:
+def _subjects(stated: Values, asked: str, label: str, key: str) -> Iterator[str]:
+    """What a claim about a row is about: a word beside the column's name, or one that it takes from the question."""
+    column = f"(?i:{re.escape(label)})"
+    for before, after in re.findall(
+        rf"([A-Z][\w-]*|[ァ-ヺー]+?|[一-鿿]+?) ?{column}|{column} ?([A-Z]\w*|\d+)", stated.written
+    ):
+        yield before or after
+    yield from (name for name in [*written_names(stated.prose), *_TOPIC.findall(stated.written)] if name in asked)
+    yield from (name for name in written_names(stated.prose, opening_too=True) if name in written_names(asked))
+    yield from (name for name in _SUBJECT.findall(stated.written) if key.istitle() and has_name(asked, name))
+
+
+def _of_another_plan(stated: Values, given: Values, asked: str) -> Iterator[str]:
     """Across languages a row's name can be compared if it is a loan word, by its sound."""
     for name in re.findall(r"([ァ-ヺー]{3,}?)(?:プラン|コース|会員)|([A-Z][a-z]+) (?:plan|tier)", stated.written):
         written = name[0] or name[1]

@@ -129,26 +129,22 @@ def _with_unit(text: str, figure: Fraction, span: Span) -> Quantity:
         units, unit_end = (narrowed, unit_end) if narrowed else ([(code, Fraction(1)) for code in named], end)
     if units and (half := _AND_A_HALF.match(text, unit_end)):
         figure, unit_end = figure + _HALF, half.end()
-    is_ordinal = bool(suffix or re.fullmatch(ORDINAL, written))
-    if units:
-        measures = {(name, size * figure) for name, size in units} | set(
-            _other_readings(text, figure, end, unit_end, units)
-        )
-        is_loose = written in ("a", "an", "first", "一") or (figure == 1 and ("count", Fraction(1)) in units)
-        return Quantity(figure, frozenset(measures), (start, unit_end), is_loose=is_loose)
-    noun = _NOUN.match(text, end)
-    counted = _counted(noun[0]) if noun else frozenset()
+    if not units:
+        return _count(text, figure, (start, end), written, is_ordinal=bool(suffix or re.fullmatch(ORDINAL, written)))
+    measures = {*((name, size * figure) for name, size in units), *_other_readings(text, figure, end, unit_end, units)}
+    is_loose = written in ("a", "an", "first", "一") or (figure == 1 and ("count", Fraction(1)) in units)
+    return Quantity(figure, frozenset(measures), (start, unit_end), is_loose=is_loose)
+
+
+def _count(text: str, figure: Fraction, span: Span, written: str, *, is_ordinal: bool) -> Quantity:
+    noun = match[0] if (match := _NOUN.match(text, span[1])) else ""
+    counter = "" if noun.isascii() else noun
+    counted = _counted(noun)
     measures = {("count", figure), *([("day of month", figure)] if is_ordinal else [])}
     if not counted:
-        measures |= {(name, size * figure) for name, size in _unit_of_cell(text, start)}
-    is_loose = written in ("one", "zero", *ORDINALS[:3]) or (figure == 1 and noun is not None and not noun[0].isascii())
-    return Quantity(
-        figure,
-        frozenset(measures),
-        (start, end + len(noun[0]) * (not noun[0].isascii()) if noun else end),
-        counted,
-        is_loose,
-    )
+        measures |= {(name, size * figure) for name, size in _unit_of_cell(text, span[0])}
+    is_loose = written in ("one", "zero", *ORDINALS[:3]) or (figure == 1 and bool(counter))
+    return Quantity(figure, frozenset(measures), (span[0], span[1] + len(counter)), counted, is_loose)
 
 
 def _unit_after(text: str, position: int) -> tuple[list[Measure], int]:

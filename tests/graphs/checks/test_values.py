@@ -85,6 +85,7 @@ The cap is €5.000. => The cap is 5,000 euros.
 MFA is required. => You need two-factor authentication.
 ACME staff wear t-shirts. => Tシャツで構いません。
 Work week: 4 days | Billable time: 25.5 hours => You work 25.5 hours in a week of 4 days.
+勤務日数が5日以上の者 | 6年以上: 20日 => 週5日以上なら、6年で20日です。
 Staff aged 35 or over get a check-up. => 35歳以上が対象です。
 The desk is on the 3rd floor. => 窓口は3階です。
 """
