@@ -42,7 +42,7 @@ def answering_part(question: str, evidence: Evidence, reranker: Reranker, room: 
     if len(sentences) <= 1 or (len(text) <= room and len(rows) <= 1):
         return text
     if (row := _row_asked_for(question, text, rows)) and not _LIMITS.match(text, rows[-1][1]):
-        return text[row[0] : row[1]]
+        return text[slice(*_under_its_introduction(text, sentences, row))]
     if len(text) <= room:
         return text
     scores = _scores(question, evidence.heading, [text[start:end] for start, end in sentences], reranker)
@@ -89,7 +89,7 @@ def _in_its_block(text: str, sentences: Sequence[Span], at: int, room: int) -> S
     block = next(lines for lines in blocks(text) if lines[-1][1] >= sentences[at][1])
     line = next(line for line in block if line[1] >= sentences[at][1])
     if _is_row(text, line):
-        return line
+        return _under_its_introduction(text, sentences, line)
     start, end = sentences[at]
     if at and _POINTS_BACK.match(text, start):
         start = sentences[at - 1][0]
@@ -110,6 +110,14 @@ def _in_its_block(text: str, sentences: Sequence[Span], at: int, room: int) -> S
     # Without its introduction, an item of "These are banned:" reads as advice. So that is worth going over the room.
     fallback = (leads[-1], end) if leads and _fits((leads[-1], end), _ONE_QUOTE) else (start, end)
     return next((span for span in choices if _fits(span, room)), fallback)
+
+
+def _under_its_introduction(text: str, sentences: Sequence[Span], row: Span) -> Span:
+    """A line such as "For staff in Ontario:" limits every row of the table below it."""
+    prose = [line for lines in blocks(text) for line in lines if line[1] <= row[0] and not _is_row(text, line)]
+    if prose and text.endswith(INTRODUCES, 0, prose[-1][1]):
+        return _last_sentence(sentences, prose[-1][1]), row[1]
+    return row
 
 
 def _last_sentence(sentences: Sequence[Span], before: int) -> int:

@@ -181,3 +181,15 @@ def test_lead_in_is_followed_by_what_it_introduces_under_other_headings(make_cor
     given = reply(make_core(documents=[{"path": "docs"}]), "how do I get a laptop")
     assert [cited["quote"] for cited in given["citations"]] == ["To get a laptop:", "Open a ticket.", "Choose a model."]
     assert given["text"].startswith("Quoted word for word")
+
+
+@pytest.mark.parametrize(("lead", "is_kept"), [("For staff in Ontario, we close on:", True), ("Enjoy them.", False)])
+def test_row_is_quoted_with_the_line_that_introduces_its_table(reranker, lead, is_kept):
+    rows = [
+        "Holiday: Canada Day | Date: July 1",
+        "Holiday: Thanksgiving | Date: In October",
+        "Holiday: Yule | Date: Soon",
+    ]
+    evidence = Evidence(title="Holidays", text="\n".join(["We rest often.", lead, *rows]))
+    quote = answering_part("When is Thanksgiving?", evidence, reranker, 600)
+    assert quote == ("\n".join([lead, *rows[:2]]) if is_kept else rows[1])
