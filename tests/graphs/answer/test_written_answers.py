@@ -12,7 +12,7 @@ from graphs.answer import reading
 from graphs.answer.outcome import HandedOver, NeedsDetail
 from graphs.answer.question import Question
 from knowledge.audience import STAFF
-from tests.fakes.openai import claim, drafted, judged, writing
+from tests.fakes.openai import claim, drafted, error, judged, writing
 
 LEAVE = "How many days of paid leave do I get?"
 DAYS = "Full-time employees get 20 days of paid leave a year"
@@ -46,6 +46,22 @@ def test_short_page_is_given_whole_with_its_date(openai, make_core):
     assert [piece["source"].removeprefix("Time off › ") for piece in evidence[:4]] == [
         *("Paid leave", "Contractors", "Sick days", "Company holidays")
     ]
+
+
+def test_casual_question_is_shown_its_passage_with_and_without_a_model(openai, core_with):
+    facts = {
+        "do we have dental": "Health, dental and vision insurance",
+        "who's the CEO": "Dana Reyes, Co-Founder and Chief Executive Officer",
+        "what are the company values": "Balance, Openness and Care",
+    }
+    pages = zip(("Benefits", "Leadership", "Our values"), facts.values(), strict=True)
+    core = core_with({f"{title}.md": f"# {title}\n{text}" for title, text in pages})
+    for question, fact in facts.items():
+        openai.script["Drafting"] = writing(claim(fact, fact))
+        assert ask(core, question).outcome.claims[0].text == fact
+    openai.failure = error(401)
+    for question, fact in facts.items():
+        assert fact in as_text(ask(core, question), {})
 
 
 def test_summary_reads_the_whole_page_or_says_how_much(openai, core_with, monkeypatch):

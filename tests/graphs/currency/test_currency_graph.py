@@ -215,6 +215,7 @@ def test_month_with_missing_days_is_never_called_final(ask, frankfurter):
         ("en", "The dollar rose 23% against the yen.", False),
         ("en", "The gap between the dollar and the yen is 23%.", False),
         ("en", "The dollar rose by twenty-three percent.", False),
+        ("en", "The dollar rose on the day, says rates.example/usd.", False),
         ("en", "The yen is likely to fall further.", False),
         ("en", "The yen fell amid talk of an election.", False),
         ("ja", "日米の金利差を背景に円が下落しました。", False),
