@@ -50,6 +50,7 @@ class ChatReasoner:
     today: date = field(default_factory=lambda: now().date())
     calls: int = 0
     across_tools: bool = False
+    looked_up: list[str] = field(default_factory=list)
     parts: Found = field(default_factory=dict)
     """Empty unless the message holds several questions."""
 
@@ -123,6 +124,8 @@ class ChatReasoner:
             offered.pop("web", None)
         if offered:
             content["tools"] = offered
+        if self.looked_up:
+            content["already_looked_up"] = list(self.looked_up)
         if critique:
             content["faults_in_your_last_draft"] = list(critique)
         form = self._ask("main", prompts.Drafting, prompts.DRAFT, content)
@@ -130,7 +133,9 @@ class ChatReasoner:
             case "look_up":
                 self.across_tools = True
                 wanted = [(lookup.tool, shorten(lookup.query, 300)) for lookup in form.lookups or ()]
-                return Draft(lookups=[lookup for lookup in wanted if lookup[0] in offered][:_MOST_LOOKUPS])
+                wanted = [lookup for lookup in wanted if lookup[0] in offered][:_MOST_LOOKUPS]
+                self.looked_up += (f"{tool}: {query}" for tool, query in wanted if tool != "page")
+                return Draft(lookups=wanted)
             case "cannot_answer":
                 return Draft()
             case "ask_back":

@@ -24,6 +24,11 @@ def is_anothers(stated: Values, span: Span, given: Values, own: Span, rivals: Se
     if not rivals or _THE_REST.search(clause):
         return False
     said, places = _terms(clause), _places(stated, span)
+    # Where a claim has several figures, the words of another's phrase are not about this one.
+    figures = [
+        each for kind in (stated.quantities, stated.dates, stated.times) for each in kind if start <= each.span[0] < end
+    ]
+    near = said if len(figures) < 2 else set().union(*_words(stated, span))
     for rival in sorted(rivals, key=lambda each: abs(each[0] - own[0]))[:_NEAREST]:
         if _phrase(given, rival) == _phrase(given, own):
             continue
@@ -37,7 +42,7 @@ def is_anothers(stated: Values, span: Span, given: Values, own: Span, rivals: Se
             return True
         before = _words(given, own)[0], _words(given, rival)[0]
         ours, others = before if all(before) else (_words(given, own)[1], _words(given, rival)[1])
-        if ours - others and others - ours and not said & (ours - others) and others - ours <= said:
+        if ours - others and others - ours and not said & (ours - others) and others - ours <= near:
             return True
         # A first phrase also holds the subject of the next: "the gym opens at 7 and closes at 9".
         follows = own[1] < rival[0] < clause_around(given.folded, own)[1] and all(before)

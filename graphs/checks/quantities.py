@@ -11,6 +11,7 @@ from knowledge.language.qualifiers import (
     basis_of,
     bound_of,
     clause_around,
+    divided_by,
     is_denied,
     is_divisor,
     side_of_event,
@@ -89,6 +90,9 @@ def _says_the_same(quantity: Quantity, stated: Values, other: Quantity, given: V
         return False
     if {basis_of(*claim), basis_of(*source)} == {"person", "group"}:
         return False
+    per = divided_by(stated.folded), divided_by(given.folded)
+    if "money" in quantity.dimensions and all(per) and not per[0] & per[1]:
+        return False
     rates = rate_of(quantity, stated), rate_of(other, given)
     if all(rates) and rates[0] != rates[1]:
         return False
@@ -141,6 +145,8 @@ def _is_implied(quantity: Quantity, stated: Values, given: Values) -> bool:
     """Whether the source has it in a form that is no quantity, or it is no figure at all."""
     if any(PERIOD_LENGTHS[name] in quantity.measures for name, _ in given.periods):
         return True
+    if quantity.measures & divided_by(given.folded):
+        return True
     if quantity.figure == 1 and is_divisor(stated.folded, quantity.span) and "count" in quantity.dimensions:
         return True
     if _is_the_next_whole(quantity, stated, given) or _is_a_frequency(quantity, stated, given):
@@ -173,6 +179,8 @@ def _competes(loose: Quantity, other: Quantity, stated: Values) -> bool:
             and not other.is_loose
             and not stated.at(loose.span).lower().startswith("first")
         )
+    if re.match("double|triple|倍額|twice the", stated.folded[loose.span[0] :]):
+        return "ratio" in other.dimensions
     if "count" in loose.dimensions:
         return bool(loose.counted & other.counted) or (
             bool(stated.periods) and _is_how_often(loose) and _is_how_often(other)

@@ -9,10 +9,9 @@ from typing import Literal
 from graphs.checks.labels import is_anothers
 from graphs.checks.names import changed_names
 from graphs.checks.quantities import changed_periods, changed_quantities
-from knowledge.language.dates import WEEKDAYS
 from knowledge.language.qualifiers import is_denied, side_of_moment
 from knowledge.language.text import Span
-from knowledge.language.times import Parts, find_weekdays
+from knowledge.language.times import Parts, find_turns, find_weekdays
 from knowledge.language.values import Values, values_in
 
 _MOST_FIGURES = 100  # In one claim. Each is compared with all of the source's.
@@ -20,14 +19,6 @@ _LEADS_SOMEWHERE = re.compile(
     r"/|.@|^www\.|^[\d+(]|(?:\.\]?|dot[\])] ?)(?:com|net|org|edu|gov|info|biz|app|dev|xyz|example|test|(?!js|py"
     r"|md|ts|rb|go|rs|sh|cs)[a-z]{2})$",
     re.IGNORECASE,
-)
-_TURNS = dict.fromkeys(["first", "1st", "第1", "第一", "最初の", "月初"], "first") | dict.fromkeys(
-    ["last", "final", "最終", "最後の", "月末"], "last"
-)
-_TURNS |= dict.fromkeys(["second", "third", "2nd", "3rd", "第2", "第3"], "between")
-_TURN = re.compile(
-    rf"({'|'.join(_TURNS)}) ?(?:(?:business |working )day|day of (?:the|each|every) month|(?:{'|'.join(WEEKDAYS)})"
-    rf"|.曜|営業日)|(月初|月末)"
 )
 
 
@@ -173,11 +164,10 @@ def _changed_weekdays(stated: Values, given: Values, asked: Values) -> Iterator[
 
 
 def _changed_turns(stated: Values, given: Values) -> Iterator[Span]:
-    """ "The last Friday" is not the first."""
-    theirs = {_TURNS[match[1] or match[2]] for match in _TURN.finditer(given.folded)}
-    for match in _TURN.finditer(stated.folded):
-        if theirs and _TURNS[match[1] or match[2]] not in theirs:
-            yield match.span()
+    """The last Friday is not the first, nor is this month the next."""
+    for mine, theirs in zip(find_turns(stated.folded), find_turns(given.folded), strict=True):
+        if theirs and not mine.keys() & theirs.keys():
+            yield from mine.values()
 
 
 def _adds_no_rival(stated: Values, given: Values) -> bool:

@@ -17,6 +17,24 @@ _OPENS_A_SENTENCE = re.compile(r"(?:^|[.!?:;\n|—–]|\s-)[\s\"“‘'(*_•-]*
 _JAPANESE = re.compile(
     r"([一-鿿ァ-ヺー]{2,8}?)(?:さん|氏(?!名)|銀行|支店|支社|営業所|工場|ビル(?![ァ-ヺー])|株式会社|部(?![一-鿿])|課(?![一-鿿]))|株式会社([一-鿿ァ-ヺー]{2,8})"
 )
+_SHORT_FORMS = (
+    "St",
+    "Rd",
+    "Ave",
+    "Blvd",
+    "Bldg",
+    "Dept",
+    "Rm",
+    "Fl",
+    "Inc",
+    "Ltd",
+    "Corp",
+    "Co",
+    "Ext",
+    "Sec",
+    "Art",
+    "Ops",
+)
 _NO_NAME = re.compile(
     rf"{MONTH_NAME}|(?:{'|'.join(WEEKDAYS)})s?|mon|tue|wed|thu|fri|sat|sun|i|ok|am|pm|mr|ms|mrs|dr|slack|english|yes|no"
 )
@@ -68,7 +86,13 @@ def has_name(text: str, name: str) -> bool:
             word[0] for word in words
         ):
             return True
+    if any(_is_short_for(*sorted((name, word), key=len)) for word in re.findall("[A-Z][a-z]+", text)):
+        return True
     return set(stems(name)) <= set(stems(text)) or bool(set(english_sounds(name)) & set(katakana_sounds(text)))
+
+
+def _is_short_for(short: str, long: str) -> bool:
+    return short in _SHORT_FORMS and bool(re.match(".*".join(short), long))
 
 
 @cache

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Literal
 
 from knowledge.language.text import Span
-from knowledge.language.units import DAY, MONTHS, Measure
+from knowledge.language.units import DAY, MONTHS, Measure, unit_at
 
 _FILLER = r"(?: (?:an?|the|of|is|are|at|to|about|total|age)\b|:)* ?$"
 _NOT = r"(?:no|not|never|cannot|n't)(?: be| to| go| take| last| spend)? "
@@ -99,6 +99,7 @@ _PERIOD = re.compile("|".join(f"(?P<{name}>{spellings})" for name, spellings in 
 _A_LENGTH = re.compile(
     r"\b(?:within|for|after|to|than|least|most|about|over|under|in|of|is|takes?|lasts?|have|gets?|give|half|wait|you) $"
 )
+_PHYSICAL = ("metres", "inches", "grams", "pounds", "litres", "gallons", "bytes")
 _BASES = {
     "person": re.compile(
         rf"(?:\bper |/ ?)(?:person|head|employee|guest|attendee|user)|\ba (?:person|head)\b|[1一][人名](?:{_PER}"
@@ -164,6 +165,16 @@ def basis_of(text: str, span: Span) -> str | None:
     start, end = clause_around(text, span)
     named = {name for name, pattern in _BASES.items() if pattern.search(text, start, end)}
     return named.pop() if len(named) == 1 else None
+
+
+def divided_by(text: str) -> set[Measure]:
+    """The units that the text's rates are per, other than lengths of time: "per mile", 1kmあたり."""
+    found = set()
+    for match in re.finditer(r"\b(?:per|an?|each) |/|(?<![\d.])1 ?", text):
+        units, end = unit_at(text, match.end())
+        if not match[0].startswith("1") or re.compile(_PER).match(text, end):
+            found |= {unit for unit in units if unit[0] in _PHYSICAL}
+    return found
 
 
 def find_periods(text: str) -> list[tuple[str, Span]]:

@@ -59,7 +59,7 @@ _ORDINAL = re.compile(rf"{ORDINAL}(?![- ]part(?:y|ies))")
 _AND_A_HALF = re.compile(r" and a half| 1/2|半(?![ば額分])")
 _MODIFIERS = re.compile(
     r"(?:[- ](?!(?:of|per|an?|each|every|in|on|for|to|and|or|the|this|at|by|times|is"
-    r"|are)\b)[a-z]+){1,3}?[- ](?=(?:business |working )?(?:days?|hours?|weeks?|months?|years?)\b)"
+    r"|are)\b)[a-z]+){1,3}?[- ](?=(?:business |working )?(?:day|hour|minute|week|month|year|night|mile)s?\b)"
 )
 _JOINS_A_RANGE = re.compile(r"\s?(?:[-–—~〜]|to|or|and|から)\s?")
 _NOUN = re.compile(r"(?:[- ][a-z]+){1,3}|[人名回件個台枚社階条項章点本冊部通室席桁]|文字")

@@ -60,6 +60,24 @@ _WEEKDAY = re.compile(
     r"|[月火水木金土日]曜日?|[月火水木金](?=[~〜・-][火水木金土])|(?<=[月火水木][~〜・-])[火水木金土]|土(?=日)"
     r"|(?<=土)日"
 )
+_A_DAY = rf" ?(?:(?:business |working )day|day of (?:the|each|every) month|{'|'.join(WEEKDAYS)}|.曜|営業日)"
+_TURNS = (
+    {
+        "first": f"(?:first|1st|第[1一]|最初の){_A_DAY}|月初",
+        "between": f"(?:second|third|2nd|3rd|第[23]){_A_DAY}",
+        "last": f"(?:last|final|最終|最後の){_A_DAY}|月末",
+    },
+    {
+        "previous": "(?:previous|preceding|prior) month|前月",
+        "same": "(?:same|that) month|[当同]月|その月",
+        "next": "(?:next|following) month|month after|翌月|次の月",
+    },
+    {
+        "previous": r"(?:previous|preceding|prior) (?:\w+ )?day|day before|前(?:営業)?日|(?:直前|前)の(?:営業日|平日)",
+        "same": r"same[- ](?:\w+ )?day|that day|当日|即日|その日",
+        "next": r"(?:next|following)[- ](?:\w+ )?day|day after|翌(?:営業)?日|次の(?:営業日|平日)",
+    },
+)
 _KANJI_WEEKDAYS = "月火水木金土日"
 _AFTER_A_MONTH = "|".join(f"(?<={month} )|(?<={month} the )" for month in MONTHS if month != "may")
 _ORDINAL_BY_A_MONTH = re.compile(rf"(?:{_AFTER_A_MONTH}){ORDINAL}|{ORDINAL}(?= of {MONTH_NAME}\b)")
@@ -119,6 +137,14 @@ def find_weekdays(text: str, *, with_those_between: bool = False) -> dict[int, S
     return found
 
 
+def find_turns(text: str) -> list[dict[str, Span]]:
+    """Which day of its month, which month and which day the text speaks of, each apart."""
+    return [
+        {name: match.span() for name, spelling in kind.items() if (match := re.search(spelling, text))}
+        for kind in _TURNS
+    ]
+
+
 def blank(text: str, span: Span) -> str:
     """Hides what has been read from the readers that follow, and keeps every position."""
     return text[: span[0]] + "\0" * (span[1] - span[0]) + text[span[1] :]
@@ -147,7 +173,7 @@ def _days(match: re.Match[str]) -> Iterator[Day]:
         orders = {
             (year, month, day) for month, day in ((one, other), (other, one)) if 0 < month <= 12 and 0 < day <= 31
         }
-        is_a_fraction = not year and one < other <= 4
+        is_a_fraction = not year and one < other <= 4 and not _stands_as_a_date(match)
         if orders and not is_a_fraction and match[0] != "24/7":
             yield Day(frozenset(orders), match.span())
         return
@@ -165,6 +191,15 @@ def _days(match: re.Match[str]) -> Iterator[Day]:
         yield Day(frozenset({(year, month, int(parts["other_day"]))}), match.span())
     if "other_month" in parts:
         yield Day(frozenset({(year, int(parts["other_month"]), None)}), match.span())
+
+
+def _stands_as_a_date(match: re.Match[str]) -> bool:
+    """Tells the 3rd of January from a third."""
+    before, after = match.string[max(match.start() - 9, 0) : match.start()], match.string[match.end() : match.end() + 3]
+    return bool(
+        re.search(r"(?:[-–~〜]|から|\b(?:by|on|until|through|due)) ?$", before)
+        or re.match(r" ?[(~〜]|まで|から", after)
+    )
 
 
 def _is_only_a_word(match: re.Match[str]) -> bool:

@@ -83,6 +83,12 @@ def test_model_may_ask_for_the_rest_of_a_page(openai, core_with):
     assert [prompt["evidence"][0]["given"] for prompt in openai.prompts("Drafting")] == ["in part", "whole"]
 
 
+def test_model_is_told_what_it_has_looked_up(openai, make_core):
+    openai.script["Drafting"] = drafted() | {"decision": "look_up", "lookups": [{"tool": "documents", "query": "pto"}]}
+    ask(make_core(), LEAVE)
+    assert [each.get("already_looked_up") for each in openai.prompts("Drafting")[:2]] == [None, ["documents: pto"]]
+
+
 def test_bad_detail_is_dropped_and_the_reply_says_so(openai, make_core):
     openai.script["Drafting"] = writing(
         claim("You get 20 days.", DAYS), claim("Up to 5 weeks carry over.", CARRY, role="detail")

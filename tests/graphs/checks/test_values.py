@@ -86,6 +86,11 @@ MFA is required. => You need two-factor authentication.
 ACME staff wear t-shirts. => Tシャツで構いません。
 Work week: 4 days | Billable time: 25.5 hours => You work 25.5 hours in a week of 4 days.
 勤務日数が5日以上の者 | 6年以上: 20日 => 週5日以上なら、6年で20日です。
+It locks after 300 seconds. => It locks after five idle minutes.
+We match 50% of contributions, up to 6% of salary. => We match half of what you pay in, up to 6% of salary.
+Send it to 9 Mill Street. => Send it to 9 Mill St.
+休業は12/28～1/4とする。 => 1月4日まで休みです。
+The rate is $0.60 per mile. => 1マイルあたり0.60ドルです。
 Staff aged 35 or over get a check-up. => 35歳以上が対象です。
 The desk is on the 3rd floor. => 窓口は3階です。
 """
@@ -148,6 +153,10 @@ Apply no later than 10 days before. => Apply no earlier than 10 days before.
 The warden is Dana Reyes. => Maria Reyes is the warden.
 We meet on the first Monday. => We meet on the last Monday.
 手当は、妻は9,000円、子は4,000円とする。 => 子の手当は9,000円です。
+The rate is $0.60 per mile. => The rate is $0.60 per kilometre.
+Holidays are paid at 1.5 times the rate. => Holidays are paid at double the rate.
+翌月10日に支払う。 => 当月10日に支払われます。
+It moves to the preceding business day. => It moves to the next business day.
 Meet in Room A. => Meet in Room B.
 The limit in Osaka is JPY 14,000. => The limit in Kobe is JPY 14,000. => What is the limit in Kobe?
 Role: Engineer | Budget: $900 => Designers get a budget of $900. => What budget do designers get?
