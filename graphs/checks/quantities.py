@@ -17,6 +17,7 @@ from knowledge.language.qualifiers import (
     side_of_event,
 )
 from knowledge.language.quantities import Quantity
+from knowledge.language.terms import terms
 from knowledge.language.text import Span
 from knowledge.language.units import DAY, Measure, is_money
 from knowledge.language.values import Values
@@ -83,7 +84,7 @@ def _is_equal(quantity: Quantity, other: Quantity, given: Values) -> bool:
 
 def _says_the_same(quantity: Quantity, stated: Values, other: Quantity, given: Values, asked: Values) -> bool:
     claim, source = (stated.folded, quantity.span), (given.folded, other.span)
-    is_complement = is_denied(*claim) != is_denied(*source)
+    is_complement = is_denied(*claim) != is_denied(*source) or _is_the_other_case(quantity, stated, other, given)
     if _bounds_differ(bound_of(*claim), bound_of(*source), is_complement) and not _compares(quantity, stated, asked):
         return False
     if {side_of_event(*claim), side_of_event(*source)} == {"before", "after"} and not is_complement:
@@ -105,6 +106,17 @@ def _says_the_same(quantity: Quantity, stated: Values, other: Quantity, given: V
         return not any(each.counted & quantity.counted for each in rivals)
     return not is_anothers(
         stated, quantity.span, given, other.span, [each.span for each in rivals if _units(each) & _units(other)]
+    )
+
+
+def _is_the_other_case(quantity: Quantity, stated: Values, other: Quantity, given: Values) -> bool:
+    """ "Gifts over $50 are returned" leaves "keep gifts up to $50": all the rest, and something else is said of it."""
+    bounds = bound_of(stated.folded, quantity.span), bound_of(given.folded, other.span)
+    if sum(bound is not None and bound.includes_value is False for bound in bounds) != 1:
+        return False
+    outcome = set(terms(given.folded[other.span[1] : clause_around(given.folded, other.span)[1]])) - other.counted
+    return (
+        bool(outcome) and given.folded.isascii() and stated.folded.isascii() and not outcome & set(terms(stated.folded))
     )
 
 

@@ -37,6 +37,7 @@ _SHORT_FORMS = (
 )
 _NO_NAME = re.compile(
     rf"{MONTH_NAME}|(?:{'|'.join(WEEKDAYS)})s?|mon|tue|wed|thu|fri|sat|sun|i|ok|am|pm|mr|ms|mrs|dr|slack|english|yes|no"
+    "|manager|supervisor|director|team|department|office|reception|policy|form|portal|desk|note|step|section|article"
 )
 
 
@@ -86,6 +87,10 @@ def has_name(text: str, name: str) -> bool:
             word[0] for word in words
         ):
             return True
+    # WiFi is Wi-Fi, a Mac is a MacBook, and InfoSec is Information Security.
+    parts = re.findall(r"[A-Z][a-z]{2,}(?=[A-Z])|(?<=[a-z])[A-Z][a-z]{2,}", text)
+    if name.startswith(tuple(parts)) or re.search(rf"\b{re.escape(name)}\b", re.sub("[-.]", "", text), re.IGNORECASE):
+        return True
     if any(_is_short_for(*sorted((name, word), key=len)) for word in re.findall("[A-Z][a-z]+", text)):
         return True
     return set(stems(name)) <= set(stems(text)) or bool(set(english_sounds(name)) & set(katakana_sounds(text)))

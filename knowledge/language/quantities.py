@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from knowledge.language.amounts import unit_in
-from knowledge.language.numbers import ORDINAL, ORDINALS, find_numbers, ordinal_value
+from knowledge.language.numbers import ORDINAL, ORDINALS, SCALES, find_numbers, ordinal_value
 from knowledge.language.terms import terms
 from knowledge.language.text import Span
 from knowledge.language.times import blank
@@ -166,8 +166,9 @@ def _other_readings(text: str, figure: Fraction, start: int, end: int, units: li
         yield "seconds", figure * DAY
     if ("ratio", Fraction(1)) in units and 1 < figure < 2:  # 1.25 times the wage is a premium of 25%.
         yield "ratio", figure - 1
-    if ("seconds", DAY) in units and figure == 365:
-        yield "months", Fraction(12)
+    for length, in_a_year in ((DAY, 365), (7 * DAY, 52)):
+        if ("seconds", length) in units and figure % in_a_year == 0:
+            yield "months", 12 * figure / in_a_year
 
 
 def _counted(words: str) -> frozenset[str]:
@@ -194,13 +195,24 @@ def _with_ranges(text: str, read: list[Quantity]) -> list[Quantity]:
     for at in range(len(read) - 1):
         one, other = read[at], read[at + 1]
         between = text[one.span[1] : other.span[0]]
+        if between in (" in ", " out of ") and one.figure and other.figure and one.dimensions == {"count"}:
+            read[at] = replace(one, measures=one.measures | {("ratio", one.figure / other.figure)})
         if _JOINS_A_RANGE.fullmatch(between) or between == " (":
             for bare, full, place in ((one, other, at), (other, one, at + 1)):
                 if bare.dimensions == {"count"} and not bare.counted and bare.figure is not None and full.figure:
                     scaled = {(name, size * bare.figure / full.figure) for name, size in full.measures}
                     if place == at or "money" in full.dimensions:
                         read[place] = replace(bare, measures=frozenset(scaled), counted=full.counted)
+            read[at] = _with_scale_of(text, read[at], other)
     return read
+
+
+def _with_scale_of(text: str, first: Quantity, last: Quantity) -> Quantity:
+    """ "$80-100k" starts at 80,000."""
+    scale = re.search(r"\d ?(k|m|million|万|億)(?![a-z])", text[last.span[0] : last.span[1]])
+    if not (scale and first.figure and last.figure and first.figure * SCALES[scale[1]] < last.figure):
+        return first
+    return replace(first, measures=first.measures | {(name, size * SCALES[scale[1]]) for name, size in first.measures})
 
 
 def _joined(text: str, read: list[Quantity]) -> list[Quantity]:

@@ -35,6 +35,12 @@ _DATES = [
         r"(?P<one>\d\d?)/(?P<other>\d\d?)(?![\d/])",
     )
 ]
+_NAMED_DAYS: dict[str, Parts] = {
+    "new year's day|元[日旦]": (None, 1, 1),
+    "christmas eve": (None, 12, 24),
+    "christmas day": (None, 12, 25),
+    "new year's eve|大晦日": (None, 12, 31),
+}
 # These are ordinary words too, so they are months only where a date would stand.
 _ALSO_A_WORD = re.compile(r"(?:may|march|mar|jan|sep|dec|aug)\.?")
 _LEADS_TO_A_MONTH = re.compile(r"(?:\b(?:in|of|by|from|until|through|every|each|since|early|late)|mid)[- ]$")
@@ -99,7 +105,10 @@ class Clock:
 
 
 def find_dates(text: str) -> list[Day]:
-    text, found = _in_figures(text), []
+    text = _in_figures(text)
+    found = [
+        Day(frozenset({day}), match.span()) for name, day in _NAMED_DAYS.items() for match in re.finditer(name, text)
+    ]
     for pattern in _DATES:
         for match in pattern.finditer(text):
             if days := list(_days(match)):
@@ -214,7 +223,7 @@ def _is_only_a_word(match: re.Match[str]) -> bool:
 def _minutes(match: re.Match[str]) -> frozenset[int]:
     parts = {name: value for name, value in match.groupdict().items() if value}
     if "word" in parts:
-        return frozenset({0 if parts["word"] == "midnight" else 720})
+        return frozenset({0, 1439} if parts["word"] == "midnight" else {720})
     hour, minute = int(parts["hour"]), int(parts.get("minute") or parts.get("colon_minute") or 0)
     minute += 30 * ("thirty" in parts) + {"quarter past ": 15, "quarter to ": -15}.get(parts.get("quarter", ""), 0)
     half = parts.get("half") or parts.get("part")

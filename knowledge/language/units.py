@@ -25,6 +25,7 @@ _UNITS: list[tuple[str, Fraction | int | str, str]] = [
     ("months", 12, "years?|yrs?|年間?|[かヶカ]年|歳|才"),
     ("months", 120, "decades?"),
     ("ratio", "1/100", "%|percent(?:age points?)?|per cent|pct|パーセント"),
+    ("ratio", "1/10000", "basis points?|bps?"),
     ("ratio", "1/10", "割"),
     ("ratio", 1, "倍|x|×|times"),
     ("count", 1, "x|×|times"),

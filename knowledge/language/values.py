@@ -59,7 +59,11 @@ def values_in(text: str) -> Values:
         if not (each.figure == 1 and any(start <= each.span[0] < end for _, (start, end) in periods))
     ]
     prose = written
-    for span in [*(each.span for each in addresses), *(each.span for each in quantities if each.figure is not None)]:
+    for span in [
+        *(each.span for each in addresses),
+        *(each.span for each in dates),
+        *(each.span for each in quantities if each.figure is not None),
+    ]:
         prose = blank(prose, span)
     return Values(written, folded, prose, addresses, dates, times, quantities, periods)
 

@@ -91,6 +91,12 @@ We match 50% of contributions, up to 6% of salary. => We match half of what you 
 Send it to 9 Mill Street. => Send it to 9 Mill St.
 休業は12/28～1/4とする。 => 1月4日まで休みです。
 The rate is $0.60 per mile. => 1マイルあたり0.60ドルです。
+Wi-Fi passes last 52 weeks. => A WiFi pass lasts one year.
+The band is $80-100k. => It runs from $80,000 to $100,000.
+One in five is audited. => 20% are audited.
+元日は休業とする。 => 1月1日は休みです。
+Report to InfoSec. => Report to Information Security.
+Gifts above $50 must be returned. => You can keep gifts up to $50.
 Staff aged 35 or over get a check-up. => 35歳以上が対象です。
 The desk is on the 3rd floor. => 窓口は3階です。
 """
