@@ -13,20 +13,19 @@ from knowledge.language.text import language_of, shorten
 log = logging.getLogger(__name__)
 
 
-def tell_asker(delivery: Delivery, key: str, asked: StoredQuestion, message: Message) -> None:
+def tell_asker(delivery: Delivery, key: str, asked: StoredQuestion, message: Message) -> str:
     """In the thread where they asked; in their DM if the question is gone, or Slack lets us post nothing there."""
     if not asked.is_deleted and not delivery.posted(_in_dm(key)):
         try:
-            delivery.post(key, asked.channel, message, asked.thread)
-            return
+            return delivery.post(key, asked.channel, message, asked.thread)
         except SlackRefused as error:
             log.warning("Cannot reply in %s, so replying by DM. %s", asked.channel, error)
-    tell_asker_privately(delivery, key, asked, message)
+    return tell_asker_privately(delivery, key, asked, message)
 
 
-def tell_asker_privately(delivery: Delivery, key: str, asked: StoredQuestion, message: Message) -> None:
+def tell_asker_privately(delivery: Delivery, key: str, asked: StoredQuestion, message: Message) -> str:
     with_question = Message(message.text, [*you_asked(asked.text).blocks, *message.blocks])
-    delivery.post(_in_dm(key), delivery.direct_channel(asked.asker), with_question)
+    return delivery.post(_in_dm(key), delivery.direct_channel(asked.asker), with_question)
 
 
 def was_told(delivery: Delivery, key: str) -> bool:

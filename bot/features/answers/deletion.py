@@ -5,7 +5,7 @@ from sqlalchemy import delete, update
 from bot.app.context import Bot
 from bot.features.answers.escalation import People, people_of
 from bot.features.answers.questions import StoredQuestion, change_questions, find_questions, in_thread, load_question
-from bot.features.answers.tables import questions
+from bot.features.answers.tables import feedback, questions
 from bot.features.answers.waiting import stop_waiting
 from bot.runtime.jobs import Job
 from bot.runtime.wiping import wipe_deleted
@@ -45,14 +45,16 @@ def forget_if_erased(database: Database, question_id: str) -> None:
 def _forget(database: Database, people: People, asked: StoredQuestion) -> None:
     change_questions(database, questions.c.id == asked.id, is_deleted=True, text="", extras=None)
     stop_waiting(database, asked.id)
+    with database.transaction() as sql:
+        sql.execute(update(feedback).where(feedback.c.question_id == asked.id).values(reason=None))
     _delete_runs(database, f"{asked.id}-web")
     if run := load_run(database, asked.id):
         _store(database, blank := _without_words(run))
-        people.reword(asked.id, blank.question.text)
+        people.forget(asked.id, blank.question.text)
 
 
 def _without_words(run: Run) -> Run:
-    """The labels stay, since the reply is still in the thread, and so does an open handover."""
+    """The labels stay, since the reply is still in the thread."""
     question = Question(text=say(run.question.language, "conversation.deleted"), audience=run.question.audience)
     outcome = HandedOver(reason=run.outcome.reason) if isinstance(run.outcome, HandedOver) else Failed(reason="empty")
     return Run(id=run.id, at=run.at, question=question, outcome=outcome, labels=run.labels, usage=run.usage)

@@ -36,6 +36,9 @@ class People(Protocol):
     def withdraw(self, asked: StoredQuestion, message: StoredQuestion) -> bool:
         """The asker says in that message that they need no answer any more. False if nobody had the question."""
 
+    def forget(self, question_id: str, text: str) -> None:
+        """The question was deleted, so nobody need answer it. `text` stands in its place."""
+
     def reword(self, question_id: str, text: str) -> None:
         """Replaces the question that the experts have, if they have it."""
 
@@ -56,6 +59,9 @@ class _Nobody:
 
     def withdraw(self, asked: StoredQuestion, message: StoredQuestion) -> bool:
         return False
+
+    def forget(self, question_id: str, text: str) -> None:
+        pass
 
     def reword(self, question_id: str, text: str) -> None:
         pass

@@ -2,16 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from datetime import datetime
 from functools import partial
+from typing import Literal
 
 from bot.app.context import Bot
-from bot.features.answers.exports import answer_text
+from bot.features.answers.exports import answer_text, tell_asker
 from bot.features.handovers.card import cards_of, team_key
 from bot.features.handovers.case import Case
 from bot.features.handovers.experts import teams_of
-from bot.features.handovers.settling import Refusal, settling_of
-from bot.features.handovers.store import change_if_open
+from bot.features.handovers.relaying import PassOn, is_a_question
+from bot.features.handovers.settling import Answer, Refusal, settling_of
+from bot.features.handovers.sharing import sharing_of
+from bot.features.handovers.store import change_handover, change_if_open, load_handover
 from bot.features.handovers.tables import handovers
+from bot.features.handovers.thread_messages import ThreadMessage, keep_message, load_message
 from bot.runtime.jobs import Job, enqueue
 from bot.slack.api import SlackRefused
 from bot.slack.blocks import Message, field, modal, notice, sections, text_box
@@ -22,6 +27,7 @@ from bot.slack.markup import channel_link, escape, mention, quoted
 from bot.slack.opening import opens_form
 from bot.slack.payloads import Click, Submission
 from bot.wording import say
+from graphs.intent.model import intent_of
 from knowledge.store.schema import now
 
 
@@ -71,9 +77,67 @@ class SendDraft(CardClick):
         draft = case.draft_for(bot.directory.room(case.handover.channel))
         if draft is None:
             return "gone"
-        return settling_of(bot).send_answer(
-            case, self.click.id, self.click.user, answer_text(draft), from_draft=True, draft=draft
-        )
+        answer = Answer(self.click.user, answer_text(draft), from_draft=True, draft=draft)
+        return settling_of(bot).send_answer(case, self.click.id, answer)
+
+
+class SendSameAnswer(CardClick):
+    """To those who asked after the card was answered."""
+
+    def act(self, bot: Bot, case: Case) -> Refusal | None:
+        handover = case.handover
+        if not handover.answer:
+            return "gone"
+        answer = Answer(self.click.user, handover.answer, handover.from_draft)
+        return settling_of(bot).share_answer(case, self.click.id, answer)
+
+
+class SplitCard(CardClick):
+    def act(self, bot: Bot, case: Case) -> Refusal | None:
+        for other in case.others(bot.database):
+            if self.click.value.endswith(f" {other.asked.id}") and other.handover.state == "open":
+                sharing_of(bot).split(other)
+                return None
+        return "too_late"
+
+
+class AcceptReply(CardClick):
+    def act(self, bot: Bot, case: Case) -> Refusal | None:
+        said = load_message(bot.database, *self.click.value.split())
+        return settling_of(bot).accept(case, self.click.id, self.click.user, said) if said and said.text else "gone"
+
+
+class Reopen(Job):
+    """The asker's word that an expert's answer did not settle it."""
+
+    click: Click
+
+    def run(self, bot: Bot) -> None:
+        click, case = self.click, Case.load(bot.database, self.click.value)
+        if case is None or case.asked.is_deleted:
+            return _refuse(bot.delivery, bot.directory, click, "gone")
+        if not case.asked.is_wanted_by(click.user) and click.user not in dict(case.objections):
+            return _refuse(bot.delivery, bot.directory, click, "only_asker")
+        handover, cards = case.handover, cards_of(bot)
+        if handover.state == "open" and handover.last_change != click.id:
+            return _refuse(bot.delivery, bot.directory, click, "still_open_with_experts")
+        if handover.answer and handover.expert and not handover.from_draft and click.ts:
+            said = {"ts": click.ts, "author": handover.expert, "text": handover.answer}
+            keep_message(bot.database, ThreadMessage(handover_id=handover.id, kind="experts_remark", **said))
+        again = {"state": "open", "answer": None, "from_draft": False, "ending": None, "last_change": click.id}
+        change_handover(bot.database, handover.id, asked_back_at=now(), opened_at=now(), **again)
+        if case := Case.load(bot.database, handover.id):
+            sharing_of(bot).split(case)
+        if (reopened := load_handover(bot.database, handover.id)) and reopened.card and case:
+            cards.refresh(handover.id)
+            text = say(
+                cards.language, "handovers.reopened", people=cards.whom_to_ping(reopened), asker=mention(click.user)
+            )
+            message = Message(say(cards.language, "handovers.notification"), sections(text.strip()))
+            bot.delivery.post(f"reopened:{click.id}", reopened.channel, message, reopened.card)
+            told = notice(say(case.run.question.language, "handovers.told_reopened"))
+            tell_asker(bot.delivery, f"reopened:{click.id}:asker", case.asked, told)
+        return None
 
 
 class PassCard(CardClick):
@@ -90,7 +154,7 @@ class PassCard(CardClick):
             return "cannot_pass"
         # The asker agreed to share it with a closed circle, and was not told that the whole company might read it.
         if (
-            case.asked.is_private
+            any(each.asked.is_private for each in (case, *case.others(bot.database)))
             and bot.directory.is_public(channel)
             and not bot.directory.is_public(click.channel or "")
         ):
@@ -111,6 +175,8 @@ class PassCard(CardClick):
             }
             change_if_open(bot.database, case.asked.id, click.id, **before)
             return "cannot_pass"
+        for other in case.others(bot.database):
+            change_handover(bot.database, other.asked.id, channel=channel, topic=team.topic)
         text = say(bot.settings.language, "handovers.passed", expert=mention(click.user), channel=channel_link(channel))
         bot.delivery.replace(
             click.channel, click.ts, Message(say(bot.settings.language, "handovers.pass"), sections(text))
@@ -123,13 +189,15 @@ class SendWritten(Job):
 
     def run(self, bot: Bot) -> None:
         form = self.submission
-        handover_id, _, kind = form.state.partition(" ")
+        handover_id, kind, *opened = form.state.split()
         case, text = Case.load(bot.database, handover_id), form.values["answer"]
-        refusal = (
-            "gone"
-            if case is None
-            else settling_of(bot).send_answer(case, form.id, form.user, text, from_draft=kind == "draft")
-        )
+        is_question = kind != "draft" and is_a_question(text, intent_of(text))
+        refusal: Refusal | None = "gone"
+        if case and (is_question or kind == "ask"):
+            refusal = settling_of(bot).keep_open(case, form.id, form.user, text, is_question=is_question)
+        elif case:
+            begun = datetime.fromisoformat(opened[0]) if opened else None
+            refusal = settling_of(bot).send_answer(case, form.id, Answer(form.user, text, kind == "draft", begun=begun))
         if refusal:
             self._give_back(bot.delivery, bot.directory, refusal)
 
@@ -155,24 +223,27 @@ def on_answer_written(bot: Bot, submission: Submission) -> FormErrors | None:
     return None
 
 
-def _open_answer_form(bot: Bot, click: Click, *, with_draft: bool) -> None:
+def _open_answer_form(bot: Bot, click: Click, *, kind: Literal["own", "draft", "ask"]) -> None:
     case = Case.load(bot.database, click.value)
     if case is None or not teams_of(bot).may_answer(click.user, case.handover.channel):
         _refuse(bot.delivery, bot.directory, click, "not_expert" if case else "gone")
         return
     language = bot.directory.language_of(click.user)
-    draft = case.draft_for(bot.directory.room(case.handover.channel)) if with_draft else None
+    draft = case.draft_for(bot.directory.room(case.handover.channel)) if kind == "draft" else None
+    form = "ask" if kind == "ask" else "form"
     box = text_box(answer_text(draft) if draft else "", multiline=True)
     view = modal(
         "expert_answer",
-        say(language, "handovers.form_title"),
+        say(language, f"handovers.{form}_title"),
         [
             *sections(quoted(escape(case.handover.question))),
-            field("answer", say(language, "handovers.form_answer"), box, hint=say(language, "handovers.form_hint")),
+            field(
+                "answer", say(language, f"handovers.{form}_answer"), box, hint=say(language, f"handovers.{form}_hint")
+            ),
         ],
         submit=say(language, "handovers.form_send"),
         close=say(language, "handovers.cancel"),
-        state=f"{case.asked.id} {'draft' if draft else 'own'}",
+        state=f"{case.asked.id} {'own' if kind == 'draft' and not draft else kind} {now().isoformat()}",
     )
     bot.delivery.open_modal(click.trigger_id, view)
 
@@ -185,7 +256,7 @@ def _handover_id(click: Click) -> str:
     return click.value.partition(" ")[0]
 
 
-def runs(kind: type[CardClick]) -> Callable[[Bot, Click], None]:
+def runs(kind: type[CardClick | Reopen | PassOn]) -> Callable[[Bot, Click], None]:
     return lambda bot, click: enqueue(f"click:{click.id}", kind(click=click), after_others_in=_handover_id(click))
 
 
@@ -194,6 +265,12 @@ CLICKS: dict[str, Callable[[Bot, Click], None]] = {
     "close": runs(CloseCard),
     "send_draft": runs(SendDraft),
     "pass": runs(PassCard),
-    "write": opens_form(partial(_open_answer_form, with_draft=False)),
-    "edit_draft": opens_form(partial(_open_answer_form, with_draft=True)),
+    "write": opens_form(partial(_open_answer_form, kind="own")),
+    "ask_back": opens_form(partial(_open_answer_form, kind="ask")),
+    "send_same": runs(SendSameAnswer),
+    "split": runs(SplitCard),
+    "accept_reply": runs(AcceptReply),
+    "reopen": runs(Reopen),
+    "pass_on": runs(PassOn),
+    "edit_draft": opens_form(partial(_open_answer_form, kind="draft")),
 }

@@ -1,7 +1,21 @@
 """What other features may use."""
 
+from bot.features.handovers.actions import CardClick, runs
 from bot.features.handovers.case import Case
 from bot.features.handovers.experts import Teams, teams_of
+from bot.features.handovers.settling import Answer, Refusal, settling_of
 from bot.features.handovers.tables import handovers
+from bot.features.handovers.thread_messages import load_message
 
-__all__ = ["Case", "Teams", "handovers", "teams_of"]
+__all__ = [
+    "Answer",
+    "CardClick",
+    "Case",
+    "Refusal",
+    "Teams",
+    "handovers",
+    "load_message",
+    "runs",
+    "settling_of",
+    "teams_of",
+]

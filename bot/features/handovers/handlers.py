@@ -1,14 +1,27 @@
+from bot.app.context import Bot
 from bot.features.answers.exports import Escalation
-from bot.features.handovers import actions, reminders, store, thread_replies
+from bot.features.handovers import actions, relaying, reminders, store, thread_replies
 from bot.features.handovers.home import open_questions
 from bot.features.handovers.opening import experts_on_call
 from bot.runtime.handlers import Handlers
+from bot.slack.payloads import Posted
+
+
+def _on_posted(bot: Bot, posted: Posted) -> None:
+    thread_replies.on_posted(bot, posted)
+    relaying.on_edited(bot, posted)
+
+
+def _on_deleted(bot: Bot, channel: str, ts: str) -> None:
+    thread_replies.on_deleted(bot, channel, ts)
+    relaying.on_deleted(bot, channel, ts)
+
 
 HANDLERS = Handlers(
     clicks=actions.CLICKS | thread_replies.CLICKS,
     forms={"expert_answer": actions.on_answer_written},
-    on_posted=thread_replies.on_posted,
-    on_deleted=thread_replies.on_deleted,
+    on_posted=_on_posted,
+    on_deleted=_on_deleted,
     due=reminders.due,
     status=reminders.status,
     home=open_questions,

@@ -1,9 +1,11 @@
 """Takes a question to the experts, and words what the asker is told."""
 
+import threading
 import time
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, replace
 
-from sqlalchemy import delete, update
+from sqlalchemy import delete
 
 from bot.app.admins import Admins
 from bot.app.context import Bot
@@ -11,7 +13,16 @@ from bot.features.answers.exports import HandoverResult, StoredQuestion
 from bot.features.handovers.card import Cards, cards_of
 from bot.features.handovers.case import Case
 from bot.features.handovers.experts import Teams, teams_of
-from bot.features.handovers.store import OFFER_NOTE, Handover, change_if_open, create_handover, load_handover
+from bot.features.handovers.relaying import Relaying, relaying_of
+from bot.features.handovers.sharing import Sharing, sharing_of
+from bot.features.handovers.store import (
+    OFFER_NOTE,
+    Handover,
+    change_handover,
+    change_if_open,
+    create_handover,
+    load_handover,
+)
 from bot.features.handovers.tables import handovers
 from bot.slack.api import SlackRefused
 from bot.slack.directory import Directory, Room
@@ -27,6 +38,8 @@ from knowledge.models.encoders import Embedder
 from knowledge.store.database import Database
 from knowledge.store.schema import now
 
+_turns: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
+
 
 @dataclass(frozen=True)
 class ExpertsOnCall:
@@ -37,6 +50,8 @@ class ExpertsOnCall:
     admins: Admins
     teams: Teams
     cards: Cards
+    sharing: Sharing
+    relaying: Relaying
     embedder: Embedder
 
     def hand_over(
@@ -47,7 +62,8 @@ class ExpertsOnCall:
         handover = load_handover(self.database, asked.id)
         if handover and handover.state != "open":
             return HandoverResult("already_settled", say(language, "handovers.already_settled"))
-        if handover and handover.card:
+        if handover and (handover.card or handover.joined):
+            self.cards.refresh(asked.id)  # Someone may have objected to the answer since.
             return _told(self.directory.room(handover.channel), origin, language)
 
         # A follow-up means nothing to an expert without the asker's previous question.
@@ -67,31 +83,66 @@ class ExpertsOnCall:
                 self.database.set_note(OFFER_NOTE + asked.id, readers)
                 return _consent(question if question != asked.text else None, experts, origin, language)
             handover = Handover(id=asked.id, question=question, channel=experts.id, topic=team.topic, opened_at=now())
-            create_handover(self.database, handover)
-            self.cards.post(Case(handover, asked.model_copy(update={"is_private": is_private}), run))
+            case = Case.of(self.database, handover, asked.model_copy(update={"is_private": is_private}), run)
+            is_shared = self._put_on_a_card(case, origin)
         except SlackRefused as error:
             with self.database.transaction() as sql:
                 sql.execute(delete(handovers).where(handovers.c.id == asked.id))
             self.admins.tell_of_channel(f"experts-unreachable:{team.channel}:{now().date()}", team.channel, error)
             return HandoverResult("unreachable", say(language, "handovers.unreachable"))
-        return _told(experts, origin, language)
+        return _told(experts, origin, language, is_shared=is_shared)
 
     def hear(self, message: StoredQuestion, intent: Intent, *, was_called: bool) -> bool:
-        return False
+        return self.relaying.hear(message, intent, was_called=was_called)
 
     def withdraw(self, asked: StoredQuestion, message: StoredQuestion) -> bool:
-        if not change_if_open(self.database, asked.id, message.id, state="closed", expert=asked.asker):
+        if not (case := Case.load(self.database, asked.id)):
             return False
-        self.cards.refresh(asked.id)
+        ended: dict[str, object] = {"state": "closed", "ending": "withdrawn", "expert": message.asker}
+        if said := case.answer_in_thread:
+            ended = {"state": "answered", "ending": "in_thread", "answered_at": now(), "answer": said.text or None}
+            ended["expert"] = said.author if said.text else None
+        if not change_if_open(self.database, asked.id, message.id, **ended):
+            return False
+        if said and said.text:
+            self.cards.refresh(asked.id)
+            for other in case.others(self.database):
+                if other.handover.state == "open":
+                    self.sharing.announce(other)
+        else:
+            self.sharing.hand_on(case)
         return True
 
+    def forget(self, question_id: str, text: str) -> None:
+        change_if_open(self.database, question_id, "deleted", state="closed", ending="deleted", expert=None)
+        change_handover(self.database, question_id, question=text)
+        if case := Case.load(self.database, question_id):
+            if case.handover.ending == "deleted":
+                self.sharing.hand_on(case)
+            else:
+                self.cards.refresh(question_id)
+
     def reword(self, question_id: str, text: str) -> None:
-        with self.database.transaction() as sql:
-            sql.execute(update(handovers).where(handovers.c.id == question_id).values(question=text))
+        change_handover(self.database, question_id, question=text)
         self.cards.refresh(question_id)
 
+    def _put_on_a_card(self, case: Case, origin: Room) -> bool:
+        """True if it joined another's. One at a time, since an outage makes many people ask at the same moment."""
+        with _turns[case.handover.channel]:
+            holder = None if load_handover(self.database, case.asked.id) else self.sharing.card_for(case, origin)
+            if holder is None:
+                create_handover(self.database, case.handover)
+                self.cards.post(case)
+                return False
+            joined = case.handover.model_copy(update={"joined": holder.asked.id, "topic": holder.handover.topic})
+            create_handover(self.database, joined)
+        self.sharing.announce(replace(case, handover=joined))
+        return True
 
-def _told(experts: Room, origin: Room, language: Language) -> HandoverResult:
+
+def _told(experts: Room, origin: Room, language: Language, *, is_shared: bool = False) -> HandoverResult:
+    if is_shared:
+        return HandoverResult("told", say(language, "handovers.told_shared"))
     if _may_name(experts, origin):
         return HandoverResult("told", say(language, "handovers.told", channel=channel_link(experts.id)))
     return HandoverResult("told", say(language, "handovers.told_unnamed"))
@@ -114,4 +165,5 @@ def _may_name(experts: Room, origin: Room) -> bool:
 
 
 def experts_on_call(bot: Bot) -> ExpertsOnCall:
-    return ExpertsOnCall(bot.database, bot.directory, bot.admins, teams_of(bot), cards_of(bot), bot.core.embedder)
+    helpers = teams_of(bot), cards_of(bot), sharing_of(bot), relaying_of(bot)
+    return ExpertsOnCall(bot.database, bot.directory, bot.admins, *helpers, bot.core.embedder)

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from bot.app.context import Bot
-from bot.features.answers.exports import AnswerSettings, load_question
-from bot.features.handovers.experts import teams_of
+from bot.features.answers.exports import AnswerSettings, load_question, tell_asker
+from bot.features.handovers.card import cards_of
+from bot.features.handovers.case import Case
+from bot.features.handovers.sharing import sharing_of
 from bot.features.handovers.store import find_handovers, load_handover
 from bot.features.handovers.tables import handovers
 from bot.runtime.jobs import Job
@@ -23,11 +25,27 @@ def due(bot: Bot, moment: datetime) -> Iterator[tuple[str, Job]]:
         for waits in (1, 2):
             if handover.opened_at <= moment - waits * patience:
                 key = f"chase:{handover.id}:{handover.passes}:{waits}"
+                key += f":{handover.opened_at.timestamp()}" if handover.asked_back_at else ""
                 yield key, Chase(key=key, handover_id=handover.id, waits=waits)
+    for handover in find_handovers(bot.database, handovers.c.state == "open", handovers.c.joined.is_not(None)):
+        holder = load_handover(bot.database, handover.joined or "")
+        if holder is None or (holder.state != "open" and handover.opened_at <= moment - patience):
+            yield f"own-card:{handover.id}:{handover.joined}", GiveOwnCard(handover_id=handover.id)
 
 
 def status(bot: Bot, language: Language) -> Iterator[str]:
-    yield say(language, "handovers.status", count=len(find_handovers(bot.database, *_WAITING)))
+    yield say(language, "handovers.status", count=len(find_handovers(bot.database, handovers.c.state == "open")))
+
+
+class GiveOwnCard(Job):
+    """The card that it shared was erased, or was settled and nobody has sent it the answer."""
+
+    lane = "background"
+    handover_id: str
+
+    def run(self, bot: Bot) -> None:
+        if (case := Case.load(bot.database, self.handover_id)) and case.handover.state == "open":
+            sharing_of(bot).split(case)
 
 
 class Chase(Job):
@@ -44,11 +62,14 @@ class Chase(Job):
             return
         hours = self.waits * AnswerSettings.of(bot.settings).answers.remind_after_hours
         notification = say(language, "handovers.notification")
-        if self.waits == 1:
-            people = (
-                mention(handover.expert) if handover.expert else teams_of(bot).pings(handover.channel, handover.topic)
-            )
-            text = say(language, "handovers.reminder", people=people, hours=hours).strip()
+        if self.waits == 1 and (case := Case.load(bot.database, handover.id)) and case.awaits_asker:
+            language = case.run.question.language
+            people = {"asker": case.asker_markup(language), "expert": mention(case.said[-1].author)}
+            text = say(language, "handovers.reminder_for_asker", **people)
+            tell_asker(bot.delivery, self.key, asked, Message(say(language, "handovers.asked_you"), sections(text)))
+        elif self.waits == 1 or handover.asked_back_at:
+            people_to_ping = cards_of(bot).whom_to_ping(handover)
+            text = say(language, "handovers.reminder", people=people_to_ping, hours=hours).strip()
             bot.delivery.post(self.key, handover.channel, Message(notification, sections(text)), handover.card)
         else:
             card = link(bot.directory.permalink(handover.channel, handover.card), say(language, "handovers.open_card"))

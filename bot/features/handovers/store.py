@@ -4,7 +4,7 @@ from typing import Literal
 from sqlalchemy import ColumnElement, delete, select, update
 
 from bot.features.answers.exports import questions
-from bot.features.handovers.tables import handover_replies, handovers
+from bot.features.handovers.tables import handover_replies, handovers, thread_messages
 from knowledge.learned.tables import learned_answers
 from knowledge.store.database import Database, insert_new
 from knowledge.store.tables import notes
@@ -72,6 +72,11 @@ def change_if_open(
     return handover if handover and handover.last_change == click else None
 
 
+def change_handover(database: Database, handover_id: str, **changes: object) -> None:
+    with database.transaction() as sql:
+        sql.execute(update(handovers).where(handovers.c.id == handover_id).values(changes))
+
+
 def was_saved(database: Database, handover_id: str) -> bool:
     """Whether an expert has kept its answer for later questions."""
     with database.transaction() as sql:
@@ -85,6 +90,7 @@ def erase_expert(database: Database, user: str) -> None:
     with database.transaction() as sql:
         sql.execute(update(handovers).where(may_have_added_to).values(answer=None))
         sql.execute(delete(handover_replies).where(theirs))
+        sql.execute(delete(thread_messages).where(thread_messages.c.author == user))
         sql.execute(update(handovers).where(handovers.c.expert == user).values(expert=None, answer=None))
 
 

@@ -1,6 +1,7 @@
 """An expert's reply under a card can go to the asker with one click: as the answer, or later as an addition to it."""
 
 import hashlib
+from datetime import UTC, datetime
 
 from sqlalchemy import delete, select
 
@@ -8,7 +9,8 @@ from bot.app.context import Bot
 from bot.features.handovers.actions import CardClick, runs
 from bot.features.handovers.case import Case
 from bot.features.handovers.experts import teams_of
-from bot.features.handovers.settling import Refusal, settling_of
+from bot.features.handovers.relaying import is_a_question
+from bot.features.handovers.settling import Answer, Refusal, settling_of
 from bot.features.handovers.store import find_handovers, load_handover, was_saved
 from bot.features.handovers.tables import handover_replies, handovers
 from bot.runtime.jobs import Job, enqueue
@@ -18,6 +20,7 @@ from bot.slack.directory import Directory
 from bot.slack.names import as_typed, calls_bot
 from bot.slack.payloads import Posted
 from bot.wording import say
+from graphs.intent.model import intent_of
 from knowledge.store.database import Database, upsert
 from knowledge.value import Value
 
@@ -30,6 +33,10 @@ class Reply(Value):
     @property
     def version(self) -> str:
         return _version(self.ts, self.text)
+
+    @property
+    def is_question(self) -> bool:
+        return is_a_question(self.text, intent_of(self.text))
 
 
 def on_posted(bot: Bot, posted: Posted) -> None:
@@ -72,23 +79,52 @@ class OfferToSend(Job):
         language = bot.settings.language
         # While the card is open, one button sends the reply as last edited. Afterwards each edit is news.
         kind, version = ("reply", reply.ts) if handover.state == "open" else ("addition", reply.version)
+        labels = {f"send_{kind}": "send_reply"}
+        if kind == "reply" and reply.is_question:
+            kind, labels = "question", {"send_reply": "send_question", "send_final": "send_final"}
+        elif kind == "reply":
+            labels["send_open"] = "send_open"
         lines = [say(language, f"handovers.offer_{kind}")] if reply.text else []
         lines += [say(language, "handovers.no_files")] if self.has_files else []
-        send = button(say(language, "handovers.send_reply"), f"send_{kind}", f"{handover.id} {reply.ts}")
-        offer = Message(lines[0], [*context(" ".join(lines)), *([actions(send)] if reply.text else [])])
+        send = [
+            button(say(language, f"handovers.{label}"), name, f"{handover.id} {reply.ts}")
+            for name, label in labels.items()
+        ]
+        offer = Message(lines[0], [*context(" ".join(lines)), *([actions(*send)] if reply.text else [])])
         key = f"offer:{handover.channel}:{version}:{bool(reply.text)}"
         bot.delivery.post(key, handover.channel, offer, handover.card)
 
 
 class SendThreadReply(CardClick):
+    """A question keeps the card open, and anything else is the answer."""
+
+    def is_final(self, reply: Reply) -> bool:
+        return not reply.is_question
+
     def act(self, bot: Bot, case: Case) -> Refusal | None:
         reply = _reply(bot.database, bot.directory, *self.click.value.split())
         if not reply or not reply.text:
             return "gone"
-        refusal = settling_of(bot).send_answer(case, self.click.id, reply.author, reply.text)
+        if self.is_final(reply):
+            begun = datetime.fromtimestamp(float(reply.ts), UTC)
+            refusal = settling_of(bot).send_answer(case, self.click.id, Answer(reply.author, reply.text, begun=begun))
+        else:  # Keyed by the reply, so that a second click sends nothing.
+            refusal = settling_of(bot).keep_open(
+                case, reply.version, reply.author, reply.text, is_question=reply.is_question
+            )
         if refusal == "too_late":
             OfferToSend(handover_id=case.handover.id, ts=reply.ts).run(bot)
         return refusal
+
+
+class SendFinalReply(SendThreadReply):
+    def is_final(self, reply: Reply) -> bool:
+        return True
+
+
+class SendOpenReply(SendThreadReply):
+    def is_final(self, reply: Reply) -> bool:
+        return False
 
 
 class SendAddition(CardClick):
@@ -117,4 +153,9 @@ def _version(ts: str, text: str) -> str:
     return f"{ts}:{hashlib.sha256(text.encode()).hexdigest()[:12]}"
 
 
-CLICKS = {"send_reply": runs(SendThreadReply), "send_addition": runs(SendAddition)}
+CLICKS = {
+    "send_reply": runs(SendThreadReply),
+    "send_final": runs(SendFinalReply),
+    "send_open": runs(SendOpenReply),
+    "send_addition": runs(SendAddition),
+}

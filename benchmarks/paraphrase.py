@@ -1,0 +1,54 @@
+"""Fits whether two questions ask the same, and measures it with each line of messages/pairs.txt left out in turn.
+
+./run python -m benchmarks.paraphrase [--write]
+"""
+
+import sys
+from itertools import combinations, product
+from pathlib import Path
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from knowledge.models.encoders import DEFAULT_RERANKER, Reranker
+from knowledge.ranking.fitted import Linear
+from knowledge.ranking.paraphrase import FILE, SAME, signals
+
+
+def pairs():
+    lines = (Path(__file__).parent / "messages/pairs.txt").read_text(encoding="utf-8").splitlines()[1:]
+    for number, line in enumerate(lines):
+        alike, *others = line.split(" ≠ ")
+        yield from ((number, *pair, True) for pair in combinations(alike.split(" = "), 2))
+        yield from ((number, *pair, False) for pair in product(alike.split(" = "), others))
+
+
+def fit(rows):
+    names = list(rows[0][0])
+    inputs, truth = np.array([[1, *found.values()] for found, _ in rows]), np.array([same for _, same in rows])
+
+    def loss(weights):
+        odds = inputs @ weights
+        return np.logaddexp(0, np.where(truth, -odds, odds)).sum() + weights[1:] @ weights[1:] / 2
+
+    bias, *weights = minimize(loss, np.zeros(len(names) + 1)).x.round(3).tolist()
+    return Linear(weights=dict(zip(names, weights, strict=True)), bias=bias)
+
+
+def main(*arguments):
+    reranker = Reranker(DEFAULT_RERANKER)
+    rows = [(line, signals(first, second, reranker), same) for line, first, second, same in pairs()]
+    taken = {True: [], False: []}
+    for left_out in {line for line, _, _ in rows}:
+        fitted = fit([(found, same) for line, found, same in rows if found and line != left_out])
+        for _, found, same in (row for row in rows if row[0] == left_out):
+            taken[same].append(bool(found) and expit(fitted.of(found)) >= SAME)
+    print(f"Taken for the same: {np.mean(taken[True]):.0%} of {len(taken[True])} paraphrases, ", end="")
+    print(f"{np.mean(taken[False]):.1%} of {len(taken[False])} near misses")
+    if "--write" in arguments:
+        FILE.write_text(fit([(found, same) for _, found, same in rows if found]).model_dump_json(indent=2) + "\n")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
