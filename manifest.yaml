@@ -13,7 +13,7 @@ features:
   slash_commands:
     - command: /jibiki
       description: Ask privately, or see help and status
-      usage_hint: help | ask | compare | subscribe | gaps | status
+      usage_hint: help | ask | compare | subscribe | gaps | report | status
       should_escape: false
     - command: /fx
       description: Exchange rates

@@ -3,6 +3,7 @@ import re
 from datetime import date
 
 from knowledge.audience import COMPANY
+from knowledge.corrected import CorrectedPage
 from knowledge.edition import Edition
 from knowledge.language.text import Language
 from knowledge.links import Link, links_within
@@ -37,6 +38,8 @@ class Evidence(Value):
     """The document's own links in `text`."""
     confirmed_by: str | None = None
     """The person who vouches for a learned answer."""
+    corrects: CorrectedPage | None = None
+    """The page that a learned answer overrules."""
     score: float | None = None
     """The log of the odds that it answers. None if the tool made it for the very question, as with an exchange rate."""
     position: int | None = None

@@ -9,6 +9,7 @@ from langgraph.runtime import Runtime
 
 from graphs.answer.checks import Fault, check_claim
 from graphs.answer.condense import best_sentences
+from graphs.answer.corrections import with_corrections
 from graphs.answer.outcome import Claim, HandedOver, NeedsDetail
 from graphs.answer.partial import assembled
 from graphs.answer.reading import reading_for, whole_page
@@ -46,7 +47,7 @@ def gather(state: AnswerState, runtime: Runtime[Services]) -> Update:
     for part, item in ((part, item) for part, each in gathered.items() for item in each.evidence):
         is_outside = len(parts) > 1 and any(tool.name == item.tool for tool, _ in outside)
         found[_nearest_part(item, parts) if is_outside else part].append(item)
-    found = {part: best_first(items) for part, items in found.items()}
+    found = {part: best_first(with_corrections(items)) for part, items in found.items()}
     everything = [item for items in found.values() for item in items]
     return {"found": found, "all_found": everything, "searches": list(parts), "unchecked": unchecked}
 

@@ -1,5 +1,6 @@
 """Answers that an expert has saved."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -10,10 +11,11 @@ from sqlalchemy import ColumnElement, delete, select, update
 from knowledge.audience import Audience
 from knowledge.corrected import CorrectedPage
 from knowledge.evidence import Evidence, Query
-from knowledge.language.questions import standalone
+from knowledge.language.questions import leans_on_thread, standalone
 from knowledge.learned.tables import learned_answers
 from knowledge.models.encoders import Embedder, Reranker
 from knowledge.ranking.fitted import odds_from_reranker
+from knowledge.ranking.paraphrase import nearest_paraphrase
 from knowledge.store.database import Database, upsert
 from knowledge.value import Value
 
@@ -21,6 +23,9 @@ _RERANKED = 3
 # A saved answer that fits wins where a page fits about as well, since it was often written because the page was not
 # enough. One that may not fit loses as much, since it is shown under a person's name.
 _SAVED_ANSWER_BONUS = 1.5
+SAME_QUESTION_SCORE = 7.0
+"""Of the saved answer to the very question that is asked, in whatever words. No page scores as high."""
+_NOT_THE_SAME = SAME_QUESTION_SCORE - 1
 
 
 class LearnedAnswer(Value):
@@ -65,6 +70,9 @@ class LearnedAnswers:
     def due_by(self, day: date) -> list[LearnedAnswer]:
         return self._where(learned_answers.c.review_on <= day)
 
+    def corrections(self) -> list[LearnedAnswer]:
+        return self._where(learned_answers.c.corrects.is_not(None))
+
     def labels(self) -> set[str]:
         with self.database.transaction() as sql:
             return set(sql.scalars(select(learned_answers.c.label).distinct()))
@@ -81,6 +89,10 @@ class LearnedAnswers:
         closeness = np.array([np.frombuffer(row.vector, np.float32) for row in rows]) @ self.embedder.embed([asked])[0]
         nearest = [rows[at] for at in np.argsort(-closeness)[:_RERANKED]]
         scores = self.reranker.score(asked, [f"{row.question}\n{row.answer}" for row in nearest])
+        odds = [odds_from_reranker(score) + math.copysign(_SAVED_ANSWER_BONUS, score) for score in scores]
+        saved = [] if leans_on_thread(query) else [row.question for row in nearest]
+        same = nearest_paraphrase(asked, saved, self.reranker)
+        odds = [SAME_QUESTION_SCORE if at == same else min(each, _NOT_THE_SAME) for at, each in enumerate(odds)]
         return [
             Evidence(
                 title=row.question,
@@ -89,9 +101,10 @@ class LearnedAnswers:
                 url=row.url,
                 dated=row.confirmed_on,
                 confirmed_by=row.owner_name,
-                score=odds_from_reranker(score) + (_SAVED_ANSWER_BONUS if score > 0 else -_SAVED_ANSWER_BONUS),
+                corrects=row.corrects,
+                score=score,
             )
-            for row, score in zip(nearest, scores, strict=True)
+            for row, score in zip(nearest, odds, strict=True)
         ]
 
     def _embed_new_questions(self) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import ClassVar
 
 from bot.app.context import Bot
-from bot.features.answers import messages
+from bot.features.answers import messages, objections
 from bot.features.answers.asker import tell_asker
 from bot.features.answers.escalation import people_of
 from bot.features.answers.questions import StoredQuestion, load_question
@@ -14,6 +14,7 @@ from bot.runtime.jobs import Job, enqueue
 from bot.slack.blocks import notice
 from bot.slack.delivery import Delivery
 from bot.slack.directory import Directory
+from bot.slack.opening import opens_form
 from bot.slack.payloads import Click
 from bot.wording import say
 from graphs.answer.question import Question
@@ -50,7 +51,10 @@ class RateReply(ReplyClick):
     def act(self, bot: Bot, asked: StoredQuestion, run: Run) -> None:
         with bot.database.transaction() as sql:
             upsert(sql, feedback, {"question_id": asked.id, "person": self.click.user, "helpful": self.helpful})
-        self.tell(bot.delivery, bot.directory, "thanks" if self.helpful else "sorry")
+        if self.helpful:
+            self.tell(bot.delivery, bot.directory, "thanks")
+        else:
+            bot.delivery.whisper(self.click, objections.tell_experts(bot, self.click, asked, run))
 
 
 class ExplainReply(ReplyClick):
@@ -94,10 +98,11 @@ def _runs(kind: type[ReplyClick], **fields: bool) -> Callable[[Bot, Click], None
     return lambda bot, click: enqueue(f"click:{click.id}", kind(click=click, **fields), after_others_in=click.value)
 
 
-CLICKS = {
+CLICKS: dict[str, Callable[[Bot, Click], None]] = {
     "helpful": _runs(RateReply, helpful=True),
     "answers_it": _runs(RateReply, helpful=True),
     "not_helpful": _runs(RateReply, helpful=False),
+    "say_why": opens_form(objections.open_form),
     "why": _runs(ExplainReply),
     "quotes": _runs(ShowQuotes),
     "ask_person": _runs(AskPerson, consents=False),

@@ -5,7 +5,7 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 from sqlalchemy import func, select
 
 from bot.app.context import Bot
-from bot.features.answers import answering, buttons, listening, narrowing, retention
+from bot.features.answers import answering, buttons, listening, narrowing, objections, retention
 from bot.features.answers.services import answerer_of
 from bot.runtime.handlers import Handlers
 from graphs.answer.tables import runs
@@ -31,6 +31,7 @@ HANDLERS = Handlers(
     on_deleted=listening.on_deleted,
     commands={"/jibiki ask": listening.on_ask_command},
     clicks=buttons.CLICKS,
+    forms={"objection": objections.on_submitted},
     due=lambda bot, moment: [*answering.due(bot, moment), *narrowing.due(bot, moment)],
     on_history=listening.on_history,
     help="conversation.command_help",

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from datetime import datetime, time, timedelta
 
-from sqlalchemy import select
-
 from bot.app.context import Bot
-from bot.features.answers.exports import StoredQuestion, feedback, find_questions, questions
+from bot.features.answers.exports import StoredQuestion, questions
+from bot.features.gaps.missed import missed_questions
 from bot.runtime.handlers import Handlers
 from bot.runtime.jobs import Job, enqueue
 from bot.runtime.recurrence import Recurrence, first_seen
@@ -15,37 +14,27 @@ from bot.slack.directory import Directory
 from bot.slack.markup import bold, escape, link
 from bot.slack.payloads import Command
 from bot.wording import say
-from graphs.answer.tables import runs
-from graphs.topics import group_by_meaning
 from knowledge.language.text import Language, shorten
 from knowledge.models.encoders import Embedder
 from knowledge.store.database import Database
 from knowledge.store.schema import now
 
 _COMMAND_DAYS = 30
-_MOST_QUESTIONS = 2000
 _MOST_GROUPS = 15
 _EXAMPLES = 3
 
 
 def gaps_report(database: Database, directory: Directory, embedder: Embedder, days: int, language: Language) -> Message:
-    unanswered = questions.c.id.in_(select(runs.c.id).where(runs.c.outcome == "handed_over"))
-    disliked = questions.c.id.in_(select(feedback.c.question_id).where(~feedback.c.helpful))
-    liked = questions.c.id.in_(select(feedback.c.question_id).where(feedback.c.helpful))
-    recent = questions.c.at > now() - timedelta(days=days)
-    missed = find_questions(database, (unanswered & ~liked) | disliked, recent, ~questions.c.is_deleted)[
-        -_MOST_QUESTIONS:
-    ]
-    if not missed:
+    groups = missed_questions(database, embedder, questions.c.at > now() - timedelta(days=days))
+    if not groups:
         return notice(say(language, "gaps.none", days=days))
-    groups = [[missed[at] for at in group] for group in group_by_meaning([asked.text for asked in missed], embedder)]
     quotable = [group for group in groups if any(_is_quotable(directory, asked) for asked in group)]
     title = say(language, "gaps.title", days=days)
     blocks = [header(title)]
     for group in quotable[:_MOST_GROUPS]:
         blocks += sections(_group(directory, group, language))
     notes = []
-    if hidden := len(missed) - sum(map(len, quotable)):
+    if hidden := sum(map(len, groups)) - sum(map(len, quotable)):
         notes.append(say(language, "gaps.private", count=hidden))
     if len(quotable) > _MOST_GROUPS:
         notes.append(say(language, "gaps.more", count=len(quotable) - _MOST_GROUPS))

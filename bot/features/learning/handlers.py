@@ -1,3 +1,6 @@
+from functools import partial
+
+from bot.features.handovers.exports import runs
 from bot.features.learning import reviews, teaching
 from bot.features.learning.home import owned_answers
 from bot.runtime.handlers import Handlers
@@ -9,6 +12,8 @@ HANDLERS = Handlers(
     clicks={
         "teach_handover": opens_form(teaching.from_handover),
         "teach_thread": opens_form(teaching.from_thread),
+        "correct": opens_form(partial(teaching.from_handover, sends=True)),
+        "save_reply": runs(teaching.SaveReply),
         "edit_learned": opens_form(teaching.from_saved),
         "confirm_learned": reviews.on_confirm,
         "retire_learned": reviews.on_retire,

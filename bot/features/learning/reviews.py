@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from bot.app.context import Bot
+from bot.features.documents.exports import sources_of
 from bot.features.handovers.exports import teams_of
 from bot.features.learning import messages
+from bot.features.learning.pages import as_of_now, digest_now
 from bot.features.learning.services import learned_of
 from bot.features.learning.teaching import REVIEW_AFTER, ClickReply, may_review
 from bot.runtime.jobs import Job, enqueue
@@ -28,6 +30,10 @@ def due(bot: Bot, moment: datetime) -> Iterator[tuple[str, Job]]:
         to_admins = saved.review_on <= today - _OWNERS_WEEK
         key = f"review:{saved.id}:{saved.review_on}"
         yield f"{key}:{to_admins}", RequestReview(key=key, answer_id=saved.id, to_admins=to_admins)
+    for saved in learned_of(bot.core).corrections():
+        if (page := saved.corrects) and digest_now(bot.database, sources_of(bot.core), page) != page.digest:
+            key = f"page-changed:{saved.id}:{page.digest}:{saved.confirmed_on}"  # Once, however often it is edited.
+            yield key, ReviewCorrection(key=key, answer_id=saved.id)
 
 
 def status(bot: Bot, language: Language) -> Iterator[str]:
@@ -71,6 +77,32 @@ class RequestReview(Job):
             )
 
 
+class ReviewCorrection(Job):
+    """The page that it corrects has changed, and may now be right, or say something newer still."""
+
+    lane = "background"
+    key: str
+    answer_id: str
+
+    def run(self, bot: Bot) -> None:
+        saved, directory = learned_of(bot.core).get(self.answer_id), bot.directory
+        if saved is None or (page := saved.corrects) is None:
+            return
+        owner = saved.owner if saved.owner and may_review(directory, teams_of(bot), saved.owner, saved) else None
+        reader = directory.audience_of(owner) if owner else STAFF
+        language = directory.language_of(owner) if owner else bot.settings.language
+        is_there = digest_now(bot.database, sources_of(bot.core), page)  # It is not, once its audience has changed.
+        named = messages.page_link(page) if is_there and reader.may_read(page.label) else ""
+        text = say(language, "learning.page_changed" if named else "learning.page_changed_unnamed", page=named)
+        shown = messages.saved_answer(directory, saved, language) if owner or STAFF.may_read(saved.label) else []
+        choices = messages.choices(saved, language, _ALL_CHOICES if shown else ["retire"])
+        message = Message(say(language, "learning.page_changed_unnamed"), [*sections(text), *shown, choices])
+        if owner:
+            bot.delivery.post(self.key, bot.delivery.direct_channel(owner), message)
+        else:
+            bot.admins.tell(self.key, message)
+
+
 class Review(Job):
     click: Click
     keep: bool
@@ -85,7 +117,8 @@ class Review(Job):
             bot.delivery.whisper(self.click, notice(say(language, "learning.retired")))
         elif may_review(bot.directory, teams_of(bot), user, saved):
             vouched = {"owner": user, "owner_name": bot.directory.person(user).name, "confirmed_on": today}
-            learned.save(saved.model_copy(update=vouched | {"review_on": today + REVIEW_AFTER}))
+            corrects = as_of_now(bot.database, sources_of(bot.core), saved.corrects)
+            learned.save(saved.model_copy(update=vouched | {"review_on": today + REVIEW_AFTER, "corrects": corrects}))
             bot.delivery.whisper(
                 self.click, notice(say(language, "learning.confirmed", date=day(language, today + REVIEW_AFTER)))
             )
