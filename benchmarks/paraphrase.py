@@ -11,9 +11,8 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from knowledge.models.encoders import DEFAULT_RERANKER, Reranker
 from knowledge.ranking.fitted import Linear
-from knowledge.ranking.paraphrase import FILE, SAME, signals
+from knowledge.ranking.paraphrase import ALIKE, FILE, SAME, signals
 
 
 def pairs():
@@ -37,15 +36,15 @@ def fit(rows):
 
 
 def main(*arguments):
-    reranker = Reranker(DEFAULT_RERANKER)
-    rows = [(line, signals(first, second, reranker), same) for line, first, second, same in pairs()]
+    rows = [(line, signals(first, [second])[0], same) for line, first, second, same in pairs()]
     taken = {True: [], False: []}
     for left_out in {line for line, _, _ in rows}:
         fitted = fit([(found, same) for line, found, same in rows if found and line != left_out])
         for _, found, same in (row for row in rows if row[0] == left_out):
-            taken[same].append(bool(found) and expit(fitted.of(found)) >= SAME)
-    print(f"Taken for the same: {np.mean(taken[True]):.0%} of {len(taken[True])} paraphrases, ", end="")
-    print(f"{np.mean(taken[False]):.1%} of {len(taken[False])} near misses")
+            taken[same].append(expit(fitted.of(found)) if found else 0)
+    for bar in (ALIKE, SAME):
+        right, wrong = (np.array(taken[same]) >= bar for same in (True, False))
+        print(f"From {bar}: {right.mean():.0%} of {len(right)} paraphrases, {wrong.mean():.0%} of {len(wrong)} others")
     if "--write" in arguments:
         FILE.write_text(fit([(found, same) for _, found, same in rows if found]).model_dump_json(indent=2) + "\n")
 

@@ -1,4 +1,4 @@
-"""An expert's correction goes ahead of the page that it corrects."""
+"""A saved answer leads for its own question, and a correction goes ahead of the words that it corrects."""
 
 from collections.abc import Sequence
 
@@ -7,24 +7,31 @@ from knowledge.language.terms import terms
 from knowledge.learned.answers import SAME_QUESTION_SCORE
 
 _FAR_AHEAD = 4.0  # So far that the page is not shown beside it.
+_AHEAD = 1.5
 _JUST_AHEAD = 0.5
 _BEHIND = -1.0
+_LIKELY = 0.7
 _MAY_FIT = 0.1
 _SAME_WORDS = 0.8
 
 
 def with_corrections(found: Sequence[Evidence]) -> list[Evidence]:
-    """For its own question a correction stands alone. For any other that finds the wrong words, it stands beside."""
+    pages = [item for item in found if item.tool == "documents"]
+    if not pages:
+        return list(found)
+    best = max(pages, key=_score)
     changed: dict[Evidence, dict[str, object]] = {}
-    scored = [item for item in found if item.score is not None]
-    for correction in (item for item in scored if item.corrects):
-        best = max((item for item in scored if item is not correction), key=_score, default=None)
-        if best and _score(correction) >= SAME_QUESTION_SCORE:
-            changed[correction] = {"score": max(_score(correction), _score(best) + _FAR_AHEAD)}
-            changed |= {item: {"replaced_by": correction.title} for item in scored if _is_its_page(item, correction)}
-        elif best and _is_its_page(best, correction) and _says_what_was_wrong(best, correction):
-            lead = _JUST_AHEAD if correction.probability >= _MAY_FIT else _BEHIND
-            changed[correction] = {"score": max(_score(correction), _score(best) + lead)}
+    for saved in sorted((item for item in found if item.tool == "learned"), key=_score, reverse=True):
+        wrong = [page for page in pages if _is_corrected(page, saved)]
+        if _score(saved) >= SAME_QUESTION_SCORE:
+            # The question may only look the same, so a likely page that nobody has corrected stays in sight.
+            stands_alone = best in wrong or best.probability < _LIKELY
+            score = max(_score(saved), _score(best) + _FAR_AHEAD) if stands_alone else _score(best) + _AHEAD
+            changed[saved] = {"score": score + _score(saved) / 100}
+            changed |= {page: {"replaced_by": saved.title} for page in wrong}
+        elif best in wrong:
+            lead = _JUST_AHEAD if saved.probability >= _MAY_FIT else _BEHIND
+            changed[saved] = {"score": max(_score(saved), _score(best) + lead)}
     return [item.model_copy(update=changed[item]) if item in changed else item for item in found]
 
 
@@ -32,11 +39,8 @@ def _score(evidence: Evidence) -> float:
     return evidence.score or 0
 
 
-def _is_its_page(item: Evidence, correction: Evidence) -> bool:
-    page = correction.corrects
-    return page is not None and item.tool == "documents" and page.document == item.document
-
-
-def _says_what_was_wrong(item: Evidence, correction: Evidence) -> bool:
-    wrong = set(terms(correction.corrects.quote if correction.corrects else ""))
-    return len(wrong.intersection(terms(item.text))) >= _SAME_WORDS * len(wrong)
+def _is_corrected(page: Evidence, saved: Evidence) -> bool:
+    if not saved.corrects or saved.corrects.document != page.document:
+        return False
+    wrong = set(terms(saved.corrects.quote))
+    return len(wrong.intersection(terms(page.text))) >= _SAME_WORDS * len(wrong)

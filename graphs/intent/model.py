@@ -18,7 +18,7 @@ from knowledge.value import Value
 FILE = Path(__file__).with_name("fitted.json")
 
 Kind = Literal["question", "social", "remark", "me_too", "pointer", "summary", "solved", "thanks"]
-"""A "question" wants a fact or a way to do something. "social" is put to colleagues, as "Lunch, anyone?" is.
+"""A "question" wants a fact or a way to do something. "social" is for a person: "Lunch, anyone?", "Is my claim paid?"
 A "pointer" asks for an answer to another message. A "remark" announces, chats or answers."""
 
 _LONGEST = 1200

@@ -15,7 +15,7 @@ from knowledge.language.questions import leans_on_thread, standalone
 from knowledge.learned.tables import learned_answers
 from knowledge.models.encoders import Embedder, Reranker
 from knowledge.ranking.fitted import odds_from_reranker
-from knowledge.ranking.paraphrase import nearest_paraphrase
+from knowledge.ranking.paraphrase import ALIKE, SAME, chances_of_same
 from knowledge.store.database import Database, upsert
 from knowledge.value import Value
 
@@ -25,7 +25,8 @@ _RERANKED = 3
 _SAVED_ANSWER_BONUS = 1.5
 SAME_QUESTION_SCORE = 7.0
 """Of the saved answer to the very question that is asked, in whatever words. No page scores as high."""
-_NOT_THE_SAME = SAME_QUESTION_SCORE - 1
+_BETWEEN_PARAPHRASES = 5
+_WORTH_SHOWING = -1.5
 
 
 class LearnedAnswer(Value):
@@ -89,10 +90,12 @@ class LearnedAnswers:
         closeness = np.array([np.frombuffer(row.vector, np.float32) for row in rows]) @ self.embedder.embed([asked])[0]
         nearest = [rows[at] for at in np.argsort(-closeness)[:_RERANKED]]
         scores = self.reranker.score(asked, [f"{row.question}\n{row.answer}" for row in nearest])
-        odds = [odds_from_reranker(score) + math.copysign(_SAVED_ANSWER_BONUS, score) for score in scores]
-        saved = [] if leans_on_thread(query) else [row.question for row in nearest]
-        same = nearest_paraphrase(asked, saved, self.reranker)
-        odds = [SAME_QUESTION_SCORE if at == same else min(each, _NOT_THE_SAME) for at, each in enumerate(odds)]
+        chances = (
+            [0.0] * len(nearest)
+            if leans_on_thread(query)
+            else chances_of_same(asked, [row.question for row in nearest])
+        )
+        odds = map(_odds, scores, chances)
         return [
             Evidence(
                 title=row.question,
@@ -126,3 +129,10 @@ def disown(database: Database, user: str, today: date) -> None:
     orphaned = {"owner": None, "owner_name": None, "review_on": today - timedelta(days=1)}
     with database.transaction() as sql:
         sql.execute(update(learned_answers).where(learned_answers.c.owner == user).values(orphaned))
+
+
+def _odds(reranker_score: float, chance_of_same: float) -> float:
+    if chance_of_same >= SAME:
+        return SAME_QUESTION_SCORE + _BETWEEN_PARAPHRASES * chance_of_same
+    odds = odds_from_reranker(reranker_score) + math.copysign(_SAVED_ANSWER_BONUS, reranker_score)
+    return min(max(odds, _WORTH_SHOWING) if chance_of_same >= ALIKE else odds, SAME_QUESTION_SCORE - 1)

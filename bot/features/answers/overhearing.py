@@ -23,10 +23,10 @@ from bot.slack.directory import Room
 from bot.slack.markup import to_plain
 from bot.slack.payloads import Posted
 from bot.wording import say
-from graphs.answer.outcome import Answered
 from graphs.answer.question import LONGEST_QUESTION, Question
-from graphs.answer.run import Run
+from graphs.answer.run import Run, save_run
 from graphs.answer.tables import runs
+from graphs.answer.unasked import without_greetings, worth_saying_unasked
 from graphs.intent.model import intent_of
 from knowledge.store.schema import now
 
@@ -84,9 +84,15 @@ def _answer_if_sure(bot: Bot, asked: StoredQuestion) -> None:
     began, directory = monotonic(), bot.directory
     if not (room := directory.room(asked.channel, shared=asked.is_shared)).is_known:
         return
-    run = answerer_of(bot.core).inside_the_company().answer(Question(text=asked.text, audience=room.audience), asked.id)
-    if not _is_sure(run, AnswerSettings.of(bot.settings).answers.sure_unasked) or not _still_waits(bot, asked):
+    run = (
+        answerer_of(bot.core)
+        .inside_the_company()
+        .answer(Question(text=without_greetings(asked.text), audience=room.audience), asked.id)
+    )
+    answer = worth_saying_unasked(run, AnswerSettings.of(bot.settings).answers.sure_unasked)
+    if not answer or not _still_waits(bot, asked):
         return
+    save_run(bot.database, run := run.model_copy(update={"outcome": answer}))
     directory.read_again(asked.channel, run.labels, began)
 
     def check_readers(channel: str) -> None:
@@ -98,16 +104,6 @@ def _answer_if_sure(bot: Bot, asked: StoredQuestion) -> None:
     )
     with checking_each_try(check_readers):
         bot.delivery.post(f"reply:{asked.id}", asked.channel, _reply(run, room), asked.thread)
-
-
-def _is_sure(run: Run, bar: float) -> bool:
-    """What a model wrote has passed a judge, and needs no higher bar."""
-    answer = run.outcome
-    if not isinstance(answer, Answered) or not run.is_sure or run.unchecked:
-        return False
-    cited = [citation.evidence for citation in answer.citations]
-    is_from_a_page = all(evidence.score is not None for evidence in cited)
-    return is_from_a_page and (not answer.is_quotation or max(evidence.probability for evidence in cited) >= bar)
 
 
 def _still_waits(bot: Bot, asked: StoredQuestion) -> bool:

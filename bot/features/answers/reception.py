@@ -7,7 +7,7 @@ from sqlalchemy import delete
 from bot.app.context import Bot
 from bot.features.answers.asker import tell_asker
 from bot.features.answers.escalation import People, people_of
-from bot.features.answers.questions import StoredQuestion, change_questions
+from bot.features.answers.questions import StoredQuestion, change_questions, find_questions
 from bot.features.answers.small_talk import small_talk
 from bot.features.answers.tables import questions
 from bot.features.answers.thread import earlier_questions
@@ -75,7 +75,10 @@ class Reception:
 
     def _withdraw(self, message: StoredQuestion) -> bool:
         """Only the last question: one before it may still be wanted."""
-        own = [each for each in earlier_questions(self.database, message) if each.is_wanted_by(message.asker)]
+        earlier = earlier_questions(self.database, message)
+        if message.channel.startswith("D") and message.thread == message.ts:  # There it may come days later.
+            earlier = find_questions(self.database, questions.c.channel == message.channel, questions.c.ts < message.ts)
+        own = [each for each in earlier if each.is_wanted_by(message.asker)]
         for last in own[-1:]:
             stop_waiting(self.database, last.id)
             if self.people.withdraw(last, message):

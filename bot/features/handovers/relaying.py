@@ -58,7 +58,11 @@ class Relaying:
             handover_id=case.asked.id, ts=message.ts, author=message.asker, text=text, kind=kind
         )
         self.show(case, said)
-        if kind == "askers":
+        is_mention = was_called and not message.channel.startswith("D")
+        if kind == "askers" and (is_mention or not (case.handover.asked_back_at or case.asked.others_joined)):
+            told = notice(say(case.run.question.language, "handovers.passed_on"))
+            tell_asker(self.delivery, f"reply:{message.id}", message, told)
+        elif kind == "askers":
             self.delivery.react(message.channel, message.ts, "incoming_envelope")
         return True
 

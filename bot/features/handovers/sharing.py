@@ -14,8 +14,7 @@ from bot.slack.blocks import Message, sections
 from bot.slack.delivery import Delivery
 from bot.slack.directory import Directory, Room
 from bot.wording import say
-from knowledge.models.encoders import Reranker
-from knowledge.ranking.paraphrase import nearest_paraphrase
+from knowledge.ranking.paraphrase import ALIKE, chances_of_same
 from knowledge.store.database import Database
 from knowledge.store.schema import now
 
@@ -29,7 +28,6 @@ class Sharing:
     delivery: Delivery
     directory: Directory
     cards: Cards
-    reranker: Reranker
 
     def card_for(self, case: Case, origin: Room) -> Case | None:
         """A card in the same channel that asks the same, and is open or was lately answered."""
@@ -40,10 +38,9 @@ class Sharing:
         )
         here = handovers.c.channel == case.handover.channel, handovers.c.card.is_not(None)
         live = find_handovers(self.database, *here, is_live, handovers.c.id != case.asked.id)[::-1][:_MOST_COMPARED]
-        while (
-            at := nearest_paraphrase(case.handover.question, [each.question for each in live], self.reranker)
-        ) is not None:
-            if (holder := Case.load(self.database, live.pop(at).id)) and self._may_share(holder, case):
+        chances = chances_of_same(case.handover.question, [each.question for each in live])
+        for chance, each in sorted(zip(chances, live, strict=True), key=lambda pair: -pair[0]):
+            if chance >= ALIKE and (holder := Case.load(self.database, each.id)) and self._may_share(holder, case):
                 return holder
         return None
 
@@ -93,4 +90,4 @@ class Sharing:
 
 
 def sharing_of(bot: Bot) -> Sharing:
-    return Sharing(bot.database, bot.delivery, bot.directory, cards_of(bot), bot.core.reranker)
+    return Sharing(bot.database, bot.delivery, bot.directory, cards_of(bot))

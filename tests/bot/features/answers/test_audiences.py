@@ -206,6 +206,7 @@ def test_no_marked_text_reaches_a_reader_outside_its_audience(
     bot = start_bot(
         documents=[{"path": subject, "audience": labels[subject]} for subject in documented],
         experts=[{"channel": experts, "people": staff}],
+        admins=["UDEE"],
     )
     for subject in taught:
         today = bot.settings.today()
@@ -224,16 +225,46 @@ def test_no_marked_text_reaches_a_reader_outside_its_audience(
         asker = chance.choice(sorted(members(channel)))
         first = slack.mention(f"Who leads the {subject} project?", asker, channel)
         slack.mention(chance.choice(["How tall is Everest?", "And who else?"]), asker, channel, thread=first)
+    # Words that belong to one private place: in a file, a forward, a colleague's reply and an unshared question.
+    circle = slack.add_channel("CCIRCLE", staff[:2], is_private=True)
+    labels |= dict.fromkeys(("file", "forward", "colleague", "unshared"), circle)
+    file = slack.share("MARKfile.txt", "The otter project is led by MARKfile.")
+    with_file = slack.mention("Who leads the otter project?", "UANN", circle, files=[file])
+    slack.mention("And who else?", "UBOB", circle, thread=with_file)
+    slack.forward(
+        slack.say("The heron budget is MARKforward.", "UBOB", circle), f"<@{BOT}> Is there a gym?", "UANN", circle
+    )
+    alike = [slack.mention("May I keep a parrot?", min(members(each)), each) for each in (circle, *channels)]
     settle()
 
     seen_by = []
-    for action in ("ask_person", "share", "why", "edit_draft", "send_draft", "teach_handover"):
+    for action in (
+        "not_helpful",
+        "ask_person",
+        "share",
+        "why",
+        "edit_draft",
+        "send_draft",
+        "send_same",
+        "teach_handover",
+    ):
         posts = [post for channel in list(slack.channels) for post in slack.posts(channel) if action in buttons(post)]
         for post in chance.sample(posts, min(len(posts), 6)):
             for person in sorted(members(post["channel"])):
                 seen_by += [(person, slack.click(post, action, person)), (person, slack.modals.pop(person, None))]
         settle()
+    slack.say("MARKcolleague keeps one.", "UBOB", circle, alike[0])
+    slack.mention("Is MARKunshared a password?", "UANN", circle)
+    for card in [post for post in slack.posts(experts) if "correct" in buttons(post)]:
+        for person in sorted(members(experts) & set(staff))[:1]:
+            slack.click(card, "correct", person)
+            seen_by.append((person, slack.modals.get(person)))
+            if person in slack.modals:
+                slack.submit(person, answer="Nobody does.")
+            slack.modals.pop(person, None)
+    settle()
     for person in everyone:
+        seen_by.append((person, slack.command("/jibiki report", person)))
         slack.emit({"type": "app_home_opened", "user": person, "tab": "home", "event_ts": slack.next_ts()})
         seen_by.append((person, slack.command("/jibiki gaps", person)))
     settle()
@@ -242,6 +273,7 @@ def test_no_marked_text_reaches_a_reader_outside_its_audience(
         return label == "public" or (person in staff and (label == "company" or person in members(label)))
 
     seen_by += slack.homes.items()
+    seen_by += [(file["channel"][1:], str(file["content"])) for file in slack.uploads.values()]
     marks_seen = 0
     for subject, label in labels.items():
         mark = f"MARK{subject}"

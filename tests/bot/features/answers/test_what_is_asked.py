@@ -142,6 +142,21 @@ def test_listener_answers_a_sure_question_and_nothing_else(slack, start_bot, set
     assert erase(bot.database, "UANN")[0].startswith("2 questions")
 
 
+def test_listener_keeps_quiet_about_another_case_than_the_one_asked(slack, start_bot, settle, write_files):
+    write_files(
+        "docs",
+        {
+            "出張.md": "# 出張規程\n国内出張の日当は1日2,500円です。",
+            "h.md": "# Hotels\nThe hotel limit in Tokyo is $180.",
+        },
+    )
+    start_bot(answers={"listen": ["#general"]}, documents=[{"path": "docs"}])
+    texts = ["国内出張の日当はいくらですか？", "Hi all! What is the hotel limit in Tokyo?"]
+    asked = [slack.say(text) for text in (*texts, texts[0].replace("国内", "海外"), texts[1].replace("Tokyo", "Paris"))]
+    settle()
+    assert [bool(slack.replies(question)) for question in asked] == [True, True, False, False]
+
+
 def test_listener_keeps_quiet_where_a_guest_reads(slack, start_bot, settle):
     slack.channels["CGENERAL"]["members"].add(slack.add_user("UGUEST", is_restricted=True))
     start_bot(answers={"listen": ["#general"]})
