@@ -111,7 +111,8 @@ class Relaying:
                 is_mention and intent.chance("question", "summary") > 0.5 and is_a_question(message.text, intent)
             )
             return None if is_for_the_bot or (intent.kind == "thanks" and not case.awaits_asker) else "askers"
-        return "askers" if intent.kind == "remark" and self._is_open_to_experts(case) else None
+        is_a_detail = intent.kind == "remark" and not is_a_question(message.text, intent)
+        return "askers" if is_a_detail and self._is_open_to_experts(case) else None
 
     def _is_open_to_experts(self, case: Case) -> bool:
         """Whether they could all read the thread for themselves."""
