@@ -17,7 +17,7 @@ from knowledge.ranking.fitted import Linear
 FILE = Path(__file__).with_suffix(".json")
 
 SAME = 0.65
-ALIKE = 0.35
+ALIKE = 0.3
 """Enough where a person will see both, and can part them."""
 _WORTH_COMPARING = 0.4
 _LONGEST = 600
@@ -58,12 +58,21 @@ def _compared(first: str, second: str, meaning: float) -> dict[str, float] | Non
     return {
         "meaning": 10 * (meaning - 0.7),
         "words_shared": 3 * len(our_words & their_words) / max(len(our_words | their_words), 1),
+        "word_swapped": 0 if ours - theirs or theirs - ours else _swap(our_words, their_words),
         "subjects_shared": float(bool(ours & theirs)),
         "subjects_differ": float(bool(ours - theirs) and bool(theirs - ours)),
         "subject_added": float(ours != theirs),
         "wants_differ": float(bool(our_wants and their_wants and not our_wants & their_wants)),
         "other_language": float(language_of(first) != language_of(second)),
     }
+
+
+def _swap(ours: set[str], theirs: set[str]) -> float:
+    """How far apart the words are, if one has only been put for another."""
+    if len(ours - theirs) != 1 or len(theirs - ours) != 1 or not ours & theirs:
+        return 0
+    one, other = _embedder.embed([*ours - theirs, *theirs - ours])
+    return 4 * max(0.8 - float(one @ other), 0)
 
 
 def _wants(text: str) -> set[str]:

@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
+from itertools import pairwise
 from typing import Any
 
 from slack_sdk import WebClient
@@ -31,6 +32,7 @@ _LOOKED_BACK_IN_A_CHANNEL = 3
 _STILL_ABOVE = timedelta(hours=12)
 _MOST_FIELDS = 20
 _LABEL = re.compile(r"^\s*(?:>\s*)?\*[^*\n]+\*[:：]?\s*")
+_PROMPT = re.compile(r"\b(?:you|your)\b.*\?$|(?:ください|内容)。?$", re.IGNORECASE)
 _PLAIN_LABEL = re.compile(r"^[^\n:：?？.。]{1,25}(?::\s+|：\s*)")
 
 
@@ -179,6 +181,10 @@ def _from_form(asked: StoredQuestion) -> StoredQuestion:
     if not any(entries):  # The whole message was in bold.
         entries = [line.strip("*> ") for line in lines]
     chances = {entry: intent_of(entry).chance("question") for entry in entries if entry and not entry.startswith("@")}
+    if label is _PLAIN_LABEL:  # Then a label is known by being put to the reader, with a question under it.
+        for entry, below in pairwise(entries):
+            if _PROMPT.search(entry) and chances.get(below, 0) > 0.5:
+                chances.pop(entry, None)
     if not chances:
         return asked
     best = max(chances, key=lambda entry: chances[entry] + min(len(entry), 100) / 200)

@@ -130,11 +130,7 @@ class Reopen(Job):
             sharing_of(bot).split(case)
         if (reopened := load_handover(bot.database, handover.id)) and reopened.card and case:
             cards.refresh(handover.id)
-            text = say(
-                cards.language, "handovers.reopened", people=cards.whom_to_ping(reopened), asker=mention(click.user)
-            )
-            message = Message(say(cards.language, "handovers.notification"), sections(text.strip()))
-            bot.delivery.post(f"reopened:{click.id}", reopened.channel, message, reopened.card)
+            cards.ping(f"reopened:{click.id}", reopened, "reopened", mention(click.user))
             told = notice(say(case.run.question.language, "handovers.told_reopened"))
             tell_asker(bot.delivery, f"reopened:{click.id}:asker", case.asked, told)
         return None

@@ -57,6 +57,14 @@ class Cards:
             with suppress(SlackRefused):  # The card or its channel is gone, which must not undo what was done.
                 self.delivery.replace(case.handover.channel, case.handover.card, self._build(case)[0])
 
+    def ping(self, key: str, handover: Handover, phrase: str, asker: str) -> None:
+        """In the card's thread."""
+        people = self.whom_to_ping(handover)
+        text = say(self.language, "handovers.to", people=people) * bool(people)
+        text += say(self.language, f"handovers.{phrase}", asker=asker)
+        message = Message(say(self.language, "handovers.notification"), sections(text))
+        self.delivery.post(key, handover.channel, message, handover.card)
+
     def whom_to_ping(self, handover: Handover) -> str:
         if handover.expert and not handover.ending:
             return mention(handover.expert)

@@ -84,13 +84,14 @@ class ExpertsOnCall:
                 return _consent(question if question != asked.text else None, experts, origin, language)
             handover = Handover(id=asked.id, question=question, channel=experts.id, topic=team.topic, opened_at=now())
             case = Case.of(self.database, handover, asked.model_copy(update={"is_private": is_private}), run)
-            is_shared = self._put_on_a_card(case, origin)
+            holder = self._put_on_a_card(case, origin)
         except SlackRefused as error:
             with self.database.transaction() as sql:
                 sql.execute(delete(handovers).where(handovers.c.id == asked.id))
             self.admins.tell_of_channel(f"experts-unreachable:{team.channel}:{now().date()}", team.channel, error)
             return HandoverResult("unreachable", say(language, "handovers.unreachable"))
-        return _told(experts, origin, language, is_shared=is_shared)
+        # That someone has asked this in private is itself private.
+        return _told(experts, origin, language, is_shared=bool(holder and not holder.asked.is_private))
 
     def hear(self, message: StoredQuestion, intent: Intent, *, was_called: bool) -> bool:
         return self.relaying.hear(message, intent, was_called=was_called)
@@ -126,18 +127,18 @@ class ExpertsOnCall:
         change_handover(self.database, question_id, question=text)
         self.cards.refresh(question_id)
 
-    def _put_on_a_card(self, case: Case, origin: Room) -> bool:
-        """True if it joined another's. One at a time, since an outage makes many people ask at the same moment."""
+    def _put_on_a_card(self, case: Case, origin: Room) -> Case | None:
+        """Returns the case whose card it joined. One at a time, since in an outage many ask at the same moment."""
         with _turns[case.handover.channel]:
             holder = None if load_handover(self.database, case.asked.id) else self.sharing.card_for(case, origin)
             if holder is None:
                 create_handover(self.database, case.handover)
                 self.cards.post(case)
-                return False
+                return None
             joined = case.handover.model_copy(update={"joined": holder.asked.id, "topic": holder.handover.topic})
             create_handover(self.database, joined)
         self.sharing.announce(replace(case, handover=joined))
-        return True
+        return holder
 
 
 def _told(experts: Room, origin: Room, language: Language, *, is_shared: bool = False) -> HandoverResult:

@@ -25,7 +25,10 @@ from bot.slack.markup import link, mention, quoted, with_links
 from bot.slack.names import as_typed
 from bot.slack.payloads import Click, Posted
 from bot.wording import say
+from graphs.answer.question import Question
+from graphs.answer.vagueness import is_too_vague
 from graphs.intent.model import Intent
+from knowledge.audience import OUTSIDERS
 from knowledge.language.text import sentence_spans, shorten
 from knowledge.store.database import Database
 from knowledge.store.schema import now
@@ -45,10 +48,12 @@ class Relaying:
     def hear(self, message: StoredQuestion, intent: Intent, *, was_called: bool) -> bool:
         if message.thread == message.ts:
             return self._offer_to_pass_on(message, intent)
-        waiting = self._waiting(in_thread(message.channel, message.thread), questions.c.id != message.id)
+        waiting = self._waiting(in_thread(message.channel, message.thread), questions.c.ts < message.ts)
         if not waiting:
             return False
-        case = max(reversed(waiting), key=lambda each: bool(each.handover.asked_back_at))
+        case = max(
+            reversed(waiting), key=lambda each: (each.asked.asker == message.asker, bool(each.handover.asked_back_at))
+        )
         known = load_message(self.database, case.asked.id, message.ts)
         if not (kind := known.kind if known else self._kind(case, message, intent, was_called=was_called)):
             return False
@@ -110,7 +115,7 @@ class Relaying:
             is_for_the_bot = (
                 is_mention and intent.chance("question", "summary") > 0.5 and is_a_question(message.text, intent)
             )
-            return None if is_for_the_bot or (intent.kind == "thanks" and not case.awaits_asker) else "askers"
+            return None if is_for_the_bot or (intent.chance("thanks") > 0.6 and not case.awaits_asker) else "askers"
         is_a_detail = intent.kind == "remark" and not is_a_question(message.text, intent)
         return "askers" if is_a_detail and self._is_open_to_experts(case) else None
 
@@ -162,7 +167,7 @@ class Relaying:
             f"handovers.{'asker' if said.kind == 'askers' else 'colleague'}_wrote",
             author=mention(said.author),
         )
-        lead = " ".join(filter(None, [expert and mention(expert), lead]))
+        lead = say(language, "handovers.to", people=mention(expert)) + lead if expert else lead
         blocks = sections(f"{lead}\n{quoted(with_links(said.text))}\n{where}")
         if said.kind == "colleagues_answer":
             names = ["save_reply"] * has_feature("learning") + ["accept_reply"]
@@ -179,6 +184,8 @@ def is_a_question(text: str, intent: Intent) -> bool:
     is_marked = [bool(_QUESTION_END.search(sentence)) for sentence in sentences]
     if all(is_marked):
         return True
+    if is_marked[-1] and sum(is_marked) == 1 and is_too_vague(Question(text=sentences[-1], audience=OUTSIDERS)):
+        return False
     return asks > (0.3 if any(is_marked) else 0.9)
 
 

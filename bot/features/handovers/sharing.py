@@ -10,10 +10,7 @@ from bot.features.handovers.card import Cards, cards_of
 from bot.features.handovers.case import Case
 from bot.features.handovers.store import change_handover, find_handovers
 from bot.features.handovers.tables import handovers
-from bot.slack.blocks import Message, sections
-from bot.slack.delivery import Delivery
 from bot.slack.directory import Directory, Room
-from bot.wording import say
 from knowledge.ranking.paraphrase import ALIKE, chances_of_same
 from knowledge.store.database import Database
 from knowledge.store.schema import now
@@ -25,7 +22,6 @@ _MOST_COMPARED = 100
 @dataclass(frozen=True)
 class Sharing:
     database: Database
-    delivery: Delivery
     directory: Directory
     cards: Cards
 
@@ -50,11 +46,9 @@ class Sharing:
             return
         self.cards.refresh(holder.id)
         if holder.state != "open":
-            language = self.cards.language
-            people = self.cards.whom_to_ping(holder)
-            text = say(language, "handovers.asked_again", people=people, asker=case.asker_markup(language)).strip()
-            message = Message(say(language, "handovers.notification"), sections(text))
-            self.delivery.post(f"asked-again:{case.asked.id}", holder.channel, message, holder.card)
+            self.cards.ping(
+                f"asked-again:{case.asked.id}", holder, "asked_again", case.asker_markup(self.cards.language)
+            )
 
     def split(self, case: Case) -> None:
         """Gives it a card of its own. It stays joined until that is posted, so that a failure loses nothing."""
@@ -90,4 +84,4 @@ class Sharing:
 
 
 def sharing_of(bot: Bot) -> Sharing:
-    return Sharing(bot.database, bot.delivery, bot.directory, cards_of(bot))
+    return Sharing(bot.database, bot.directory, cards_of(bot))

@@ -91,7 +91,7 @@ def test_expert_asks_back_and_the_card_stays_open_until_the_answer(slack, staffe
     before = len(slack.replies(question))
     slack.say(said["reply"], thread=question)
     settle()
-    assert f"<@UEVE> <@UANN> writes:\n> {said['reply']}" in shown(last(slack, card))
+    assert f"<@UEVE>, <@UANN> writes:\n> {said['reply']}" in shown(last(slack, card))
     assert len(slack.replies(question)) == before
     slack.click(slack.reply_to(slack.say(said["answer"], "UEVE", "CHELP", card)), "send_reply", "UEVE")
     settle()
@@ -163,7 +163,7 @@ def test_three_who_ask_the_same_share_a_card_and_each_gets_the_answer(slack, sta
     places = [("UANN", "CGENERAL"), ("UBOB", slack.dm("UBOB")), ("UIVY", team)]
     asked = [hand_over(text, *place) for text, place in zip(said["dog"], places, strict=True)]
     (card,) = slack.posts("CHELP")
-    assert "goes to all 3" in shown(card)
+    assert "each of the 3 askers" in shown(card)
     slack.join(slack.add_user("UGUEST", is_restricted=True), team)
     slack.click(card, "write", "UEVE")
     slack.submit("UEVE", answer=said["answer"])
@@ -299,7 +299,7 @@ def test_story_from_a_workflow_to_a_corrected_paraphrase(slack, staffed, settle,
     assert "on Mondays" in shown(last(slack, form))
 
     second = hand_over("Are dogs allowed in the office?", "UBOB")
-    assert cards(slack) == [card] and "<@UEVE> <@UBOB> is waiting" in shown(last(slack, card))
+    assert cards(slack) == [card] and "<@UEVE>, <@UBOB> is waiting" in shown(last(slack, card))
     slack.click(card, "send_same", "UEVE")
     slack.click(card, "teach_handover", "UEVE")
     slack.submit("UEVE")
