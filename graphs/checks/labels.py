@@ -14,7 +14,7 @@ _QUALIFIERS = frozenset(
     terms("up over under least most more less within per each every after before 以上 以下 未満 以内 最大 最低 場合")
 )
 _NEAREST = 8
-_THE_REST = re.compile(r"\b(?:other|else|otherwise|elsewhere|not|non|than)\b|以外|その他|それ")
+_THE_REST = re.compile(r"\b(?:other|else|otherwise|elsewhere|not|non|than|respectively)\b|以外|その他|それ")
 
 
 def is_anothers(stated: Values, span: Span, given: Values, own: Span, rivals: Sequence[Span]) -> bool:
@@ -42,7 +42,7 @@ def is_anothers(stated: Values, span: Span, given: Values, own: Span, rivals: Se
             return True
         before = _words(given, own)[0], _words(given, rival)[0]
         ours, others = before if all(before) else (_words(given, own)[1], _words(given, rival)[1])
-        if ours - others and others - ours and not said & (ours - others) and others - ours <= near:
+        if ours - others and others - ours and not near & (ours - others) and others - ours <= near:
             return True
         # A first phrase also holds the subject of the next: "the gym opens at 7 and closes at 9".
         follows = own[1] < rival[0] < clause_around(given.folded, own)[1] and all(before)

@@ -58,7 +58,7 @@ _DENIES = re.compile(
     r"\b(?:no|not|never|cannot|without|unless|only|except|exempt|prohibited|forbidden|banned|free|waived|lost"
     r"|lose|forfeit\w*"
     r"|expires?|late|rejected|refused|ineligible|blocked|otherwise|skip|optional)\b|n['’]t\b"
-    r"|ない|ません|不要|不可|禁止|禁じ|対象外|無料|なし|[^必ま]ず|のみ|限り|だけ|失効|消滅|省略|任意|免除"
+    r"|ない|ません|不要|不可|禁止|禁じ|対象外|無料|なし|[^必ま]ず|のみ|限[りるら]|だけ|失効|消滅|省略|任意|免除"
 )
 _OBLIGES = re.compile(r"なければ(?:ならない|なりません|いけません)|ないといけ(?:ない|ません)|^no[,.]|^いいえ")
 _CLAUSE_END = re.compile(r"[.;!?](?=\s)|[。\n|]|, (?:but|and|while|so)\b|が、")

@@ -97,6 +97,7 @@ One in five is audited. => 20% are audited.
 元日は休業とする。 => 1月1日は休みです。
 Report to InfoSec. => Report to Information Security.
 Gifts above $50 must be returned. => You can keep gifts up to $50.
+持出しは承認を要する。 => 一時的な持ち出しも承認が必要です。
 Staff aged 35 or over get a check-up. => 35歳以上が対象です。
 The desk is on the 3rd floor. => 窓口は3階です。
 """
@@ -163,6 +164,8 @@ The rate is $0.60 per mile. => The rate is $0.60 per kilometre.
 Holidays are paid at 1.5 times the rate. => Holidays are paid at double the rate.
 翌月10日に支払う。 => 当月10日に支払われます。
 It moves to the preceding business day. => It moves to the next business day.
+Lunch is capped at $20 and dinner at $40. => Lunch is capped at $40 and dinner at $20.
+利用は8名以上に限る。 => It is only for up to 8 people.
 Meet in Room A. => Meet in Room B.
 The limit in Osaka is JPY 14,000. => The limit in Kobe is JPY 14,000. => What is the limit in Kobe?
 Role: Engineer | Budget: $900 => Designers get a budget of $900. => What budget do designers get?
