@@ -58,7 +58,14 @@ def answer_with(attached: Attached, answerer: Answerer, question: Question, run_
     tools = [
         _with_clue(tool, clue) if clue and tool.name in ("documents", "learned") else tool for tool in answerer.tools
     ]
-    with_files = replace(answerer, tools=[*tools, files], web=None)
+
+    def page_of(audience: Audience, found: Evidence) -> Sequence[Evidence]:
+        if found.tool != TOOL:
+            return answerer.page_of(audience, found)
+        of_its_file = (each for each in attached.passages if (each.title, each.url) == (found.title, found.url))
+        return [each.model_copy(update={"tool": TOOL, "label": PUBLIC, "score": found.score}) for each in of_its_file]
+
+    with_files = replace(answerer, tools=[*tools, files], web=None, page_of=page_of)
     run = with_files.answer(question.model_copy(update={"history": history}), run_id)
     findings = tuple(
         each.model_copy(update={"evidence": each.evidence.model_copy(update={"label": attached.label})})

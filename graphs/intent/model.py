@@ -1,6 +1,7 @@
 """What a chat message is for. `benchmarks/intent.py` fits the numbers in `fitted.json`."""
 
 import re
+import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
+from cachetools import TTLCache, cached
 from scipy.special import softmax
 
 from knowledge.language.text import fold, reading_length
@@ -53,6 +55,7 @@ class Fitted(Value):
         return Intent(dict(zip(self.kinds, map(float, softmax(scores)), strict=True)))
 
 
+@cached(TTLCache(maxsize=256, ttl=30), lock=threading.Lock())  # Several steps ask about one message.
 def intent_of(text: str) -> Intent:
     return _fitted().intent(meaning_of(text), cues_in(text))
 

@@ -1,17 +1,19 @@
 """Whether two questions ask the same. `benchmarks/paraphrase.py` fits the numbers in `paraphrase.json`."""
 
 import re
+import threading
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
+from cachetools import LRUCache, cached
 from scipy.special import expit
 
 from knowledge.language.glossary import subjects_in
 from knowledge.language.names import known_names, mentions
 from knowledge.language.terms import terms
 from knowledge.language.text import fold, language_of, shorten
-from knowledge.models.encoders import DEFAULT_EMBEDDER, LocalEmbedder
+from knowledge.models.encoders import DEFAULT_EMBEDDER, LocalEmbedder, Vectors
 from knowledge.ranking.fitted import Linear
 
 FILE = Path(__file__).with_suffix(".json")
@@ -45,8 +47,14 @@ def signals(question: str, others: Sequence[str]) -> list[dict[str, float] | Non
     if not others:
         return []
     first, *rest = (shorten(text, _LONGEST) for text in (question, *others))
-    asked, *vectors = _embedder.embed([first, *rest])
+    asked, *vectors = map(_meaning, [first, *rest])
     return [_compared(first, second, float(asked @ vector)) for second, vector in zip(rest, vectors, strict=True)]
+
+
+@cached(LRUCache(maxsize=2000), key=hash, lock=threading.Lock())  # By hash, so that no words are kept.
+def _meaning(text: str) -> Vectors:
+    vector: Vectors = _embedder.embed([text])[0]
+    return vector
 
 
 def _compared(first: str, second: str, meaning: float) -> dict[str, float] | None:

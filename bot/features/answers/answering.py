@@ -184,7 +184,7 @@ class Replier:
         return look()
 
     def _own_audience(self, asked: StoredQuestion, room: Room) -> Audience:
-        if asked.moved_from or not asked.asker:
+        if asked.moved_from or asked.extras.is_form or not asked.asker:  # Anyone can put a name in a form.
             return room.audience
         with within(SILENT_SECONDS):
             own, is_slow = self.directory.audience_of(asked.asker), not seconds_left()

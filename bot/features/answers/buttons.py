@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import ClassVar
 
+from sqlalchemy import select
+
 from bot.app.context import Bot
 from bot.features.answers import messages, objections
 from bot.features.answers.asker import tell_asker
@@ -49,9 +51,13 @@ class RateReply(ReplyClick):
     helpful: bool
 
     def act(self, bot: Bot, asked: StoredQuestion, run: Run) -> None:
+        objecting = select(feedback.c.person).where(feedback.c.question_id == asked.id, ~feedback.c.helpful)
         with bot.database.transaction() as sql:
+            was_alone_against = list(sql.scalars(objecting)) == [self.click.user]
             upsert(sql, feedback, {"question_id": asked.id, "person": self.click.user, "helpful": self.helpful})
         if self.helpful:
+            if was_alone_against:  # A slip, or a second look.
+                people_of(bot).withdraw(asked, self.click.id, self.click.user)
             self.tell(bot.delivery, bot.directory, "thanks")
         else:
             bot.delivery.whisper(self.click, objections.tell_experts(bot, self.click, asked, run))

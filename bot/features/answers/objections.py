@@ -30,6 +30,8 @@ def tell_experts(bot: Bot, click: Click, asked: StoredQuestion, run: Run) -> Mes
         text = say(language, "conversation.objection_noted")
         choice = button(say(language, "conversation.share"), "say_why", f"{asked.id} {_SHARES}", "primary")
         return Message(text, [*sections(f"{text}\n{handed.markup}"), actions(choice)])
+    if handed.result == "already_settled":
+        return Message(say(language, "conversation.thanks"), sections(handed.markup))
     return notice(say(language, "conversation.sorry"))
 
 

@@ -74,14 +74,17 @@ class Reception:
         return None
 
     def _withdraw(self, message: StoredQuestion) -> bool:
-        """Only the last question: one before it may still be wanted."""
+        """The last question, or the one that people have been replying to. Any other may still be wanted."""
         earlier = earlier_questions(self.database, message)
         if message.channel.startswith("D") and message.thread == message.ts:  # There it may come days later.
-            earlier = find_questions(self.database, questions.c.channel == message.channel, questions.c.ts < message.ts)
+            earlier = find_questions(
+                self.database, questions.c.channel == message.channel, questions.c.ts < message.ts
+            )[-1:]
         own = [each for each in earlier if each.is_wanted_by(message.asker)]
-        for last in own[-1:]:
-            stop_waiting(self.database, last.id)
-            if self.people.withdraw(last, message):
+        if own:
+            stop_waiting(self.database, own[-1].id)
+        for asked in reversed(own):
+            if self.people.withdraw(asked, message.id, message.asker, only_if_discussed=asked is not own[-1]):
                 self._say(message, "withdrawn")
                 return True
         return False

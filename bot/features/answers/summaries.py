@@ -61,6 +61,8 @@ class Summaries:
             pieces = [Evidence(title=say(language, "summary.forwarded"), text=asked.extras.details)]
         else:
             pieces = self._thread(asked, room)
+            if any(message.get("files") for message in messages_before(self.client, asked) or ()):
+                notes.append(say(language, "summary.without_files"))
         if not pieces:
             return reason("no_history" if pieces is None else "nothing")
         try:

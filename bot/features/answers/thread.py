@@ -1,9 +1,11 @@
 """What was said before a question."""
 
+import threading
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
+from cachetools import TTLCache, cached
 from slack_sdk import WebClient
 
 from bot.app.context import Bot
@@ -84,11 +86,15 @@ def messages_before(client: WebClient, asked: StoredQuestion) -> list[dict[str, 
     if asked.thread == asked.ts:
         return []
     try:
-        which = {"channel": asked.channel, "ts": asked.thread}
-        thread = every(client.conversations_replies, "messages", look_up, limit=1000, **which)
+        return _read_before(client, asked.channel, asked.thread, asked.ts)
     except SlackError:
         return None
-    return [message for message in thread if message["ts"] < asked.ts]
+
+
+@cached(TTLCache(maxsize=64, ttl=10), lock=threading.Lock())  # Several steps of one reply need it.
+def _read_before(client: WebClient, channel: str, thread: str, ts: str) -> list[dict[str, Any]]:
+    messages = every(client.conversations_replies, "messages", look_up, limit=1000, channel=channel, ts=thread)
+    return [message for message in messages if message["ts"] < ts]
 
 
 def earlier_questions(database: Database, asked: StoredQuestion) -> list[StoredQuestion]:

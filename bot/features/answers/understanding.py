@@ -13,7 +13,7 @@ from bot.features.answers.extras import Extras
 from bot.features.answers.questions import StoredQuestion, load_question
 from bot.features.answers.small_talk import small_talk
 from bot.features.answers.thread import earlier_questions, messages_before
-from bot.slack.api import SlackError, SlackRefused, look_up
+from bot.slack.api import SlackRefused, look_up
 from bot.slack.directory import Directory
 from bot.slack.markup import to_plain
 from bot.slack.names import as_typed
@@ -31,6 +31,10 @@ _LOOKED_BACK_IN_A_THREAD = 20
 _LOOKED_BACK_IN_A_CHANNEL = 3
 _STILL_ABOVE = timedelta(hours=12)
 _MOST_FIELDS = 20
+_NAMES_THE_THREAD = re.compile(r"\b(?:thread|this (?:discussion|conversation))\b|スレ|この(?:議論|会話|やり取り)", re.I)
+_NAMES_A_FILE = re.compile(
+    r"\b(?:file|attach\w+|screenshot|pdf|this doc\w*)\b|添付|ファイル|スクショ|画像|この資料", re.I
+)
 _LABEL = re.compile(r"^\s*(?:>\s*)?\*[^*\n]+\*[:：]?\s*")
 _PROMPT = re.compile(r"\b(?:you|your)\b.*\?$|(?:ください|内容)。?$", re.IGNORECASE)
 _PLAIN_LABEL = re.compile(r"^[^\n:：?？.。]{1,25}(?::\s+|：\s*)")
@@ -55,7 +59,10 @@ class Understanding:
         """None if it asks nothing, or only points and there is nothing to point at."""
         asked = self.unpacked(message)
         intent = intent_of(asked.text)
-        if asked.text and intent.chance("summary") > 0.6 and not subjects_in(asked.text):
+        # "Summarise the travel policy" is a question for the documents.
+        is_about_a_page = subjects_in(asked.text) and not _NAMES_THE_THREAD.search(asked.text)
+        least = 0.3 if _NAMES_THE_THREAD.search(asked.text) and asked.thread != asked.ts else 0.6
+        if asked.text and intent.chance("summary") > least and not is_about_a_page:
             asked = asked.with_extras(wants_summary=True)
         elif points_elsewhere(asked.text, intent) or small_talk(asked.text):
             if asked.extras.files and (
@@ -144,7 +151,7 @@ class Understanding:
     def _in_its_thread(self, asked: StoredQuestion) -> StoredQuestion:
         """A question in a thread may be about the last files there, and is as private as what it follows."""
         earlier = [each for each in earlier_questions(self.database, asked) if not each.is_deleted]
-        if not asked.extras.files and not asked.extras.wants_summary and (holder := self._last_files(asked, earlier)):
+        if not asked.extras.files and (holder := self._last_files(asked, earlier)):
             whose = {"author": asked.author or holder.asker, "source_ts": asked.source_ts or holder.ts}
             asked = asked.model_copy(update=whose).with_extras(files=holder.extras.files)
         together = [asked, *earlier]
@@ -155,14 +162,21 @@ class Understanding:
         )
 
     def _last_files(self, asked: StoredQuestion, earlier: list[StoredQuestion]) -> StoredQuestion | None:
+        """Those that opened the thread or came with a question. Others count only if this one seems to mean them."""
+        means_them = leans_on_thread(Query(text=asked.text, earlier=("",))) or bool(_NAMES_A_FILE.search(asked.text))
+        with_files = [each for each in earlier if each.extras.files]
         if asked.thread == asked.ts:  # In a DM, the question before may be on another subject.
-            query = Query(text=asked.text, earlier=tuple(each.text for each in earlier))
-            return next((each for each in earlier if each.extras.files and leans_on_thread(query)), None)
-        with suppress(SlackError):
-            for message in reversed(messages_before(self.client, asked) or []):
-                if (posted := Posted.of(message | {"channel": asked.channel})) and posted.files:
-                    return self.as_asked(posted)
-        return next((each for each in reversed(earlier) if each.extras.files), None)
+            return with_files[-1] if with_files and means_them else None
+        messages = messages_before(self.client, asked) or []
+        if asked.extras.wants_summary and (
+            _NAMES_THE_THREAD.search(asked.text) or (len(messages) > 1 and not _NAMES_A_FILE.search(asked.text))
+        ):
+            return None
+        for message in messages:
+            posted = Posted.of(message | {"channel": asked.channel})
+            if posted and posted.files and (means_them or posted.ts == asked.thread):
+                with_files.append(self.as_asked(posted))
+        return max(with_files, key=lambda each: each.source_ts or each.ts, default=None)
 
 
 def points_elsewhere(text: str, intent: Intent) -> bool:

@@ -3,6 +3,8 @@
 import threading
 import time
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from sqlalchemy import delete
@@ -27,6 +29,7 @@ from bot.features.handovers.tables import handovers
 from bot.slack.api import SlackRefused
 from bot.slack.directory import Directory, Room
 from bot.slack.markup import channel_link, escape, quoted
+from bot.slack.waiting import standing_aside
 from bot.wording import say
 from graphs.answer.run import Run
 from graphs.intent.model import Intent
@@ -96,14 +99,14 @@ class ExpertsOnCall:
     def hear(self, message: StoredQuestion, intent: Intent, *, was_called: bool) -> bool:
         return self.relaying.hear(message, intent, was_called=was_called)
 
-    def withdraw(self, asked: StoredQuestion, message: StoredQuestion) -> bool:
-        if not (case := Case.load(self.database, asked.id)):
+    def withdraw(self, asked: StoredQuestion, key: str, user: str, *, only_if_discussed: bool = False) -> bool:
+        if not (case := Case.load(self.database, asked.id)) or (only_if_discussed and not case.said):
             return False
-        ended: dict[str, object] = {"state": "closed", "ending": "withdrawn", "expert": message.asker}
+        ended: dict[str, object] = {"state": "closed", "ending": "withdrawn", "expert": user}
         if said := case.answer_in_thread:
             ended = {"state": "answered", "ending": "in_thread", "answered_at": now(), "answer": said.text or None}
             ended["expert"] = said.author if said.text else None
-        if not change_if_open(self.database, asked.id, message.id, **ended):
+        if not change_if_open(self.database, asked.id, key, **ended):
             return False
         if said and said.text:
             self.cards.refresh(asked.id)
@@ -129,7 +132,7 @@ class ExpertsOnCall:
 
     def _put_on_a_card(self, case: Case, origin: Room) -> Case | None:
         """Returns the case whose card it joined. One at a time, since in an outage many ask at the same moment."""
-        with _turns[case.handover.channel]:
+        with _turn_in(case.handover.channel):
             holder = None if load_handover(self.database, case.asked.id) else self.sharing.card_for(case, origin)
             if holder is None:
                 create_handover(self.database, case.handover)
@@ -139,6 +142,16 @@ class ExpertsOnCall:
             create_handover(self.database, joined)
         self.sharing.announce(replace(case, handover=joined))
         return holder
+
+
+@contextmanager
+def _turn_in(channel: str) -> Iterator[None]:
+    with standing_aside():
+        _turns[channel].acquire()
+    try:
+        yield
+    finally:
+        _turns[channel].release()
 
 
 def _told(experts: Room, origin: Room, language: Language, *, is_shared: bool = False) -> HandoverResult:

@@ -141,3 +141,17 @@ def test_with_no_chat_model_a_summary_is_declined_with_the_reason(slack, start_b
     assert "チャットモデルが必要" in shown(slack.reply_to(slack.mention("スレッドを要約して", thread=first)))
     assert "Fly economy" in shown(slack.reply_to(slack.mention("Summarise the rules on booking flights", thread=first)))
     assert slack.posts("CHELP") == []
+
+
+def test_chat_model_reads_a_short_file_whole_and_summarises_the_one_that_is_meant(slack, openai, start_bot):
+    start_bot()
+    clauses = "\n\n".join(f"## Clause {number}\nThe supplier keeps record {number}." for number in range(12))
+    first = slack.say("Here it is", "UBOB", files=[slack.share("zephyr.md", f"{clauses}\n\n## End\n{CONTRACT}")])
+    slack.reply_to(slack.mention(NOTICE, thread=first))
+    assert all(f"record {number}." in json.dumps(openai.prompts("Drafting")) for number in range(12))
+    openai.script["Summarising"] = lambda content: {
+        "points": [point(each["text"], each["id"], each["text"]) for each in content["evidence"][:1]]
+    }
+    assert "zephyr.md" in shown(slack.reply_to(slack.mention("summarise the attached file", thread=first)))
+    of_thread = shown(slack.reply_to(slack.mention("Summarise this thread on the leave policy", thread=first)))
+    assert "Here it is" in of_thread and "files in this thread are not part" in of_thread

@@ -316,3 +316,28 @@ def test_story_from_a_workflow_to_a_corrected_paraphrase(slack, staffed, settle,
     assert "on Fridays" in shown(last(slack, third))
     reply = shown(slack.reply_to(slack.mention("is it ok to bring a dog to the office?")))
     assert "on Fridays" in reply and "confirmed by Fay" in reply and "Mondays" not in reply
+
+
+def test_solved_closes_the_card_under_discussion_and_helpful_takes_an_objection_back(slack, staffed, settle, hand_over):
+    staffed()
+    question = hand_over(DOG)
+    slack.say("On Fridays.", "UBOB", thread=question)
+    slack.mention(SAID["en"]["wrong"][0], thread=question)
+    settle()
+    reply = last(slack, question)
+    slack.say("solved, thanks", thread=question)
+    for rating in ("not_helpful", "helpful"):
+        slack.click(reply, rating)
+        settle()
+    assert ["Solved in" in shown(cards(slack)[0]), "no longer needs" in shown(cards(slack)[1])] == [True, True]
+
+
+def test_chat_model_reads_the_correction_first_and_is_told_that_the_page_is_replaced(slack, openai, staffed, settle):
+    staffed()
+    slack.click(slack.reply_to(slack.mention(SAID["en"]["wrong"][0])), "not_helpful")
+    settle()
+    slack.click(cards(slack)[0], "correct", "UEVE")
+    slack.submit("UEVE", answer="It is 25 days.")
+    assert "25 days" in shown(slack.reply_to(slack.mention(SAID["en"]["wrong"][1])))
+    correction, page, *_ = openai.prompts("Drafting")[-1]["evidence"]
+    assert (correction["text"], page["replaced_by"]) == ("It is 25 days.", SAID["en"]["wrong"][0])
