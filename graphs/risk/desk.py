@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from functools import cached_property
 from zoneinfo import ZoneInfo
 
 from graphs.llm.gateway import Gateway
@@ -14,7 +13,7 @@ from graphs.risk.event import Memory
 from graphs.risk.graph import risk_graph
 from graphs.risk.history import History
 from graphs.risk.matching import Matcher
-from graphs.risk.profile import own_company
+from graphs.risk.profile import NOBODY
 from graphs.risk.state import RiskInput, RiskState, Services
 from knowledge.language.text import Language
 from knowledge.models.encoders import Embedder
@@ -49,6 +48,8 @@ class RiskDesk:
     sources: Sequence[NewsSource]
     language: Language
     timezone: ZoneInfo
+    own: Vendor = NOBODY
+    """Our own company, which is watched like a vendor."""
 
     @property
     def history(self) -> History:
@@ -88,10 +89,6 @@ class RiskDesk:
                 found.append(self._refresh(moment))
         return self.history.digest_of(found)
 
-    @cached_property
-    def _own(self) -> Vendor:
-        return own_company(self.profile)
-
     def _runs_since(self, told: datetime | None, moment: datetime) -> list[Digest]:
         return self.history.runs_after(told or moment - _FIRST_DIGEST)
 
@@ -113,8 +110,8 @@ class RiskDesk:
             sources=self.sources,
             vendors=self.vendors,
             profile=self.profile,
-            own=self._own,
-            matcher=Matcher([*self.vendors, self._own]),
+            own=self.own,
+            matcher=Matcher([*self.vendors, self.own]),
         )
         return RiskState(
             **risk_graph.invoke(RiskInput(moment, since, memories, keeps_articles, given), context=services)
@@ -125,7 +122,7 @@ class RiskDesk:
             return LocalAnalyst()
         muted = [memory.articles[0].headline for memory in memories if memory.muted][:_MOST_EXAMPLES]
         today = moment.astimezone(self.timezone).date().isoformat()
-        return ChatAnalyst(self.gateway, self._run_id(moment), self.language, today, self.profile, self._own, muted)
+        return ChatAnalyst(self.gateway, self._run_id(moment), self.language, today, self.profile, self.own, muted)
 
     def _run_id(self, moment: datetime) -> str:
         """One id for the whole day, so that a repeated, resumed or previewed run pays for no prompt twice."""
@@ -142,7 +139,7 @@ class RiskDesk:
             story.article.id: Label(
                 event=event.id,
                 lenses=read.get(story, story.lenses),
-                companies=tuple(m.company.name for m in story.matches if m.is_sure and m.company is not self._own),
+                companies=tuple(m.company.name for m in story.matches if m.is_sure and m.company is not self.own),
             )
             for event in state.events
             for story in event.stories

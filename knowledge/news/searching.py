@@ -10,7 +10,7 @@ from typing import Protocol
 
 from knowledge.news.article import Article
 from knowledge.news.download import SourceFailed
-from knowledge.watchlist.names import short_name
+from knowledge.watchlist.legal import short_name
 from knowledge.watchlist.places import spellings
 from knowledge.watchlist.vendor import Vendor
 

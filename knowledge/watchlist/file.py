@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+from knowledge.language.spelling import key_of
 from knowledge.language.text import fold
 from knowledge.readers.sheets import Sheet, read_sheets
 from knowledge.watchlist.columns import find_header
-from knowledge.watchlist.names import LEGAL_FORM
-from knowledge.watchlist.phrases import key_of
+from knowledge.watchlist.legal import COMMON_FORM
 from knowledge.watchlist.places import places_in
 from knowledge.watchlist.problems import Place, Problem, Unusable
 from knowledge.watchlist.spend import currency_of, money_of
@@ -22,7 +22,7 @@ MOST_VENDORS = 50_000
 LONGEST_NAME = 200
 
 _ENTRIES = re.compile(r"[;；|｜、／\n]|(?<!\b\w)/|/(?!\w\b)")
-_COMMA = re.compile(rf"[,，](?!\s*{LEGAL_FORM}\s*(?:[,，]|$))", re.IGNORECASE)
+_COMMA = re.compile(rf"[,，](?!\s*{COMMON_FORM}\s*(?:[,，]|$))", re.IGNORECASE)
 _BLANK = re.compile(r"[-–—ー?]*|#?n/?a|none|null|tbd|unknown|なし|不明|未定")
 _TOTAL = re.compile(r"(?:grand |sub)?totals?:?|sum|[合小総]?計")
 _CRITICALITIES: dict[Criticality, str] = {

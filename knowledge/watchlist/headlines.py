@@ -46,6 +46,11 @@ def is_everyday_word(word: str) -> bool:
     return word.isascii() and word.isalpha() and _dictionary()[word] >= _EVERYDAY
 
 
+def is_a_word(word: str) -> bool:
+    """However rare. The dictionary has a few well-known names too."""
+    return word.isascii() and word.isalpha() and word in _dictionary()
+
+
 def reads_as_a_company(before: str, after: str) -> bool:
     """Goes by nearby words: "Target Recalls Toys" and "Strike At Target", but not "Hackers Target Hospitals"."""
     is_the_subject = _OPENS_A_CLAUSE.search(before) and _WHAT_A_COMPANY_DOES.match(after)

@@ -1,26 +1,16 @@
 """Which vendors a text names, and whether it is about them."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from knowledge.language.terms import terms
+from knowledge.language.spelling import key_of
 from knowledge.language.text import sentence_spans
 from knowledge.watchlist.headlines import is_everyday_word, is_in_title_case, reads_as_a_company
-from knowledge.watchlist.phrases import Found, Phrases, key_of
+from knowledge.watchlist.legal import COMMON_FORM, short_name
+from knowledge.watchlist.phrases import Found, Phrases
 from knowledge.watchlist.vendor import Vendor
-
-LEGAL_FORM = (
-    r"(?:inc|incorporated|corp|corporation|cos?|company|ltd|limited|llc|llp|l\.?p|plc|gmbh|ag|se|kgaa|kg|s\.?a|sas"
-    r"|s\.?p\.?a|s\.?r\.?l|n\.?v|b\.?v|ab|asa|a/s|oyj?|k\.?k|pte|pty|pvt|sdn|bhd|tbk|holdings?|group)\b\.?"
-)
-_JAPANESE_FORM = "株式会社|有限会社|合同会社|股份有限公司|有限公司"
-_TRIMMINGS = re.compile(
-    rf"\([^)]*\)|{_JAPANESE_FORM}|^the\s+|(?:(?:[\s,.]+(?:&\s*)?{LEGAL_FORM}|ホールディングス|グループ)\s*){{1,5}}$",
-    re.IGNORECASE,
-)
 
 _OBSERVER = r"(?:analyst|strategist|economist|researcher|trader|(?:fund|portfolio) manager|professor)s?\b"
 _CITED_BEFORE = re.compile(
@@ -41,7 +31,7 @@ _NOT_A_COMPANY_AFTER = re.compile(
 )
 _NOUN_AFTER = re.compile(r" (?:of|for|between)\b")
 _FORM_OR_TICKER_AFTER = re.compile(r",? (?:Inc|Corp|Ltd|AG|SE|GmbH|plc)\b| [<(][A-Z.:]{3}")
-_COMPANY_AFTER = re.compile(rf",? {LEGAL_FORM}|['’]s\b| (?:said|says|shares)\b| ?[<(]", re.IGNORECASE)
+_COMPANY_AFTER = re.compile(rf",? {COMMON_FORM}|['’]s\b| (?:said|says|shares)\b| ?[<(]", re.IGNORECASE)
 
 Role = Literal["subject", "passing", "word", "unclear"]
 """The text is about the company; only cites it; uses an ordinary word that is spelled like it; or does not show."""
@@ -53,12 +43,6 @@ class Mention:
     role: Role
     sentence: str
     offset: int
-
-
-def short_name(name: str) -> str:
-    """The name as the news writes it: "Acme" for "Acme Co., Ltd.", and アクメ for 株式会社アクメ."""
-    short = _TRIMMINGS.sub("", " ".join(unicodedata.normalize("NFKC", name).split())).strip(" ,")
-    return short if len(key_of(short)) > 1 and terms(short) else name
 
 
 class Names:

@@ -1,16 +1,14 @@
 """Finds any of thousands of names in a sentence, in one pass."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from knowledge.language.text import JAPANESE
+from knowledge.language.spelling import TOKEN, key_of, plain, token_key
 
 Owner = TypeVar("Owner")
 
-_TOKEN = re.compile(rf"[{JAPANESE}&]|[^\W_{JAPANESE}]+")
 _INSIDE_A_NAME = re.compile(r"[ \-‐–.'’・/!+*]{0,3}")
 _KATAKANA = re.compile("[ァ-ヺー]")
 _KATAKANA_SUFFIX = re.compile("グループ|ホールディングス|ジャパン")
@@ -35,8 +33,8 @@ class Phrases(Generic[Owner]):
 
     def find(self, sentence: str) -> Iterator[Found[Owner]]:
         """Whole words only. Of two phrases that overlap, the one that starts first and then the longer wins."""
-        text = _plain(sentence)
-        tokens = list(_TOKEN.finditer(text))
+        text = plain(sentence)
+        tokens = list(TOKEN.finditer(text))
         taken = 0
         for first, token in enumerate(tokens):
             if token.start() >= taken and (longest := self._longest(text, tokens, first)):
@@ -47,7 +45,7 @@ class Phrases(Generic[Owner]):
     def _longest(self, text: str, tokens: list[re.Match[str]], first: int) -> tuple[str, int] | None:
         key, longest = "", None
         for at in range(first, len(tokens)):
-            key += _key(tokens[at][0])
+            key += token_key(tokens[at][0])
             if key not in self._beginnings:
                 break
             if at > first and not _INSIDE_A_NAME.fullmatch(text, tokens[at - 1].end(), tokens[at].start()):
@@ -55,18 +53,6 @@ class Phrases(Generic[Owner]):
             if key in self._owners and _stands_alone(text, tokens[first].start(), tokens[at].end()):
                 longest = key, tokens[at].end()
         return longest
-
-
-def key_of(phrase: str) -> str:
-    return "".join(_key(token) for token in _TOKEN.findall(_plain(phrase)))
-
-
-def _key(token: str) -> str:
-    return "and" if token == "&" else token.casefold()
-
-
-def _plain(text: str) -> str:
-    return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text)))
 
 
 def _stands_alone(text: str, start: int, end: int) -> bool:

@@ -6,7 +6,9 @@ from functools import cache
 
 from babel import Locale
 
-from knowledge.watchlist.phrases import key_of
+from knowledge.language.spelling import key_of
+from knowledge.places.gazetteer import COORDINATES
+from knowledge.places.sources import SHORT_FORMS
 
 _FACILITY = re.compile(
     r"\s+(?:plants?|factory|factories|fab|works|mill|site|office|hq|warehouse|city|prefecture|province)(?:\s*\d+)?$"
@@ -18,7 +20,6 @@ _JAPANESE_ADDRESS = re.compile(
 )
 _BETWEEN_PLACES = re.compile(r",| and | & |(?<=[一-鿿])[・ ]|[・ ](?=[一-鿿])")
 _STREET_OR_STATE_CODE = re.compile(r"\d|[A-Za-z]{2}(?: \d+)?$")
-_SHORT_FORMS = {"US": ("USA", "U.S."), "GB": ("UK", "Britain"), "KR": ("Korea",), "HK": ("Hong Kong", "香港")}
 _NAMES_THAT_END_IN_CITY = ("四日市", "廿日市", "野々市")
 _CITY_STATES = ("SG", "HK")
 
@@ -28,6 +29,8 @@ def places_in(entry: str, *, commas_qualify: bool) -> tuple[list[str], list[str]
 
     "Osaka, Nagoya" is two sites and "Hsinchu, Taiwan" is one. So is "Austin, Texas" if `commas_qualify`.
     """
+    if COORDINATES.search(unicodedata.normalize("NFKC", entry)):
+        return [entry.strip()], []
     entry = re.sub(r"\(([^)]*)\)", r",\1", unicodedata.normalize("NFKC", entry))
     pieces = [entry] if is_country(entry) else _BETWEEN_PLACES.split(entry)
     parts = [part for piece in pieces for part in _without_country(_FACILITY.sub("", piece.strip())) if part]
@@ -38,6 +41,7 @@ def places_in(entry: str, *, commas_qualify: bool) -> tuple[list[str], list[str]
 
 def spellings(place: str) -> list[str]:
     """A country in both languages; 熊本県菊陽町 as 熊本 and 菊陽."""
+    place = COORDINATES.sub("", place).strip(" ()@,")
     if country := _countries().get(key_of(place)):
         return list(country[1:])
     address = None if place in _NAMES_THAT_END_IN_CITY else _JAPANESE_ADDRESS.match(place)
@@ -65,5 +69,5 @@ def _without_country(place: str) -> list[str]:
 def _countries() -> dict[str, tuple[str, ...]]:
     """Each country's code and names, by any of its names."""
     english, japanese = Locale("en").territories, Locale("ja").territories
-    named = [(code, name, japanese.get(code, name), *_SHORT_FORMS.get(code, ())) for code, name in english.items()]
+    named = [(code, name, japanese.get(code, name), *SHORT_FORMS.get(code, ())) for code, name in english.items()]
     return {key_of(name): country for country in named for name in country[1:]}

@@ -17,10 +17,11 @@ from bot.slack.directory import Directory
 from bot.slack.payloads import Click, Command
 from graphs.risk.history import DAYS_REMEMBERED, History
 from knowledge.errors import JibikiError
+from knowledge.language.spelling import key_of
 from knowledge.language.text import shorten
 from knowledge.store.schema import now
-from knowledge.watchlist.names import Names, short_name
-from knowledge.watchlist.phrases import key_of
+from knowledge.watchlist.legal import short_name
+from knowledge.watchlist.names import Names
 from knowledge.watchlist.vendor import Vendor
 
 _MOST_PRIVATE_PAGES = 4

@@ -5,6 +5,7 @@ from bot.app.environment import variable
 from bot.features.risk.settings import Risk, RiskEndpoints, RiskSettings
 from bot.wording import say
 from graphs.risk.desk import RiskDesk
+from graphs.risk.profile import own_company
 from knowledge.errors import JibikiError
 from knowledge.language.text import Language
 from knowledge.news.collect import NewsSource
@@ -23,6 +24,7 @@ def risk_desk(core: Core, watched: WatchList) -> RiskDesk:
         embedder=core.embedder,
         vendors=watched.vendors,
         profile=settings.risk.company.strip(),
+        own=own_company(settings.risk.company, settings.risk.name, settings.risk.sites),
         sources=_sources(settings.risk, RiskEndpoints.of(settings.endpoints), core.web),
         language=settings.language,
         timezone=settings.timezone,
@@ -33,7 +35,7 @@ def check_ready(desk: RiskDesk, language: Language) -> None:
     """With nothing to read or nobody to watch, every day would look quiet."""
     if not desk.sources:
         raise JibikiError(say(language, "risk.no_sources"))
-    if not desk.vendors and not desk.profile:
+    if not (desk.vendors or desk.profile or desk.own.name or desk.own.sites):
         raise JibikiError(say(language, "risk.nobody_watched"))
 
 
