@@ -18,6 +18,8 @@ from bot.slack.delivery import Delivery
 from bot.slack.directory import Directory
 from bot.wording import say
 from graphs.intent.model import Intent, intent_of
+from knowledge.language.glossary import subjects_in
+from knowledge.language.terms import terms
 from knowledge.language.text import language_of
 from knowledge.store.database import Database
 
@@ -54,19 +56,21 @@ class Reception:
     def _question_in(self, message: StoredQuestion, *, was_called: bool) -> StoredQuestion | None:
         text, intent = message.text, intent_of(message.text)
         is_plain = not message.extras.forwards and not message.extras.is_form
-        if is_plain and says_solved(text, intent):
+        # With nothing before it to thank for or to take back, only the plainest words count as that.
+        may_close = is_plain and (bool(small_talk(text)) or bool(self._before(message)))
+        if may_close and says_solved(text, intent):
             if not self._withdraw(message):
                 self._nod(message)
         elif self.people.hear(message, intent, was_called=was_called):
             pass
-        elif is_plain and _is_clearly("thanks", text, intent):
+        elif may_close and _is_clearly("thanks", text, intent) and not subjects_in(text):
             self._nod(message)
         elif asked := self.understanding.understand(message, was_called=was_called):
             return asked
         elif small_talk(text) == "greeting":
             self._say(message, "short_help")
         elif was_called and points_elsewhere(text, intent) and not earlier_questions(self.database, message):
-            self._say(message, "which_question")
+            self._say(message, "which_question", "short_help")
         elif small_talk(text) or not was_called:
             self._nod(message)
         else:
@@ -75,12 +79,7 @@ class Reception:
 
     def _withdraw(self, message: StoredQuestion) -> bool:
         """The last question, or the one that people have been replying to. Any other may still be wanted."""
-        earlier = earlier_questions(self.database, message)
-        if message.channel.startswith("D") and message.thread == message.ts:  # There it may come days later.
-            earlier = find_questions(
-                self.database, questions.c.channel == message.channel, questions.c.ts < message.ts
-            )[-1:]
-        own = [each for each in earlier if each.is_wanted_by(message.asker)]
+        own = [each for each in self._before(message) if each.is_wanted_by(message.asker)]
         if own:
             stop_waiting(self.database, own[-1].id)
         for asked in reversed(own):
@@ -89,12 +88,20 @@ class Reception:
                 return True
         return False
 
+    def _before(self, message: StoredQuestion) -> list[StoredQuestion]:
+        if message.channel.startswith("D") and message.thread == message.ts:  # There it may come days later.
+            return find_questions(self.database, questions.c.channel == message.channel, questions.c.ts < message.ts)[
+                -1:
+            ]
+        return earlier_questions(self.database, message)
+
     def _nod(self, message: StoredQuestion) -> None:
         self.delivery.react(message.channel, message.ts, "+1")
 
-    def _say(self, message: StoredQuestion, phrase: str) -> None:
+    def _say(self, message: StoredQuestion, *phrases: str) -> None:
         language = language_of(message.text, default=self.directory.language_of(message.asker))
-        tell_asker(self.delivery, f"reply:{message.id}", message, notice(say(language, f"conversation.{phrase}")))
+        text = "\n".join(say(language, f"conversation.{phrase}") for phrase in phrases)
+        tell_asker(self.delivery, f"reply:{message.id}", message, notice(text))
 
 
 def says_solved(text: str, intent: Intent) -> bool:
@@ -104,7 +111,8 @@ def says_solved(text: str, intent: Intent) -> bool:
 def _is_clearly(kind: str, text: str, intent: Intent) -> bool:
     """In doubt, a message is a question."""
     is_closing = intent.kind == kind and intent.chance("solved", "thanks") > _CLEARLY
-    return is_closing and not any(mark in text for mark in "?？")
+    is_short_for_a_question = len(terms(text)) <= 2 and bool(subjects_in(text))
+    return is_closing and not is_short_for_a_question and not any(mark in text for mark in "?？")
 
 
 def understanding_of(bot: Bot) -> Understanding:

@@ -41,13 +41,25 @@ def test_file_is_cited_in_its_conversation_and_nowhere_else(slack, start_bot, se
     assert not any("zephyr" in path for path in index_of(bot.core).paths())
 
 
-@pytest.mark.parametrize("text", ["what does this mean?", "", "これはどういう意味ですか？"])
+@pytest.mark.parametrize("text", ["what does this mean?", "", "VPNがつながりません。添付のエラーが出ます"])
 @pytest.mark.parametrize("name", ["error.txt", pytest.param("error.png", marks=pytest.mark.full)])
 def test_error_in_an_attachment_is_looked_up_in_the_documents(slack, start_bot, text, name):
     start_bot()
     said = "VPN connection failed. Error ERR-4012"
     file = slack.share(name, screenshot(said) if name.endswith("png") else said)
-    assert "certificate has expired" in shown(slack.reply_to(slack.mention(text, files=[file])))
+    assert "certificate has expired" in shown(slack.reply_to(slack.mention(text, files=[file]))).split("[1]")[0]
+
+
+def test_short_file_answers_what_only_it_can(slack, start_bot):
+    start_bot()
+    bill = slack.share("bill.txt", "Sakura Hotel Osaka\nTotal JPY 31,000\nPayment due 15 January")
+    leading = {
+        "what's the total on this?": "31,000",
+        "when is this due?": "15 January",
+        "is this within the hotel limit?": "14,000",
+    }
+    for text, expected in leading.items():
+        assert expected in shown(slack.reply_to(slack.mention(text, files=[bill]))).split("[1]")[0]
 
 
 def test_file_that_cannot_be_read_is_named_and_the_token_stays_with_slack(slack, start_bot, settle):

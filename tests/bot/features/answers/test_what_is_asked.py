@@ -168,3 +168,10 @@ def test_listener_keeps_quiet_where_a_guest_reads(slack, start_bot, settle):
 @pytest.mark.parametrize("text", ["", " ", "?" * 9000, "\ufffd", "🙂" * 500, "\n\n:::"])
 def test_any_text_has_an_intent(text):
     assert sum(intent_of(text).chances.values()) == pytest.approx(1)
+
+
+def test_bare_subject_is_a_question_and_never_gets_a_mere_nod(slack, start_bot, settle):
+    start_bot()
+    asked = [slack.say(text, channel=slack.dm("UANN")) for text in ("is it fixed", "有給", "会食", "taxi")]
+    settle()
+    assert all(slack.replies(message) for message in asked)
