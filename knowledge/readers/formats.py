@@ -20,7 +20,7 @@ Result = TypeVar("Result")
 
 # Raise this when any file would be read differently. Every file is then read again, and only the passages that changed
 # are embedded again.
-READER_VERSION = 5
+READER_VERSION = 6
 
 PICTURES = (".png", ".jpg", ".jpeg")
 """Mostly photos and logos, so they are read only when asked for."""

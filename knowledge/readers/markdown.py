@@ -17,6 +17,7 @@ from mdit_py_plugins.tasklists import tasklists_plugin
 from knowledge.readers.containers import text_of
 from knowledge.readers.html import page_blocks, parse
 from knowledge.readers.model import Content, Paragraph
+from knowledge.readers.site_tags import as_built
 
 _parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
 _parser.use(front_matter_plugin).use(footnote_plugin, inline=False).use(tasklists_plugin)
@@ -32,6 +33,8 @@ def read_markdown(data: bytes) -> Content:
     markdown = _TOML_FRONT_MATTER.sub(
         lambda found: "---" + re.sub(r"(?m)^(\w+) *=", r"\1:", found[1]) + "---", text_of(data)
     )
+    if markdown.startswith("---"):  # Front matter marks a page that a site is built from.
+        markdown = as_built(markdown)
     notes: dict[str, object] = {}
     tokens = _parser.parse(markdown, notes)
     front = _front_matter(tokens[0].content) if tokens and tokens[0].type == "front_matter" else {}
