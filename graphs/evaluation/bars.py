@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize
 from scipy.special import expit
 
 from graphs.answer.reasoner import Grading
@@ -12,7 +14,7 @@ from knowledge.ranking.fitted import Bars
 from knowledge.value import Value
 
 # Above the 85% that is wanted, since a bar fitted to some questions does less well on the next ones.
-_RIGHT = 0.89
+_RIGHT = 0.87
 _FOUND_AND_WITHHELD = 0.03
 _FEWEST_ANSWERABLE = 20
 _FEWEST_UNANSWERABLE = 10
@@ -33,9 +35,10 @@ def fit_bars(results: Sequence[Result]) -> Bars:
     steps = [step / 100 for step in range(1, 100)]
     found = [_probability(result) for result in results if result.found]
     closest = float(np.quantile(found or [0], _FOUND_AND_WITHHELD, method="lower"))
-    rates = {step: _right(results, step) for step in steps}
+    scored = [result for result in results if result.score is not None]
+    given, chances = np.array([_probability(result) for result in scored]), _chances_of_being_right(scored)
     # Below even odds nothing is sure, however few of the questions at hand would go wrong.
-    sure = next((step for step in steps[49:] if rates[step].hits >= _RIGHT * rates[step].total), steps[-1])
+    sure = next((step for step in steps[49:] if (chances[given >= step] - _RIGHT).sum() >= 0), steps[-1])
     return Bars(sure=sure, closest=max((step for step in steps if step <= min(closest, sure / 3)), default=steps[0]))
 
 
@@ -56,9 +59,25 @@ def suggest_bars(results: Sequence[Result], grading: Grading) -> Suggestion | No
     )
 
 
+def _chances_of_being_right(results: Sequence[Result]) -> NDArray[np.float64]:
+    """By a logistic curve. Counting would stop at the first lucky run, and one question could move the bar far."""
+    scores = np.array([result.score for result in results], float)
+    signs = np.array([1 if _is_right(result) else -1 for result in results])
+
+    def odds(change: NDArray[np.float64]) -> NDArray[np.float64]:
+        return np.asarray(scores * (1 + change[0]) + change[1])
+
+    change = minimize(lambda change: np.logaddexp(0, -signs * odds(change)).sum() + change @ change / 8, [0, 0]).x
+    return np.asarray(expit(odds(change)))
+
+
 def _right(results: Sequence[Result], sure: float) -> Rate:
     given = (result for result in results if _probability(result) >= sure)
-    return Rate.of(bool(result.found) and result.retrieved[0] in result.expected.documents for result in given)
+    return Rate.of(map(_is_right, given))
+
+
+def _is_right(result: Result) -> bool:
+    return bool(result.found) and result.retrieved[0] in result.expected.documents
 
 
 def _probability(result: Result) -> float:
