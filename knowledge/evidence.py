@@ -17,6 +17,8 @@ class Query(Value):
     language: Language = "en"
     asked_for: str | None = None
     """The asker's own message. Set when a model wrote `text` after reading documents, so `text` must stay local."""
+    message: str = ""
+    """The whole message, of which `text` may be one part or a rewording."""
     depth: int = 12
     """How many passages are wanted. A chat model can read more than a person will."""
 

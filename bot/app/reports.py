@@ -28,6 +28,7 @@ class CurrencyChoice:
     usual: Callable[[Settings], Sequence[str]]
     read: Callable[[Settings, str, Language], tuple[str, ...]]
     """What someone typed into the form. Raises JibikiError, in their language."""
+    describe: Callable[[Settings, Sequence[str]], str] = lambda _, codes: f"{codes[0]} → {', '.join(codes[1:])}"
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,7 @@ class Question(Value):
 
     def query(self, text: str | None = None) -> Query:
         earlier = () if text else tuple(turn.text for turn in self.history if turn.speaker != "bot")
-        return Query(text=text or self.text, earlier=earlier, language=self.language)
+        return Query(text=text or self.text, earlier=earlier, language=self.language, message=self.text)
 
     def parts(self) -> dict[str, Query]:
         """A search for each question in the message. A later one follows up on those before it."""

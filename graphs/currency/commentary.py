@@ -57,10 +57,9 @@ def comment_on(report: Report, language: Language, gateway: Gateway, run_id: str
 
 def _facts(report: Report) -> dict[str, Any]:
     return {
-        "base": report.base,
         "rates": [
             {
-                "rate": f"1 {report.base} = {pair.rate:f} {pair.currency}",
+                "rate": f"1 {pair.base} = {pair.rate:f} {pair.currency}",
                 "date": str(pair.date),
                 "compared_with": [
                     {

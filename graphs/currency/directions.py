@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from graphs.checks.numbers import numbers_in
-from graphs.currency.outcome import Report, Span
+from graphs.currency.figures import Span
+from graphs.currency.outcome import Report
 from knowledge.language import currencies
 from knowledge.language.text import fold
 

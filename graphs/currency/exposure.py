@@ -1,13 +1,11 @@
 """What a move in the rates does to a year's spend on vendors."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Sequence
 from datetime import date
 from decimal import ROUND_HALF_UP, Decimal
 
-from graphs.currency.figures import change_percent
-from graphs.currency.outcome import Span
-from graphs.currency.review import SPANS
-from knowledge.rates.history import LONGEST_CLOSURE, History, last_day
+from graphs.currency.figures import SPANS, Span, change_percent
+from knowledge.rates.history import LONGEST_CLOSURE, ReadRates, last_day
 from knowledge.value import Value
 from knowledge.watchlist.vendor import Vendor
 
@@ -28,6 +26,10 @@ class Exposed(Value):
     spend: Decimal
     """A year's spend, in the currency that the vendor is paid in."""
     date: date
+    rate: Decimal
+    """Not rounded."""
+    provider: str | None
+    """Set if it is not the team's usual one."""
     cost: Decimal
     """A year's spend, in the home currency."""
     moves: tuple[Move, ...]
@@ -48,18 +50,21 @@ class Exposure(Value):
         return sum((move.extra for vendor in self.vendors for move in vendor.moves if move.span == span), Decimal(0))
 
 
-def exposure_of(
-    vendors: Sequence[Vendor], home: str, on: date, read_rates: Callable[[Collection[str], date, date], History]
-) -> Exposure | None:
+def exposure_of(vendors: Sequence[Vendor], home: str, on: date, read_rates: ReadRates) -> Exposure | None:
     """None if no vendor with a known spend is paid in a foreign currency."""
     foreign = [(vendor, vendor.currency) for vendor in vendors if vendor.spend and vendor.currency not in (None, home)]
     currencies = {money.currency or paid_in for vendor, paid_in in foreign for money in vendor.spend}
     currencies |= {paid_in for _, paid_in in foreign}
     if not foreign:
         return None
-    history = read_rates({home, *filter(None, currencies)}, on - SPANS["1y"] - LONGEST_CLOSURE, on)
+    history = read_rates(
+        [(code, home) for code in currencies if code and code != home], on - SPANS["1y"] - LONGEST_CLOSURE, on
+    )
     prices = {currency: history.pair(currency, home) for currency in currencies if currency and currency != home}
-    priced = {vendor.name: _exposed(vendor, home, on, prices) for vendor, _ in foreign}
+    priced = {
+        vendor.name: _exposed(vendor, home, on, prices, history.provider_of((code or "", home), ""))
+        for vendor, code in foreign
+    }
     return Exposure(
         home=home,
         vendors=tuple(sorted(filter(None, priced.values()), key=lambda vendor: -abs(vendor.moves[-1].extra))),
@@ -67,7 +72,9 @@ def exposure_of(
     )
 
 
-def _exposed(vendor: Vendor, home: str, on: date, prices: dict[str, dict[date, Decimal]]) -> Exposed | None:
+def _exposed(
+    vendor: Vendor, home: str, on: date, prices: dict[str, dict[date, Decimal]], provider: str
+) -> Exposed | None:
     assert vendor.currency
     series = prices[vendor.currency]
     today = last_day(series, on)
@@ -96,6 +103,8 @@ def _exposed(vendor: Vendor, home: str, on: date, prices: dict[str, dict[date, D
         currency=vendor.currency,
         spend=_whole(spend),
         date=today,
+        rate=series[today],
+        provider=provider or None,
         cost=_whole(cost),
         moves=(*moves,),
     )

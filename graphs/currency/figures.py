@@ -1,8 +1,18 @@
 """How far figures are rounded. Each is computed from unrounded rates and rounded once, half up."""
 
 from decimal import ROUND_HALF_UP, Context, Decimal
+from typing import Literal
 
 from babel.numbers import get_currency_precision
+from dateutil.relativedelta import relativedelta
+
+Span = Literal["1d", "3m", "1y", "3y"]
+SPANS: dict[Span, relativedelta] = {
+    "1d": relativedelta(days=1),
+    "3m": relativedelta(months=3),
+    "1y": relativedelta(years=1),
+    "3y": relativedelta(years=3),
+}
 
 RATE_DIGITS = 6
 _LONGEST_PUBLISHED = 8

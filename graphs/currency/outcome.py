@@ -6,10 +6,21 @@ from typing import Literal
 
 from pydantic import Field
 
-from graphs.currency.request import Details, RateRequest, Refused
+from graphs.currency.exposure import Exposure
+from graphs.currency.figures import Span
+from graphs.currency.request import (
+    ConversionRequest,
+    Details,
+    ExposureRequest,
+    Measure,
+    RateRequest,
+    Refused,
+    SheetRequest,
+)
+from knowledge.language.dates import Period
+from knowledge.rates.own import Kind
 from knowledge.value import Value
 
-Span = Literal["1d", "3m", "1y", "3y"]
 Point = tuple[date, float]
 
 
@@ -26,6 +37,10 @@ class Note(Value):
         "not_published",
         "no_longer_published",
         "not_stored",
+        "second_provider",
+        "bank_rate",
+        "no_own_rate",
+        "unfinished",
     ]
     details: Details
 
@@ -38,12 +53,46 @@ class Comparison(Value):
     """The change from that day to now. Above zero, the base has strengthened."""
 
 
+class Quoted(Value):
+    """A rate that is not the market's, the way round that it was given."""
+
+    base: str
+    quote: str
+    rate: Decimal
+    kind: Kind | None = None
+    period: Period | None = None
+    is_given: bool = False
+    """By the asker, and not by the company's table."""
+
+
+class Against(Value):
+    """The market beside another rate."""
+
+    quoted: Quoted
+    market: Decimal
+    difference: Decimal
+    change_percent: Decimal
+    amount: Decimal | None = None
+    """The amount at the other rate."""
+    amount_difference: Decimal | None = None
+
+
+class Total(Value):
+    currency: str
+    amount: Decimal
+
+
 class Pair(Value):
+    base: str
     currency: str
     date: date
     rate: Decimal
     """The price of one unit of the base."""
+    provider: str
+    given: Decimal | None
+    """The amount of the base."""
     amount: Decimal | None
+    own: Against | None = None
     comparisons: tuple[Comparison, ...]
     daily: tuple[Point, ...] = Field(default=(), exclude=True, repr=False)
     """The rates that the chart draws."""
@@ -53,15 +102,15 @@ class Report(Value):
     kind: Literal["report"] = "report"
     request: RateRequest
     provider: str
-    amount: Decimal | None
     pairs: tuple[Pair, ...]
+    totals: tuple[Total, ...] = ()
     missing: tuple[str, ...] = ()
     notes: tuple[Note, ...] = ()
     commentary: str | None = None
 
     @property
     def base(self) -> str:
-        return self.request.base
+        return self.pairs[0].base
 
     @property
     def date(self) -> date:
@@ -74,26 +123,87 @@ class Report(Value):
     def stronger(self, pair: Pair, then: Comparison) -> str | None:
         if not then.change_percent:
             return None
-        return self.base if then.change_percent > 0 else pair.currency
+        return pair.base if then.change_percent > 0 else pair.currency
 
 
-class Month(Value):
+class Row(Value):
+    """One pair in one period."""
+
+    base: str
     currency: str
+    provider: str
+    period: Period
     end_date: date
-    end_rate: Decimal
-    average: Decimal
+    rates: dict[Measure, Decimal]
+    """Always with the closing rate and the average. The change is a percentage."""
+    amount: Decimal | None = None
+    amounts: dict[Measure, Decimal]
+    own: Against | None = None
     days: int
     complete: bool
-    """False while more rates may come, or when part of the month has none."""
+    """False while more rates may come, or when part of the period has none."""
 
 
-class MonthlyTable(Value):
-    kind: Literal["monthly"] = "monthly"
-    base: str
+class Difference(Value):
+    """From the first period that is compared to a later one."""
+
+    pair: str
+    measure: Measure
+    earlier: Period
+    later: Period
+    difference: Decimal
+    change_percent: Decimal
+
+
+class Sheet(Value):
+    kind: Literal["sheet"] = "sheet"
+    request: SheetRequest
     provider: str
-    months: tuple[Month, ...]
+    rows: tuple[Row, ...]
+    overall: tuple[Row, ...] = ()
+    """Each pair over all the periods, if they cut up one stretch."""
+    totals: dict[Measure, tuple[Total, ...]]
+    differences: tuple[Difference, ...] = ()
     missing: tuple[str, ...] = ()
     notes: tuple[Note, ...] = ()
 
 
-Outcome = Report | MonthlyTable | Refused
+class Converted(Value):
+    base: str
+    currency: str
+    amount: Decimal
+    result: Decimal
+    rate: Quoted | None
+    """None for an amount that is in the currency already."""
+
+
+class Conversion(Value):
+    kind: Literal["conversion"] = "conversion"
+    request: ConversionRequest
+    lines: tuple[Converted, ...]
+    totals: tuple[Total, ...] = ()
+    notes: tuple[Note, ...] = ()
+
+
+class Scenario(Value):
+    currency: str
+    vendors: int
+    spend: Decimal
+    rate: Decimal
+    cost: Decimal
+    moved_rate: Decimal | None = None
+    moved_cost: Decimal | None = None
+
+
+class ExposureReport(Value):
+    kind: Literal["exposure"] = "exposure"
+    request: ExposureRequest
+    provider: str
+    date: date
+    exposure: Exposure
+    currencies: tuple[Scenario, ...]
+    notes: tuple[Note, ...] = ()
+
+
+Figures = Report | Sheet | Conversion | ExposureReport
+Outcome = Figures | Refused

@@ -1,75 +1,86 @@
-"""Cuts any text into the currencies, numbers, dates and other words that it holds."""
+"""Cuts any text into currencies, numbers, times and words, each word with the part that it plays."""
 
 import re
-from dataclasses import dataclass
-from datetime import date
+import tomllib
+from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import cache
+from pathlib import Path
 
 from graphs.currency.request import LARGEST_AMOUNT, LONGEST_AMOUNT, Refusal
 from knowledge.language import currencies
 from knowledge.language.amounts import AMOUNT, MINUS, read_amount
-from knowledge.language.dates import Period, period_at
 from knowledge.language.errors import NotUnderstood
-from knowledge.language.numbers import has_scale
-from knowledge.language.text import JAPANESE, Language, fold
+from knowledge.language.numbers import find_numbers, has_scale
+from knowledge.language.period_words import Calendar, Said, said_at, said_in_digits
+from knowledge.language.text import JAPANESE, Language, fold, plain_width
 
 
 @dataclass(frozen=True)
-class Code:
-    code: str
+class Token:
+    role: str
+    """One of vocabulary.toml's, or: code, number, time, unknown, slash, dash, comma, stop, question."""
     written: str
+    start: int = 0
+    end: int = 0
+    code: str = ""
+    said: Said | None = None
+    flaw: Refusal | None = None
+    """Why a time or an amount cannot be read. It counts only if it turns out to be part of the request."""
 
 
 @dataclass(frozen=True)
-class Number:
-    written: str
+class Scanned:
+    text: str
+    """Folded."""
+    tokens: list[Token]
 
 
-@dataclass(frozen=True)
-class Word:
-    written: str
-
-
-Token = Code | Number | Period | Word
-
-# Japanese has no spaces, so the words that may stand around a request are listed. Longer ones come first.
-JAPANESE_FILLER = """
-を教えてください 教えてください 教えて ください お願いします になりますか になる でしょうか ですか でしたか でした です
-にすると に換算すると に換算して すると いくら どのくらい どれくらい 為替 レート 相場 換算 両替 最新 現在 時点 から まで
-分 今 何 対 は を に の で と が も へ か"""
-MONTHLY_WORDS = """monthly csv average averages month-end month-ends 月次 月別 月末 月中平均 月平均 平均"""
-ALERT_WORDS = """アラート 通知して 通知 を超えたら 超えたら を上回ったら を下回ったら を割ったら
-になったら 動いたら 以上 以下 変動 超"""
-
-_LISTED = sorted(f"{JAPANESE_FILLER} {MONTHLY_WORDS} {ALERT_WORDS}".split(), key=len, reverse=True)
-_WORD = re.compile(rf"(?:{'|'.join(_LISTED)})(?<![a-z])|[a-z]+(?:['’]s|-ends?)?|[ァ-ヺー]+|[{JAPANESE}]|[^\W\d_]+|\S")
-_PUNCTUATION = re.compile(
-    r"""[\s,、。?!:;/=→⇒~〜&+()「」"'`*・_]+|"""
-    r"""[-–—]+>?(?![\d.〇一二三四五六七八九十百千])|(?<=[a-z\d])[-–—]|=>|\.(?!\d)|(?<=[a-z])\."""
+_MARKS = {"comma": r"[,、;:()「」]| [-–—]+ (?=[a-z]+ )", "question": r"\?", "stop": r"[。!\n]|\.(?![\d.])"}
+_MARKS |= {"slash": "/", "dash": "[-−]"}
+_MARK = re.compile("|".join(f"(?P<{role}>{mark})" for role, mark in _MARKS.items()))
+_SKIPPED = re.compile(
+    r""":[a-z_+][a-z\d_+-]*:|[^\S\n]|["“”`*・_•…\ufe0f\u200d\U0001f300-\U0001faff\u2600-\u27bf]|'(?!s\b|\d)"""
 )
+_OTHER_WORD = re.compile(rf"@?[a-z]+(?:'[a-z]+)?|[ァ-ヺー]+|[{JAPANESE}]|[^\W\d_]+|\S")
 _UNIT = r"[^\s\d()-]{1,8}"
 _MINUS_FIRST = re.compile(rf"(?<![a-z\dァ-ヺー円]){MINUS}({_UNIT}) ?(?=\.?\d)")
 _MAYBE_NEGATIVE = re.compile(
     rf"\((?!(?:19|20)\d\d\))(?P<before>{_UNIT})? ?(?P<enclosed>\d[\d,]*(?:\.\d+)?) ?(?P<after>{_UNIT})?\)"
     r"|(?<![\d/.,-])(?P<trailed>\d[\d,]*(?:\.\d+)?)-(?= \D|$)"
 )
+_KANJI_COUNT = re.compile(
+    r"(?<=第)[一二三四](?=四半期)|(?<![\d百千万])[一二三四五六七八九十]{1,3}(?=[月日年]|[かヶカケヵ]月|週間)"
+)
+_INDIAN = re.compile(r"(\d[\d,]*(?:\.\d+)?) ?(lakh|lac|crore|cr)s?\b")
+# Codes that are also words or names. In lower case they count only beside a figure or another code.
+_ALSO_WORDS = {"all", "try", "top", "cup", "pen", "mad", "gel", "sos", "bob", "mop", "rub", "ron", "bam", "won", "esp"}
+_HIRAGANA, _KANJI = re.compile("[ぁ-ゖ]"), re.compile("[一-鿿]")
+_BETWEEN_PIECES = re.compile(r"(?:[ ,(]|の|'s|of|the|in|for|at)*")
 
 
-def scan(text: str, today: date) -> list[Token]:
-    """Raises Refusal for a date that is impossible or ambiguous, and for an amount whose sign is unclear.
+@cache
+def _vocabulary() -> tuple[re.Pattern[str], dict[str, str]]:
+    listed = tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text(encoding="utf-8"))["roles"]
+    roles = {word.strip(): role for role, words in listed.items() for word in words.split(",")}
+    longest_first = "|".join(map(re.escape, sorted(roles, key=len, reverse=True)))
+    return re.compile(rf"(?:{longest_first})(?:(?<![a-z])|(?![a-z]))"), roles
 
-    A code in any letter case counts, so in free text `try` and `all` come back as currencies.
-    """
-    text = _with_plain_signs(" ".join(fold(text).split()))
+
+def scan(text: str, calendar: Calendar) -> Scanned:
+    folded = _spelled_plainly(text)
     tokens: list[Token] = []
     position = 0
-    while position < len(text):
-        try:
-            found, position = _next(text, position, today)
-        except NotUnderstood as error:
-            raise Refusal(error.reason, **error.details) from error
-        tokens += found
-    return tokens
+    while position < len(folded):
+        skipped = _SKIPPED.match(folded, position)
+        if skipped and (folded[position] == ":" or not _MARK.match(folded, position)):
+            position = skipped.end()
+            continue
+        tokens += _next(folded, position, calendar)
+        position = tokens[-1].end
+    tokens = _without_false_codes(tokens, plain_width(text))
+    tokens = [_as_time(tokens, at, calendar) or token for at, token in enumerate(tokens)]
+    return Scanned(folded, [_as_deadline(token, folded) for token in _with_whole_times(tokens, folded)])
 
 
 def amount_of(written: str, *, decimals_expected: bool) -> Decimal:
@@ -84,7 +95,7 @@ def amount_of(written: str, *, decimals_expected: bool) -> Decimal:
         raise Refusal(error.reason, **error.details) from error
     if not 0 < abs(amount) < LARGEST_AMOUNT:
         raise Refusal("bad_amount", written=written)
-    return amount
+    return Decimal(f"{amount.normalize():f}") if has_scale(written) else amount
 
 
 def language_of_request(text: str, default: Language) -> Language:
@@ -92,37 +103,184 @@ def language_of_request(text: str, default: Language) -> Language:
     if re.search(f"[{JAPANESE}]", fold(text)):
         return "ja"
     words = re.findall("[a-z]{2,}", fold(text))
-    return "en" if any(not _codes_in(word) and word != "csv" for word in words) else default
+    return "en" if any(not _codes_in(word) and word not in ("csv", "fy", "ttm") for word in words) else default
 
 
-def _with_plain_signs(text: str) -> str:
-    """`-$100` becomes `$ -100`. Accounts also write (100) and 100-, but so does anyone who means 100."""
-    text = _MINUS_FIRST.sub(lambda found: f"{found[1]} -" if _is_currency(found[1]) else found[0], text)
-    for found in _MAYBE_NEGATIVE.finditer(text):
-        if all(_is_currency(unit) for unit in found.group("before", "after") if unit):
-            raise Refusal("unclear_sign", written=found[0], amount=found["enclosed"] or found["trailed"])
-    return text
+def role_at(tokens: list[Token], at: int) -> str:
+    return tokens[at].role if 0 <= at < len(tokens) else ""
+
+
+def _spelled_plainly(text: str) -> str:
+    """`-$100` becomes `$ -100`, 三月 3月, and "two million" and "10 lakh" figures."""
+    text = re.sub(r"[^\S\n]+", " ", fold(text).replace("’", "'")).strip()
+    text = re.sub(
+        r"(?<=\d)(?<![qh]\d)(?=[qh][1-4]\b)(?<=fy\d\d)|(?<=[年月])(?=平均)(?<![\d今先前昨去々当来 ][年月])", "\0", text
+    )
+    text = text.replace("月\0", "月次").replace("年\0", "年間").replace("\0", " ")
+    text = re.sub(r"(各|毎)(月|四半期)末", r"\1\2 \2末", text)
+    text = re.sub(r"\b(?:each|every) (month|quarter|year)[- ]end", r"each \1 \1-end", text)
+    text = re.sub(r"(?<=\d)([-~〜]|から)(\d\d?月)期|(?<=月)([-~〜]|から)(\d\d?月)期", lambda found: found[0][:-1], text)
+    text = _KANJI_COUNT.sub(lambda found: str(next(find_numbers(f"{found[0]}日")).value), text)
+    text = _INDIAN.sub(lambda found: _in_figures(found[1], 10**5 if found[2][0] == "l" else 10**7), text)
+    text = re.sub(r"\bhalf a (m|b)illion\b", r"0.5 \1illion", text)
+    for number in reversed(list(find_numbers(text))):
+        is_money = currencies.name_pattern().match(text, number.end + 1) or _codes_in(text[number.end + 1 :][:3])
+        if number.written[0].isascii() and number.written[0].isalpha() and number.value > 1 and is_money:
+            text = f"{text[: number.start]}{number.value:,f}{text[number.end :]}"
+    return _MINUS_FIRST.sub(lambda found: f"{found[1]} -" if _is_currency(found[1]) else found[0], text)
+
+
+def _in_figures(written: str, scale: int) -> str:
+    return f"{(Decimal(written.replace(',', '')) * scale).normalize():,f}"
 
 
 def _is_currency(written: str) -> bool:
     return bool(currencies.name_pattern().fullmatch(written) or _codes_in(written))
 
 
-def _next(text: str, position: int, today: date) -> tuple[list[Token], int]:
-    if match := _PUNCTUATION.match(text, position):
-        return [], match.end()
-    if dated := period_at(text, position, today):
-        return [dated[0]], dated[1]
-    if match := currencies.name_pattern().match(text, position):
-        return [Code(currencies.names()[match["name"]], match[0])], match.end()
-    if match := AMOUNT.match(text, position):
-        return [Number(match[0])], match.end()
-    match = _WORD.match(text, position)
-    assert match
-    return [Code(code, match[0]) for code in _codes_in(match[0])] or [Word(match[0])], match.end()
+def _next(text: str, at: int, calendar: Calendar) -> list[Token]:
+    """The longest reading wins, and of equally long ones the first."""
+
+    def token(role: str, written: str) -> Token:
+        return Token(role, written, at, at + len(written))
+
+    # Accounts write a negative as (100) or 100-, but so does anyone who means 100.
+    if (signed := _MAYBE_NEGATIVE.match(text, at)) and all(
+        map(_is_currency, filter(None, signed.group("before", "after")))
+    ):
+        flaw = Refusal("unclear_sign", written=signed[0], amount=signed["enclosed"] or signed["trailed"])
+        return [replace(token("number", signed[0]), flaw=flaw)]
+    found = []
+    try:
+        if said := said_at(text, at, calendar):
+            found.append(replace(token("time", said.written), said=said))
+    except NotUnderstood as error:
+        return [replace(token("time", str(error.details["written"])), flaw=Refusal(error.reason, **error.details))]
+    if match := currencies.name_pattern().match(text, at):
+        found.append(replace(token("code", match[0]), code=currencies.names()[match["name"]]))
+    if (match := AMOUNT.match(text, at)) and not (match[0][0] in "-–" and re.match(f"[{JAPANESE}]", text[at - 1 : at])):
+        found.append(token("number", match[0]))
+    word = _OTHER_WORD.match(text, at)
+    if word and (codes := _codes_in(word[0].removesuffix("'s"))):
+        starts = range(at, at + 3 * len(codes), 3)
+        named = [Token("code", code.lower(), start, start + 3, code) for code, start in zip(codes, starts, strict=True)]
+        if len(named) > 1:
+            return named
+        found += named
+    pattern, roles = _vocabulary()
+    if match := pattern.match(text, at):
+        found.append(token(roles[match[0]], match[0]))
+    if match := _MARK.match(text, at):
+        found.append(token(match.lastgroup or "", match[0]))
+    if word:
+        # Hiragana only carries the grammar, and a word that starts with @ is somebody's name.
+        is_empty = re.fullmatch(r"[ぁ-ゖー]+|@[a-z]+", word[0])
+        if not found or word[0].isascii() or found[0].role != "code":
+            found.append(token("filler" if is_empty else "unknown", word[0]))
+    best = max(found, key=lambda each: each.end)
+    known = [each for each in found if each.role != "unknown"]
+    # Katakana runs on, as in クロージングレート, and an English word may end in 's.
+    if best.role == "unknown" and known and (not best.written.isascii() or best.written.endswith("'s")):
+        best = max(known, key=lambda each: each.end)
+    return [best]
 
 
 def _codes_in(word: str) -> list[str]:
     """One code, or two written as a pair: `usdjpy`."""
     parts = [word[start : start + 3].upper() for start in range(0, len(word), 3)]
     return parts if len(parts) <= 2 and currencies.codes().issuperset(parts) else []
+
+
+def _without_false_codes(tokens: list[Token], as_typed: str) -> list[Token]:
+    is_terse = not any(token.role in ("unknown", "filler", "asking", "rate") for token in tokens)
+    kept: list[Token] = []
+    for at, token in enumerate(tokens):
+        before, after = role_at(tokens, at - 1), role_at(tokens, at + 1)
+        if token.role == "code" and token.written in _ALSO_WORDS and token.written.upper() not in as_typed:
+            is_placed = before in ("number", "slash", "in") or after == "slash" or token.written == "won"
+            if not is_placed and not (is_terse and {before, after} & {"code", "to"}):
+                token = replace(token, role="filler" if token.written == "all" else "unknown", code="")
+        elif token.role == "time" and token.written == "may" and after in ("filler", "asking"):
+            if tokens[at + 1].written in ("i", "we", "be", "have", "need"):
+                token = replace(token, role="asking", said=None)
+        elif token.written == "元" and before == "unknown" and tokens[at - 1].end == token.start:
+            token = replace(token, role="unknown", code="")
+        elif (
+            token.role == "and"
+            and token.written in ("と", "や", "あと")
+            and _HIRAGANA.fullmatch(tokens[at - 1].written[-1])
+        ):
+            token = replace(token, role="filler")
+        elif token.role not in ("code", "number") and _is_in_an_unknown_word(tokens, at):
+            token = replace(token, role="unknown", said=None)
+        if kept and token.role == kept[-1].role == "unknown" and kept[-1].end == token.start:
+            token = replace(token, written=kept[-1].written + token.written, start=kept.pop().start)
+        kept.append(token)
+    return kept
+
+
+def _is_in_an_unknown_word(tokens: list[Token], at: int) -> bool:
+    """The 計 of 会計 is no total."""
+    beside = (each for each in tokens[max(at - 1, 0) : at + 2] if each.role == "unknown")
+    return bool(_KANJI.fullmatch(tokens[at].written)) and any(_KANJI.fullmatch(each.written) for each in beside)
+
+
+def _as_deadline(token: Token, text: str) -> Token:
+    """ "By Friday" and 今日中に say when the reply is wanted."""
+    said = token.said
+    is_soon = (
+        said and not said.month and not said.year and not said.part and not re.search("last|先|昨|前", token.written)
+    )
+    is_led = re.search(r"\b(?:by|before) (?:the )?$", text[: token.start])
+    is_followed = text.startswith(("中に", "までに", "も"), token.end) and (
+        text[token.end] != "も" or token.written in ("今日", "本日")
+    )
+    return replace(token, role="deadline", said=None) if is_soon and (is_led or is_followed) else token
+
+
+def _as_time(tokens: list[Token], at: int, calendar: Calendar) -> Token | None:
+    """Digits that could be a date are one, unless they stand with a currency as an amount does."""
+    token = tokens[at]
+    if token.role != "number" or not (said := said_in_digits(token.written, calendar.today)):
+        return None
+    before, after = role_at(tokens, at - 1), role_at(tokens, at + 1)
+    is_dated = before in ("time", "in", "since", "until") or (at and tokens[at - 1].written in ("for", "of", "on"))
+    is_pair_next = after == "code" and role_at(tokens, at + 2) in ("slash", "code")
+    if after == "code" and not (is_pair_next and (is_dated or role_at(tokens, at + 2) == "slash")):
+        is_after_a_day = before == "time" and (tokens[at - 1].said or Said()).month
+        if not (is_after_a_day and is_pair_next):
+            return None
+    follows_a_pair = role_at(tokens, at - 2) in ("code", "slash", "to", "in", "versus")
+    if before == "code" and (
+        not tokens[at - 1].written[-1].isalpha() or (not follows_a_pair and after in ("to", "in"))
+    ):
+        return None
+    if before in ("at", "equals", "budget") and not said.month and said.year and said.year < calendar.today.year - 10:
+        return None
+    if (
+        token.written == "2000"
+        and not is_dated
+        and role_at(tokens, at - 2) != "time"
+        and after not in ("until", "dash")
+    ):
+        flaw = Refusal("amount_or_date", written="2000", amount="2,000", example="CY2000")
+        return replace(token, flaw=flaw)
+    return replace(token, role="time", said=said)
+
+
+def _with_whole_times(tokens: list[Token], text: str) -> list[Token]:
+    """Joins the pieces of each time: "end of" "Q2" "FY2025"."""
+    joined: list[Token] = []
+    for token in tokens:
+        at = next((at for at in reversed(range(len(joined))) if joined[at].role == "time"), None)
+        if token.said and at is not None and (earlier := joined[at].said):
+            start, between = joined[at].start, text[joined[at].end : token.start]
+            is_year_next = (
+                "," not in between or (token.said.year and not token.said.month) or earlier.weekday is not None
+            )
+            is_near = is_year_next and _BETWEEN_PIECES.fullmatch(between)
+            if is_near and (both := earlier.joined(token.said, text[start : token.end])):
+                joined[at:] = [replace(token, written=both.written, start=start, said=both)]
+                continue
+        joined.append(token)
+    return joined

@@ -131,12 +131,3 @@ def period_at(text: str, position: int, today: date) -> tuple[Period, int] | Non
                 raise NotUnderstood("bad_date", written=match[0].strip()) from error
             return (_day(period.last) if match["end"] or start > position else period), match.end()
     return None
-
-
-def bare_period(written: str, today: date) -> Period | None:
-    """Reads `2026` or `20260102` as a date, for callers that know it is not an amount."""
-    match = re.fullmatch(r"(?P<year>(?:19|20)\d\d)(?:(?P<month>\d\d)(?P<day>\d\d))?", written)
-    try:
-        return _calendar(match, today) if match else None
-    except ValueError:
-        return None

@@ -1,7 +1,9 @@
 from datetime import date
 from typing import Literal
 
-Reason = Literal["bad_amount", "ambiguous_amount", "bad_date", "ambiguous_date", "short_year"]
+Reason = Literal[
+    "bad_amount", "ambiguous_amount", "bad_date", "ambiguous_date", "short_year", "fiscal_or_calendar", "bad_range"
+]
 
 
 class NotUnderstood(Exception):

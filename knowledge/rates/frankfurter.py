@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
-from typing import Annotated, Literal
+from typing import Annotated
 
 import httpx
 from pydantic import BaseModel, Field, TypeAdapter
@@ -27,7 +27,7 @@ class RatesUnavailable(JibikiError):
 
 class _Row(BaseModel):
     date: date
-    base: Literal["EUR"]
+    base: str
     quote: str
     rate: Annotated[Decimal, Field(gt=0)]
 
@@ -46,15 +46,16 @@ class Frankfurter:
     url: str
     provider: str
     """A provider is always named: otherwise the service blends dozens, and its figures match nobody's books."""
+    base: str = EURO
 
     def fetch(self, currencies: Collection[str], first: date, last: date) -> dict[str, dict[date, Decimal]]:
-        """Units per euro. The service's own cross rates are rounded, some to two digits."""
+        """Units per `base`. The service's own cross rates are rounded, some to two digits."""
         found: dict[str, dict[date, Decimal]] = {currency: {} for currency in currencies}
         try:
             while first <= last:
                 until = min(first + _LONGEST_RANGE, last)
                 for row in self._rows(currencies, first, until):
-                    if row.quote in found:
+                    if row.quote in found and row.base == self.base:
                         found[row.quote][row.date] = row.rate
                 first = until + timedelta(days=1)
         except httpx.HTTPStatusError as error:
@@ -67,7 +68,7 @@ class Frankfurter:
 
     @retry(retry=retry_if_exception(_is_passing), stop=stop_after_attempt(2), wait=wait_fixed(0.3), reraise=True)
     def _rows(self, currencies: Collection[str], first: date, last: date) -> list[_Row]:
-        query = {"base": EURO, "providers": self.provider, "from": first.isoformat(), "to": last.isoformat()}
+        query = {"base": self.base, "providers": self.provider, "from": first.isoformat(), "to": last.isoformat()}
         with httpx.Client(base_url=self.url, timeout=TIMEOUT_SECONDS, follow_redirects=True) as client:
             reply = client.get("v2/rates", params=query | {"quotes": ",".join(sorted(currencies))})
             if reply.status_code == httpx.codes.UNPROCESSABLE_ENTITY:

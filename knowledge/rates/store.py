@@ -22,9 +22,14 @@ class Rates:
     database: Database
     service: Frankfurter
 
+    @property
+    def _key(self) -> str:
+        provider, base = self.service.provider, self.service.base
+        return provider if base == EURO else f"{provider}/{base}"
+
     def read(self, currencies: Collection[str], first: date, last: date) -> History:
         first = max(first, FIRST_DAY)
-        found, lacking = self._stored(set(currencies) - {EURO}, first, last)
+        found, lacking = self._stored(set(currencies) - {self.service.base}, first, last)
         # Short and long gaps are fetched apart, so that a new currency does not refetch the history of the others.
         short = {currency: days for currency, days in lacking.items() if days[-1] - days[0] <= _FEW_DAYS}
         long = {currency: days for currency, days in lacking.items() if currency not in short}
@@ -41,7 +46,7 @@ class Rates:
     ) -> tuple[dict[str, dict[date, Decimal]], dict[str, list[date]]]:
         """The rates that are known, and the days that are not."""
         query = select(rates.c.currency, rates.c.day, rates.c.per_euro).where(
-            rates.c.provider == self.service.provider,
+            rates.c.provider == self._key,
             rates.c.currency.in_(currencies),
             rates.c.day.between(first, last),
             rates.c.ask_again_at.is_(None) | (rates.c.ask_again_at > now()),
@@ -67,7 +72,7 @@ class Rates:
             settled = max([newest - LONGEST_CLOSURE, *series])
             rows += [
                 {
-                    "provider": self.service.provider,
+                    "provider": self._key,
                     "currency": currency,
                     "day": day,
                     "per_euro": str(series[day]) if day in series else None,

@@ -6,6 +6,7 @@ from knowledge.store.schema import Instant, metadata
 rates = Table(
     "rates",
     metadata,
+    # "BOJ/USD" for rates against another currency than the euro.
     Column("provider", Text, primary_key=True),
     Column("currency", Text, primary_key=True),
     Column("day", Date, primary_key=True),

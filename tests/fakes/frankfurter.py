@@ -42,6 +42,8 @@ class FakeFrankfurter(LoopbackServer):
         super().__init__()
         self.providers = {"ECB": dict(ecb_history())}
         self.published_until = date.max
+        self.native = {}
+        """{provider: the pairs that it publishes}. One that is not listed publishes against the euro."""
         self.failure = None
         self.delay = 0
         self.known = {code for rates in ecb_history().values() for code in rates} | _NOT_FROM_THE_ECB
@@ -49,6 +51,15 @@ class FakeFrankfurter(LoopbackServer):
     def publish(self, day, provider="ECB", **per_euro):
         days = self.providers.setdefault(provider, {})
         days[day] = days.get(day, {}) | {code: Decimal(str(rate)) for code, rate in per_euro.items()}
+
+    def add_second_provider(self):
+        """BDI, with the ECB's rates and made-up ones for three currencies that the ECB lacks."""
+        self.providers["BDI"] = {
+            day: rates
+            | {"TWD": round(rates["USD"] * 31 + rates["JPY"] / 100, 4), "VND": round(rates["USD"] * 26000, 0)}
+            | {"AED": round(rates["USD"] * Decimal("3.6725"), 4)}
+            for day, rates in self.providers["ECB"].items()
+        }
 
     def handle(self, request):
         time.sleep(self.delay)
@@ -69,14 +80,15 @@ class FakeFrankfurter(LoopbackServer):
         if invalid := {base, *(quotes or ())} - self.known:
             raise _Invalid(f"invalid currency: {','.join(invalid)}")
         published = self._published(query.get("providers"))
-        rows = []
+        native, rows = self.native.get(query.get("providers")), []
         for day in self._days(query, quotes, published):
             rates = published[day] | {"EUR": Decimal(1)}
             if base in rates:
                 rows += [
-                    {"date": str(day), "base": base, "quote": code, "rate": _as_sent(rates[code] / rates[base], base)}
+                    {"date": str(day), "base": base, "quote": code, "rate": _as_sent(rates[code] / rates[base], is_own)}
                     for code in sorted(quotes or rates)
                     if code in rates
+                    for is_own in [(base, code) in native if native else base == "EUR"]
                 ]
         return rows
 
@@ -105,7 +117,7 @@ class FakeFrankfurter(LoopbackServer):
         return carried + sorted(day for day in published if first < day <= last)
 
 
-def _as_sent(rate, base):
+def _as_sent(rate, is_native):
     """Cross rates are rounded."""
-    rate = rate if base == "EUR" else round(rate, 6 if rate < 1 else max(4 - rate.adjusted(), 0))
+    rate = round(rate, 12) if is_native else round(rate, 6 if rate < 1 else max(4 - rate.adjusted(), 0))
     return int(rate) if rate == int(rate) else float(rate)

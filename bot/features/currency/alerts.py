@@ -119,15 +119,20 @@ class CheckRateAlerts(Job):
         alerts, services = _all(bot.database), currency_services(bot.core)
         if not alerts:
             return
-        codes = {code for alert in alerts for code in (alert.rule.base, alert.rule.quote)}
-        history = services.read_rates(codes, min(alert.seen for alert in alerts) - LONGEST_CLOSURE, services.today())
+        pairs = {(alert.rule.base, alert.rule.quote) for alert in alerts}
+        history = services.read_rates(pairs, min(alert.seen for alert in alerts) - LONGEST_CLOSURE, services.today())
         if history.outage:
             log.warning("Rate alerts were not checked this hour: the rate service is down (%s).", history.outage)
             return
         for alert in alerts:
             series = history.pair(alert.rule.base, alert.rule.quote)
             for crossing in crossings(alert.rule, series, alert.seen):
-                _deliver(bot.delivery, alert, crossing, services.provider)
+                _deliver(
+                    bot.delivery,
+                    alert,
+                    crossing,
+                    history.provider_of((alert.rule.base, alert.rule.quote), services.provider),
+                )
             if (newest := max(series, default=alert.seen)) > alert.seen:
                 with bot.database.transaction() as sql:
                     sql.execute(update(rate_alerts).where(rate_alerts.c.id == alert.id).values(seen=newest))

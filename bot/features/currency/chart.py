@@ -14,6 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from bot.features.currency.layout import providers_of
 from bot.features.currency.phrasing import figure, percent
 from graphs.currency.outcome import Pair, Report
 from knowledge.rates.history import LONGEST_CLOSURE
@@ -38,8 +39,8 @@ def chart(report: Report) -> bytes:
             left, bottom = column * panel_width + _LEFT, height - (row + 1) * panel_height + _BELOW
             inner_width, inner_height = panel_width - _LEFT - _RIGHT, panel_height - _ABOVE - _BELOW
             box = (left / width, bottom / height, inner_width / width, inner_height / height)
-            _draw(picture.add_axes(box), report.base, pair)
-        credit = f"{report.provider} / Frankfurter · {report.date}"
+            _draw(picture.add_axes(box), pair.base, pair)
+        credit = f"{providers_of(report)} / Frankfurter · {report.date}"
         picture.text(1 - _RIGHT / width, 0.12 / height, credit, ha="right", color=_FAINT, size=9)
         png = io.BytesIO()
         picture.savefig(png, format="png", pil_kwargs={"compress_level": 3})

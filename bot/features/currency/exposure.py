@@ -1,25 +1,24 @@
 """Vendors' exposure to the rates, in words. It is `company` content."""
 
 import logging
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from functools import partial
 
 from bot.app.core import Core
-from bot.app.features import has_feature
-from bot.app.settings import Settings
 from bot.features.currency.phrasing import figure, percent
-from bot.features.currency.services import currency_services
+from bot.features.currency.services import currency_services, watched_vendors
 from bot.features.currency.settings import CurrencySettings
 from bot.wording import say
 from graphs.currency.exposure import COMPARED, Exposed, Exposure, exposure_of
-from graphs.currency.outcome import Report, Span
+from graphs.currency.figures import Span
+from graphs.currency.outcome import Report
 from knowledge.audience import COMPANY, Audience
 from knowledge.errors import JibikiError
 from knowledge.language.text import Language
-from knowledge.rates.history import History
+from knowledge.rates.history import ReadRates
 from knowledge.watchlist.vendor import Vendor
 
 log = logging.getLogger(__name__)
@@ -31,7 +30,7 @@ _MOST_AFFECTED = 5
 class VendorExposure:
     read_vendors: Callable[[], Sequence[Vendor]]
     home_currency: str
-    read_rates: Callable[[Collection[str], date, date], History]
+    read_rates: ReadRates
 
     def for_report(self, report: Report, audience: Audience, language: Language) -> list[str]:
         """For the vendors that are paid in one of the report's currencies."""
@@ -42,33 +41,27 @@ class VendorExposure:
         except JibikiError as error:
             log.warning("%s", error)
             return [say(language, "exposure.unread")]
-        reported = {report.base, *report.request.quotes}
+        reported = {code for pair in report.request.pairs for code in pair}
         return self.lines([vendor for vendor in vendors if vendor.currency in reported], report.date, language)
 
     def lines(self, vendors: Sequence[Vendor], on: date, language: Language) -> list[str]:
-        """The total, then the most affected vendors. Each line stands alone, so that it can be quoted."""
         exposure = exposure_of(vendors, self.home_currency, on, self.read_rates)
-        if exposure is None:
-            return []
-        lines = [_total(exposure, language)] if len(exposure.vendors) > 1 else []
-        lines += [_vendor(vendor, exposure.home, language) for vendor in exposure.vendors[:_MOST_AFFECTED]]
-        if exposure.unpriced:
-            names = ", ".join(exposure.unpriced[:_MOST_AFFECTED]) + "…" * (len(exposure.unpriced) > _MOST_AFFECTED)
-            lines.append(say(language, "exposure.unpriced", vendors=names))
-        return lines
+        return lines_of(exposure, language) if exposure else []
+
+
+def lines_of(exposure: Exposure, language: Language) -> list[str]:
+    """The total, then the most affected vendors. Each line stands alone, so that it can be quoted."""
+    lines = [_total(exposure, language)] if len(exposure.vendors) > 1 else []
+    lines += [_vendor(vendor, exposure.home, language) for vendor in exposure.vendors[:_MOST_AFFECTED]]
+    if exposure.unpriced:
+        names = ", ".join(exposure.unpriced[:_MOST_AFFECTED]) + "…" * (len(exposure.unpriced) > _MOST_AFFECTED)
+        lines.append(say(language, "exposure.unpriced", vendors=names))
+    return lines
 
 
 def exposure_of_vendors(core: Core) -> VendorExposure:
     home_currency = CurrencySettings.of(core.settings).books_currency
-    return VendorExposure(partial(_watched_vendors, core.settings), home_currency, currency_services(core).read_rates)
-
-
-def _watched_vendors(settings: Settings) -> Sequence[Vendor]:
-    if not has_feature("risk"):
-        return ()
-    from bot.features.risk.exports import watch_list
-
-    return watch_list(settings).vendors
+    return VendorExposure(partial(watched_vendors, core.settings), home_currency, currency_services(core).read_rates)
 
 
 def _total(exposure: Exposure, language: Language) -> str:

@@ -4,22 +4,27 @@ from collections.abc import Mapping
 from datetime import date
 from decimal import Decimal
 
+from babel.dates import format_date
 from babel.lists import format_list
 
 from bot.wording import day, say
 from graphs.currency.alerts import Crossing, Rule
-from graphs.currency.outcome import Month, MonthlyTable, Note, Pair, Report
+from graphs.currency.outcome import Note, Pair, Report, Row
 from graphs.currency.request import Refused
 from knowledge.language.currencies import name_of
+from knowledge.language.dates import Period, month_of
 from knowledge.language.text import Language, shorten
+from knowledge.rates.own import BANK_KINDS
 
-COMPARISON_COLUMNS = ("compared", "date", "rate", "change", "stronger")
-MONTH_COLUMNS = ("month", "pair", "end_date", "end_rate", "average", "days", "status")
-FIGURE_COLUMNS = {"rate", "change", "end_rate", "average", "days"}
+_PROVIDER_NAMES = {"BDI": "Banca d'Italia (BDI)", "BOJ": "Bank of Japan (BOJ)"}
 
 
 def figure(value: Decimal) -> str:
     return f"{value:,f}"
+
+
+def signed(value: Decimal) -> str:
+    return f"{value:+,f}" if value else figure(abs(value))
 
 
 def percent(change: Decimal) -> str:
@@ -30,23 +35,23 @@ def title(report: Report, language: Language) -> str:
     return say(language, "currency.title", date=day(language, report.date))
 
 
-def headline(report: Report, pair: Pair) -> str:
-    rate = f"1 {report.base} = {figure(pair.rate)} {pair.currency}"
-    if report.amount is None or pair.amount is None or report.amount == 1:
+def headline(pair: Pair) -> str:
+    rate = f"1 {pair.base} = {figure(pair.rate)} {pair.currency}"
+    if pair.given is None or pair.amount is None or pair.given == 1:
         return rate
-    return f"{figure(report.amount)} {report.base} = {figure(pair.amount)} {pair.currency} ({rate})"
+    return f"{figure(pair.given)} {pair.base} = {figure(pair.amount)} {pair.currency} ({rate})"
 
 
 def movement(report: Report, pair: Pair, language: Language) -> str:
     """Which way the currency went, in one sentence. It gives no percentage, since those are the base's."""
     spans: dict[str, list[str]] = {}
     for then in pair.comparisons:
-        way = {report.base: "weakened", pair.currency: "strengthened", None: "unchanged"}[report.stronger(pair, then)]
+        way = {pair.base: "weakened", pair.currency: "strengthened", None: "unchanged"}[report.stronger(pair, then)]
         spans.setdefault(way, []).append(say(language, f"currency.over_{then.span}"))
     if not spans:
         return ""
     moves = [say(language, f"currency.{way}", spans=_listed(named, language)) for way, named in spans.items()]
-    names = {"base": name_of(report.base, language), "quote": name_of(pair.currency, language)}
+    names = {"base": name_of(pair.base, language), "quote": name_of(pair.currency, language)}
     return say(language, "currency.movement", moves=say(language, "currency.between_moves").join(moves), **names)
 
 
@@ -67,23 +72,30 @@ def comparison_rows(report: Report, pair: Pair, language: Language) -> list[list
     ]
 
 
-def month_rows(table: MonthlyTable, language: Language) -> list[list[str]]:
-    return [
-        [
-            f"{month.end_date:%Y-%m}",
-            f"{table.base}/{month.currency}",
-            month.end_date.isoformat(),
-            figure(month.end_rate),
-            figure(month.average),
-            str(month.days),
-            status(month, language),
-        ]
-        for month in table.months
-    ]
+def period_name(period: Period, language: Language) -> str:
+    if period.is_day:
+        return day(language, period.first)
+    if period.last == date.max:
+        return say(language, "currency.from_day", date=day(language, period.first))
+    if period == month_of(period.first):
+        return format_date(period.first, "MMMM y" if language == "en" else "y年M月", locale=language)
+    return (" – " if language == "en" else "〜").join(day(language, each) for each in (period.first, period.last))
 
 
-def status(month: Month, language: Language) -> str:
-    return say(language, "currency.complete" if month.complete else "currency.incomplete")
+def period_code(period: Period) -> str:
+    """For a table, where it must be short and sort."""
+    if period.is_day or period == month_of(period.first):
+        return str(period.first) if period.is_day else f"{period.first:%Y-%m}"
+    is_in_months = period.first.day == 1 and period.last == month_of(period.last).last
+    return f"{period.first:%Y-%m}..{period.last:%Y-%m}" if is_in_months else f"{period.first}..{period.last}"
+
+
+def kind_name(kind: str | None, language: Language) -> str:
+    return kind.upper() if kind and kind in BANK_KINDS else say(language, f"currency.kind_{kind or 'given'}")
+
+
+def status(row: Row, language: Language) -> str:
+    return say(language, "currency.complete" if row.complete else "currency.incomplete")
 
 
 def watched(rule: Rule, language: Language) -> str:
@@ -109,7 +121,12 @@ def crossed(rule: Rule, crossing: Crossing, language: Language) -> str:
 
 
 def explain(finding: Note | Refused, language: Language) -> str:
-    return say(language, f"currency.{finding.reason}", **_spelled(finding.details, language))
+    details = _spelled(finding.details, language)
+    if "kind" in details:
+        details["kind"] = kind_name(details["kind"], language)
+    if "other" in details:
+        details["other"] = _PROVIDER_NAMES.get(details["other"], details["other"])
+    return say(language, f"currency.{finding.reason}", **details)
 
 
 def source(provider: str, language: Language) -> str:
@@ -122,7 +139,7 @@ def _listed(items: list[str], language: Language) -> str:
 
 def _spelled(details: Mapping[str, date | int | str], language: Language) -> dict[str, str]:
     def printable(text: str) -> str:
-        return shorten("".join(letter if letter.isprintable() else "?" for letter in text), 160)
+        return shorten("".join(letter if letter.isprintable() else "?" for letter in text), 240)
 
     return {
         name: day(language, value) if isinstance(value, date) else printable(str(value))

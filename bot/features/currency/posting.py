@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from bot.app.context import Bot
 from bot.features.currency import phrasing
 from bot.features.currency.exposure import VendorExposure, exposure_of_vendors
-from bot.features.currency.messages import report_message
+from bot.features.currency.messages import rates_message
+from bot.features.currency.spreadsheet import as_file
 from bot.slack.blocks import Block, Message
 from bot.slack.delivery import Delivery
 from bot.slack.directory import Directory
-from graphs.currency.outcome import Report
+from graphs.currency.outcome import Report, Sheet
 from knowledge.language.text import Language
 
 
@@ -22,7 +23,7 @@ class ReportPoster:
 
     def message_for(self, channel: str, report: Report, language: Language, after: Sequence[Block]) -> Message:
         exposure = self.exposure.for_report(report, self.directory.room(channel).audience, language)
-        return report_message(report, exposure, language, after)
+        return rates_message(report, exposure, language, after)
 
     def post(self, key: str, channel: str, report: Report, language: Language, after: Sequence[Block] = ()) -> None:
         from bot.features.currency.chart import chart  # Matplotlib is large, and many teams never draw.
@@ -34,3 +35,15 @@ class ReportPoster:
 
 def poster_of(bot: Bot) -> ReportPoster:
     return ReportPoster(bot.delivery, bot.directory, exposure_of_vendors(bot.core))
+
+
+def upload_sheet(
+    delivery: Delivery, key: str, channel: str, thread: str | None, sheet: Sheet, language: Language
+) -> None:
+    name, content = as_file(sheet, language)
+    delivery.upload(f"{key}:file", channel, thread, name, name, content)
+    if sheet.request.with_chart and len(sheet.request.periods) > 1:
+        from bot.features.currency.sheet_chart import sheet_chart
+
+        name = f"{name.rpartition('.')[0]}.png"
+        delivery.upload(f"{key}:chart", channel, thread, name, name, sheet_chart(sheet))

@@ -1,10 +1,10 @@
 """`/fx`, and the button that shares its reply. Rates are public, so guests may use both."""
 
 from bot.app.context import Bot
-from bot.features.currency import alerts, phrasing, spreadsheet
+from bot.features.currency import alerts, phrasing
 from bot.features.currency.exposure import exposure_of_vendors
-from bot.features.currency.messages import monthly_message, report_message
-from bot.features.currency.posting import ReportPoster, poster_of
+from bot.features.currency.messages import rates_message
+from bot.features.currency.posting import ReportPoster, poster_of, upload_sheet
 from bot.features.currency.services import currency_services
 from bot.runtime.jobs import Job, enqueue
 from bot.slack import blocks
@@ -17,7 +17,7 @@ from bot.slack.payloads import Click, Command
 from bot.wording import say
 from graphs.currency.alerts import asks_for_alert
 from graphs.currency.graph import look_up
-from graphs.currency.outcome import MonthlyTable, Report
+from graphs.currency.outcome import Report, Sheet
 from graphs.currency.request import RateRequest, Refused, Typed
 from graphs.currency.scan import language_of_request
 from knowledge.language.text import Language, fold
@@ -73,23 +73,28 @@ class AnswerFx(Job):
                 bot.database, bot.delivery, bot.directory, currency_services(bot.core), self.command, language
             )
         run_id = f"fx:{self.command.id}"
-        outcome = look_up(Typed(text=text), language, currency_services(bot.core), run_id)
+        audience = bot.directory.audience_of(self.command.user)
+        outcome = look_up(Typed(text=self.command.text), language, currency_services(bot.core, audience), run_id)
         match outcome:
             case Refused():
                 return notice(phrasing.explain(outcome, language))
-            case MonthlyTable():
+            case Sheet() if outcome.request.file:
                 # A private reply cannot carry a file.
-                direct, name = bot.delivery.direct_channel(self.command.user), spreadsheet.file_name(outcome)
-                bot.delivery.upload(run_id, direct, None, name, name, spreadsheet.as_csv(outcome, language))
-                return monthly_message(outcome, language)
-            case Report():
-                as_seen = outcome.request.model_copy(update={"ignore_after": outcome.date})
-                value = _Shareable(request=as_seen, language=language, run_id=run_id).model_dump_json()
-                share = blocks.button(say(language, "currency.share"), SHARE, value)
-                exposure = exposure_of_vendors(bot.core).for_report(
-                    outcome, bot.directory.audience_of(self.command.user), language
+                upload_sheet(
+                    bot.delivery, run_id, bot.delivery.direct_channel(self.command.user), None, outcome, language
                 )
-                return report_message(outcome, exposure, language, [blocks.actions(share)])
+                return rates_message(outcome, [], language, blocks.context(escape(say(language, "currency.csv_sent"))))
+            case Report():
+                as_seen = outcome.request.model_copy(
+                    update={"ignore_after": outcome.date, "aside": (), "left_to_model": ()}
+                )
+                value = _Shareable(request=as_seen, language=language, run_id=run_id).model_dump_json(
+                    exclude_defaults=True
+                )
+                share = blocks.button(say(language, "currency.share"), SHARE, value)
+                exposure = exposure_of_vendors(bot.core).for_report(outcome, audience, language)
+                return rates_message(outcome, exposure, language, [blocks.actions(share)])
+        return rates_message(outcome, [], language)
 
 
 class ShareRates(Job):
@@ -100,11 +105,14 @@ class ShareRates(Job):
     def run(self, bot: Bot) -> None:
         shared, click = _Shareable.model_validate_json(self.click.value), self.click
         language = shared.language
-        report = look_up(shared.request, language, currency_services(bot.core), shared.run_id)
+        assert click.channel
+        is_private = shared.request.own and not shared.request.own.value
+        audience = bot.directory.room(click.channel).audience if is_private else None
+        report = look_up(shared.request, language, currency_services(bot.core, audience), shared.run_id)
         if isinstance(report, Refused):
             bot.delivery.whisper(click, notice(phrasing.explain(report, language)))
             return
-        assert isinstance(report, Report) and click.channel
+        assert isinstance(report, Report)
         # One key for the reply, so that a second click shares nothing more.
         key = f"{shared.run_id}:shared"
         credit = blocks.context(say(language, "currency.shared_by", person=mention(click.user)))

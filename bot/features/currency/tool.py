@@ -1,5 +1,6 @@
 """Exchange rates, and vendors' exposure to them, as evidence."""
 
+import hashlib
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,12 +10,15 @@ from bot.app.core import Core
 from bot.app.tools import FeatureTool
 from bot.features.currency import phrasing
 from bot.features.currency.exposure import VendorExposure, exposure_of_vendors
+from bot.features.currency.layout import Line, Table, lay_out, providers_of
 from bot.features.currency.services import currency_services
+from bot.features.currency.understood import understood
 from bot.wording import day, say
 from graphs.currency.graph import look_up
-from graphs.currency.outcome import Pair, Report
-from graphs.currency.recognise import currencies_named, is_about_rates, latest_rates, rate_request
-from graphs.currency.request import Refusal, Refused
+from graphs.currency.outcome import Conversion, ExposureReport, Figures, Report, Sheet
+from graphs.currency.recognise import currencies_named, is_about_rates, latest_rates, may_be_about_rates, rate_request
+from graphs.currency.request import ExposureRequest, Refusal, Refused, Request, Typed
+from graphs.currency.restating import understand_with_help
 from graphs.currency.state import Services
 from graphs.tools import Tool
 from knowledge.audience import COMPANY, PUBLIC, Audience
@@ -26,38 +30,114 @@ from knowledge.watchlist.names import Names
 _OUR_COSTS = re.compile(
     r"\b(?:we pay|costs? us|our (?:spend|costs?|bills?)|vendors?|suppliers?|exposure)\b|取引先|仕入|調達|支払"
 )
+_FOLLOWS_UP = re.compile(
+    r"^\W*(?:(?:thanks|ok)\W+)?(?:and|also|(?:what|how) about|same for|じゃあ|では|あと)|(?:も|だと"
+    r"|なら)(?:お願い|教えて|\W*$)|^[^ぁ-ゖ]+は\?$"
+)
+_MOST_ROWS = 40
 
 
 def gather_rates(services: Services, exposure: VendorExposure, query: Query, audience: Audience) -> list[Evidence]:
     # Currencies and dates go to the rate service, so they come from the asker, whatever a model asks for.
     asked, language = query.asked_for or query.text, query.language
-    today = services.today()
     try:
-        request = rate_request(asked, services.usual, today)
+        request = _request(query, services)
     except Refusal as refusal:
         return [_refusal(refusal.refused, language)]
     if request is None and not query.asked_for:
         return []
-    request = request or latest_rates(currencies_named(asked, today), services.usual)
-    report = look_up(request, language, services)
-    if isinstance(report, Refused):
-        return [_refusal(report, language)]
-    assert isinstance(report, Report)
-    title = say(language, "currency.rates_title", provider=report.provider, date=day(language, report.date))
-    notes = [phrasing.explain(note, language) for note in report.notes]
-    with_history = bool(query.asked_for or is_about_rates(asked))
-    lines = [line for pair in report.pairs for line in _lines(report, pair, language, with_history=with_history)]
-    rates = Evidence(title=title, text="\n".join([*lines, *notes]), label=PUBLIC)
-    return [rates, *(_exposure(exposure, query, report) if audience.may_read(COMPANY) else ())]
+    request = request or latest_rates(currencies_named(asked, services.conventions), services.usual)
+    if (
+        isinstance(request, ExposureRequest)
+        and not request.is_a_what_if
+        and is_about_rates(asked)
+        and not _asks_for_exposure(asked)
+    ):
+        # "What does the weak yen do to our costs?" is about the rate too, which anyone may see.
+        request = latest_rates(currencies_named(asked, services.conventions), services.usual)
+    outcome = look_up(request, language, replace(services, gateway=None))
+    if isinstance(outcome, Refused):
+        return [_refusal(outcome, language)]
+    is_moving = isinstance(outcome, Report) and (outcome.request.with_history or is_about_rates(asked))
+    text = "\n".join(_lines(outcome, language, with_history=bool(query.asked_for) or is_moving))
+    is_private = isinstance(request, ExposureRequest) or (request.own and not request.own.value and services.books)
+    rates = Evidence(title=_title(outcome, language), text=text, label=COMPANY if is_private else PUBLIC)
+    wants_vendors = isinstance(outcome, Report) and audience.may_read(COMPANY)
+    return [rates, *(_exposure(exposure, query, outcome) if isinstance(outcome, Report) and wants_vendors else ())]
 
 
-def _lines(report: Report, pair: Pair, language: Language, *, with_history: bool) -> Iterator[str]:
-    yield phrasing.headline(report, pair)
-    if with_history and pair.comparisons:
-        yield phrasing.movement(report, pair, language)
-        for when, date, rate, change, _ in phrasing.comparison_rows(report, pair, language):
-            values = {"when": when, "date": date, "rate": rate, "change": change}
-            yield say(language, "currency.earlier_rate", base=report.base, quote=pair.currency, **values)
+def _request(query: Query, services: Services) -> Request | None:
+    """The whole message is read, since its date or amount may stand in another sentence than its question."""
+    conventions = services.conventions
+    part = query.asked_for or query.text
+    message = query.message or part
+    is_a_part = part != message and part.split()[-1] in message
+    earlier = [text for text in query.earlier if text.split() and not (is_a_part and text.split()[-1] in message)]
+    follows_up = bool(earlier and _FOLLOWS_UP.search(fold(message)) and _is_a_request(earlier[-1], services))
+    typed = Typed(text=message, earlier=earlier[-1] if follows_up else None)
+    if is_a_part and not may_be_about_rates(part, conventions):
+        return None
+    try:
+        return rate_request(typed, conventions) or (rate_request(Typed(text=part), conventions) if is_a_part else None)
+    except Refusal as refusal:
+        if refusal.refused.reason != "unknown_word":
+            raise
+        if is_a_part:  # The words may belong to another question in the message.
+            return rate_request(Typed(text=part), conventions)
+        if follows_up and not may_be_about_rates(message, conventions):
+            return None
+        run_id = f"fx:{hashlib.sha256(message.encode()).hexdigest()[:16]}"
+        return understand_with_help(typed, conventions, services.gateway, run_id)
+
+
+def _asks_for_exposure(text: str) -> bool:
+    return bool(re.search("expos|エクスポ|為替リスク", fold(text)))
+
+
+def _is_a_request(text: str, services: Services) -> bool:
+    try:
+        return rate_request(Typed(text=text), services.conventions) is not None
+    except Refusal:
+        return False
+
+
+def _title(outcome: Figures, language: Language) -> str:
+    match outcome:
+        case Report():
+            return say(
+                language, "currency.rates_title", provider=providers_of(outcome), date=day(language, outcome.date)
+            )
+        case Sheet():
+            return say(language, "currency.sheet_title", provider=providers_of(outcome))
+        case ExposureReport():
+            return say(language, "exposure.title")
+        case Conversion():
+            return understood(outcome.request, language)
+
+
+def _lines(outcome: Figures, language: Language, *, with_history: bool) -> Iterator[str]:
+    """Each row of a table stands alone, so that it can be quoted."""
+    is_cut = False
+    opening, *parts = lay_out(outcome, language)
+    if isinstance(outcome, Report):  # The evidence's title has the date.
+        parts.remove(Line(phrasing.title(outcome, language)))
+    assert isinstance(opening, Line)
+    first = next(part for part in parts if isinstance(part, Table) or part.style != "small")
+    has_one_figure = sum(isinstance(part, Line) and part.style == "strong" for part in parts) == 1
+    if isinstance(first, Line) and first.style == "strong" and has_one_figure:
+        opening = Line(f"{opening.text} — {first.text}")
+        parts.remove(first)
+    for part in (opening, *parts):
+        if isinstance(part, Line) and (with_history or part.style != "history"):
+            yield part.text
+        elif isinstance(part, Table) and (with_history or not part.is_history):
+            is_cut |= len(part.rows) > _MOST_ROWS
+            for row in part.rows if len(part.rows) <= _MOST_ROWS else ():
+                figures = (f"{part.headings[at]} {row[at]}" for at in sorted(part.figures))
+                is_open = row[-1] == say(language, "currency.incomplete")
+                yield f"{row[0]} {row[1]}: {', '.join(figures)}" + (f" ({row[-1]})" if is_open else "")
+    if isinstance(outcome, Sheet) and (is_cut or outcome.request.file):
+        yield say(language, "currency.too_long_for_a_reply" if is_cut else "currency.file_by_command")
 
 
 def _exposure(exposure: VendorExposure, query: Query, report: Report) -> list[Evidence]:
@@ -67,7 +147,8 @@ def _exposure(exposure: VendorExposure, query: Query, report: Report) -> list[Ev
     except JibikiError:  # The vendors tool reports this; the rates still stand.
         return []
     named = Names(vendors).named_in(asked)
-    if not named and (query.asked_for or _OUR_COSTS.search(fold(asked))):
+    is_a_conversion = any(leg.amount for leg in report.request.legs)
+    if not named and (query.asked_for or (_OUR_COSTS.search(fold(asked)) and not is_a_conversion)):
         earlier = Names(vendors).named_in(query.earlier[-1]) if query.earlier else []
         named = earlier or list(vendors)
     lines = exposure.lines(named, report.date, query.language)
@@ -78,16 +159,25 @@ def _exposure(exposure: VendorExposure, query: Query, report: Report) -> list[Ev
 def _refusal(refused: Refused, language: Language) -> Evidence:
     if refused.reason == "service_down":
         raise JibikiError(phrasing.explain(refused, "en"))
+    label = COMPANY if refused.reason in ("own_table_unread", "no_own_rate", "no_exposure", "far_rate") else PUBLIC
     return Evidence(
-        title=say(language, "currency.rates_refused"), text=phrasing.explain(refused, language), label=PUBLIC
+        title=say(language, "currency.rates_refused"), text=phrasing.explain(refused, language), label=label
     )
 
 
+def _gather(core: Core, query: Query, audience: Audience) -> list[Evidence]:
+    return gather_rates(currency_services(core, audience), exposure_of_vendors(core), query, audience)
+
+
 def _build(core: Core) -> Tool:
-    gather = partial(gather_rates, replace(currency_services(core), gateway=None), exposure_of_vendors(core))
-    return Tool(TOOL.name, "Exchange rates, and their cost to our vendor spend.", gather, PUBLIC, local=True)
+    return Tool(
+        TOOL.name, "Exchange rates, and their cost to our vendor spend.", partial(_gather, core), PUBLIC, local=True
+    )
 
 
 TOOL: FeatureTool = FeatureTool(
-    "rates", "currency.tool", _build, warm_up=lambda core: currencies_named("ready", core.settings.today())
+    "rates",
+    "currency.tool",
+    _build,
+    warm_up=lambda core: currencies_named("ready", currency_services(core).conventions),
 )

@@ -6,6 +6,8 @@ from datetime import date, datetime
 from bot.app.context import Bot
 from bot.app.reports import ScheduledPost, offered_reports
 from bot.app.settings import Settings
+from bot.features.schedules.holidays import holidays_of
+from bot.features.schedules.settings import ScheduleSettings
 from bot.features.schedules.store import Subscription, every_subscription
 from bot.features.schedules.views import channel_name, report_name
 from bot.runtime.jobs import Job
@@ -20,7 +22,8 @@ from knowledge.store.schema import now
 
 def due(bot: Bot, moment: datetime) -> Iterator[tuple[str, Job]]:
     for entry in every_subscription(bot.database, bot.settings, moment):
-        slot = Recurrence(entry.at, entry.days, bot.settings.timezone).latest(moment, entry.since)
+        days_off = holidays_of(ScheduleSettings.of(bot.settings).holidays)
+        slot = Recurrence(entry.at, entry.days, bot.settings.timezone, days_off).latest(moment, entry.since)
         if slot and not entry.paused:
             if slot.isoformat() > (bot.database.note(_latest_slot(entry)) or ""):
                 bot.database.set_note(_latest_slot(entry), slot.isoformat())

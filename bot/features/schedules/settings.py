@@ -2,11 +2,13 @@ import re
 from datetime import time
 from typing import TYPE_CHECKING, Annotated, Self
 
-from pydantic import BeforeValidator, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, field_validator, model_validator
 
 from bot.app.currency_codes import Currencies
 from bot.app.section import Channel, Section
 from bot.app.settings import Settings
+from bot.features.schedules.holidays import checked_place
+from bot.runtime.recurrence import FIRST_WORKING_DAY
 from knowledge.language.text import fold
 
 if TYPE_CHECKING:
@@ -20,6 +22,7 @@ _DAYS = {name[:length]: day for day, name in enumerate(_NAMES) for length in ran
 _DAYS |= {name + ending: day for day, name in enumerate("月火水木金土日") for ending in ("", "曜", "曜日")}
 _SETS = dict.fromkeys(("weekdays", "平日"), WEEKDAYS) | dict.fromkeys(("daily", "everyday", "*", "毎日"), EVERY_DAY)
 _SETS |= dict.fromkeys(("weekends", "土日"), EVERY_DAY - WEEKDAYS)
+_SETS["first"] = frozenset({FIRST_WORKING_DAY})
 
 
 def _time_of_day(written: object) -> time:
@@ -36,6 +39,12 @@ def _time_of_day(written: object) -> time:
 def _days(written: object) -> frozenset[int]:
     """Names only, because programs disagree on which day is number one."""
     text = fold(",".join(map(str, written)) if isinstance(written, list) else str(written))
+    text = re.sub(
+        r"(?:the )?(?:first|1st)[ -](?:working|business)[ -]day(?: of (?:the|each) month)?|(?:毎月"
+        r"|月初の?)?第[1一]営業日|月初",
+        "first",
+        text,
+    )
     text = re.sub(r"\s*(?:[-–~〜]|\bto\b)\s*", "-", text.replace("every day", "daily"))
     days: set[int] = set()
     for part in re.findall(r"[^\s,、・/]+", text) or [""]:
@@ -45,7 +54,9 @@ def _days(written: object) -> frozenset[int]:
         elif len(ends) == part.count("-") + 1 <= 2:
             days |= {(ends[0] + step) % 7 for step in range((ends[-1] - ends[0]) % 7 + 1)}
         else:
-            raise ValueError(f'"{part}" is not a day of the week; write "mon-fri", "mon,thu" or "daily"')
+            raise ValueError(
+                f'"{part}" is not a day of the week; write "mon-fri", "mon,thu", "daily" or "first working day"'
+            )
     return frozenset(days)
 
 
@@ -54,7 +65,7 @@ class Schedule(Section):
     channel: Channel
     at: Annotated[time, BeforeValidator(_time_of_day)] = time(9)
     days: Annotated[frozenset[int], BeforeValidator(_days)] = WEEKDAYS
-    """Monday is 0."""
+    """Monday is 0. It may also hold FIRST_WORKING_DAY."""
     currencies: Currencies = ()
     """Left out, the team's usual ones."""
 
@@ -75,6 +86,7 @@ class Schedule(Section):
 
 class ScheduleSettings(Settings):
     schedule: tuple[Schedule, ...] = ()
+    holidays: Annotated[str, AfterValidator(checked_place)] | None = None
 
 
 def _reports() -> dict[str, "Report"]:

@@ -9,7 +9,7 @@ subscriptions = Table(
     Column("report", Text, nullable=False),
     Column("channel", Text, nullable=False),
     Column("at", Time, nullable=False),
-    # Digits, with 0 for Monday.
+    # Digits, with 0 for Monday and 7 for the first working day of the month.
     Column("days", Text, nullable=False),
     Column("currencies", Text, nullable=False),
     Column("since", Instant, nullable=False),

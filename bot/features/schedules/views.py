@@ -7,8 +7,9 @@ from babel.dates import get_day_names
 
 from bot.app.reports import offered_reports
 from bot.app.settings import Settings
-from bot.features.schedules.settings import EVERY_DAY, WEEKDAYS
+from bot.features.schedules.settings import EVERY_DAY, WEEKDAYS, ScheduleSettings
 from bot.features.schedules.store import Subscription
+from bot.runtime.recurrence import FIRST_WORKING_DAY
 from bot.slack import blocks
 from bot.slack.api import SlackError
 from bot.slack.blocks import Block, Message
@@ -36,10 +37,11 @@ def describe(entry: Subscription, settings: Settings, language: Language) -> str
     """Plain text."""
     report = report_name(entry.report, language)
     if choice := offered_reports()[entry.report].currencies:
-        base, *quotes = entry.currencies or choice.usual(settings)
-        report += f" ({base} → {', '.join(quotes)})"
+        report += f" ({choice.describe(settings, entry.currencies or choice.usual(settings))})"
     when = {"days": _days(entry.days, language), "time": f"{entry.at:%H:%M}", "zone": settings.timezone.key}
-    return say(language, "schedules.described", report=report, **when)
+    described = say(language, "schedules.described", report=report, **when)
+    place = ScheduleSettings.of(settings).holidays
+    return described + (say(language, "schedules.but_holidays", place=place) if place else "")
 
 
 def form(settings: Settings, reports: Sequence[str], chosen: str, channel: str | None, language: Language) -> Block:
@@ -48,8 +50,8 @@ def form(settings: Settings, reports: Sequence[str], chosen: str, channel: str |
 
     kinds = blocks.menu(label("report"), "report", {kind: report_name(kind, language) for kind in reports}, chosen)
     channels = {"type": "conversations_select", "filter": {"include": ["public", "private"]}}
-    names = get_day_names("wide", locale=language)
-    days = [{"text": {"type": "plain_text", "text": names[day]}, "value": str(day)} for day in sorted(EVERY_DAY)]
+    names = {**get_day_names("wide", locale=language), FIRST_WORKING_DAY: label("first_working_day")}
+    days = [{"text": {"type": "plain_text", "text": names[day]}, "value": str(day)} for day in sorted(names)]
     fields = [
         blocks.field("report", label("report"), kinds),
         blocks.field("channel", label("channel"), channels | ({"initial_conversation": channel} if channel else {})),
@@ -88,6 +90,9 @@ def listing(entries: Iterable[Subscription], settings: Settings, language: Langu
 
 
 def _days(days: Collection[int], language: Language) -> str:
+    if FIRST_WORKING_DAY in days:
+        others = frozenset(days) - {FIRST_WORKING_DAY}
+        return " + ".join([say(language, "schedules.monthly"), *([_days(others, language)] if others else [])])
     if days in (WEEKDAYS, EVERY_DAY):
         return say(language, "schedules.weekdays" if days == WEEKDAYS else "schedules.every_day")
     names = get_day_names("abbreviated", locale=language)

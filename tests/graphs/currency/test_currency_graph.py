@@ -125,7 +125,7 @@ def test_nothing_to_report_names_the_currency_at_fault(ask, text, cause):
 def test_small_and_published_figures_keep_their_digits(ask):
     assert ask("eur inr").pairs[0].rate == Decimal("101.6395")
     report = ask("2 idr usd")
-    assert phrasing.headline(report, report.pairs[0]).endswith("= 0.000110 USD (1 IDR = 0.0000548790 USD)")
+    assert phrasing.headline(report.pairs[0]).endswith("= 0.000110 USD (1 IDR = 0.0000548790 USD)")
 
 
 def test_jump_is_shown_and_pointed_out(ask):
@@ -190,18 +190,18 @@ def test_providers_are_never_mixed(ask, frankfurter):
 
 def test_monthly_rates_agree_with_the_ecb_file(ask):
     table = ask("monthly usd jpy eur gbp chf cad aud 2017 2026")
-    assert len(table.months) == 6 * 119
-    for month in table.months:
+    assert len(table.rows) == 6 * 119
+    for month in table.rows:
         first = month.end_date.replace(day=1)
         open_days = [day for day in ecb_history() if first <= day < months_before(first, -1)]
         rates = [published("USD", month.currency, day)[1] for day in open_days if day <= date(2026, 11, 23)]
         assert (month.end_date, month.days) == (open_days[len(rates) - 1], len(rates))
-        assert agrees(month.end_rate, rates[-1]) and agrees(month.average, sum(rates) / len(rates))
+        assert agrees(month.rates["closing"], rates[-1]) and agrees(month.rates["average"], sum(rates) / len(rates))
         assert month.complete == (first < date(2026, 11, 1))
 
 
 def test_month_with_missing_days_is_never_called_final(ask, frankfurter):
-    assert [month.complete for month in ask("monthly eur rub 2022").months] == [True, True, False]
+    assert [month.complete for month in ask("monthly eur rub 2022").rows] == [True, True, False]
     frankfurter.failure = OUTAGE
     assert ask("monthly eur rub 2021 2022").reason == "service_down"
 

@@ -9,15 +9,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.features.currency.phrasing import explain
-from graphs.currency.request import MonthlyRequest, Refusal, Typed
+from graphs.currency.request import Refusal, Typed
 from graphs.currency.scan import language_of_request
-from graphs.currency.understand import understand
+from graphs.currency.understand import Conventions, understand
+from knowledge.language.dates import Period
+from knowledge.language.period_words import Calendar
 
 TODAY = date(2026, 11, 23)
 
 
 def read(text, **parts):
-    return understand(Typed(text=text, **parts), ("USD", "EUR", "JPY"), TODAY)
+    return understand(Typed(text=text, **parts), Conventions(("USD", "EUR", "JPY"), "JPY", Calendar(TODAY, 3)))
 
 
 def refusal(text, **parts):
@@ -65,15 +67,18 @@ def refusal(text, **parts):
 )
 def test_requests_are_read_as_people_type_them(text, currencies, amount):
     request = read(text)
-    assert [request.base, *request.quotes] == currencies.split()
-    assert (request.amount, request.on) == (amount and Decimal(amount), None)
+    base, *quotes = currencies.split()
+    assert request.legs == tuple((base, quote, amount and Decimal(amount)) for quote in quotes)
+    assert request.on is None
 
 
 @given(st.integers(1, 10**13), st.sampled_from(["en_US", "de_DE", "fr_FR", "de_CH", "en_IN", "ja_JP"]))
 def test_money_is_read_as_each_country_writes_it(cents, locale):
     amount = Decimal(cents) / 100
     written = format_decimal(amount, "#,##,##0.00" if locale == "en_IN" else "#,##0.00", locale=locale)
-    assert read(f"{written} EUR in USD").amount == read("EUR USD", amount=written).amount == amount
+    if locale == "de_CH":  # Babel leaves out some of its apostrophes.
+        written = f"{amount:,.2f}".replace(",", "’")
+    assert read(f"{written} EUR in USD").legs == read("EUR USD", amount=written).legs == (("EUR", "USD", amount),)
 
 
 @given(
@@ -83,7 +88,7 @@ def test_money_is_read_as_each_country_writes_it(cents, locale):
 def test_a_date_is_read_in_any_clear_spelling_wherever_it_stands(day, pattern):
     written = format_date(day, pattern, locale="en")
     requests = [read(f"{written} 100 usd jpy"), read(f"100 usd jpy on {written}"), read("100 usd jpy", date=written)]
-    assert {(request.on, request.amount) for request in requests} == {(day, 100)}
+    assert {(request.on, request.legs[0].amount) for request in requests} == {(day, 100)}
 
 
 @pytest.mark.parametrize(
@@ -94,6 +99,7 @@ def test_a_date_is_read_in_any_clear_spelling_wherever_it_stands(day, pattern):
         ("usd jpy Dec 25th", "2025-12-25"),
         ("usd jpy last friday", "2026-11-20"),
         ("usd jpy end of Feb 2024", "2024-02-29"),
+        ("usd jpy 20260105", "2026-01-05"),
         ("昨日のドル円", "2026-11-22"),
         ("1/2のドル円", "2026-01-02"),
         ("3か月前の100ドルは何円でしたか", "2026-08-23"),
@@ -117,7 +123,9 @@ def test_days_in_words(text, day):
     ],
 )
 def test_months_and_years_ask_for_the_monthly_table(text, first, last):
-    assert read(text) == MonthlyRequest(base="USD", quotes=("JPY",), first=first, last=last)
+    request = read(text)
+    assert (request.pairs, request.step) == ([("USD", "JPY")], "month")
+    assert request.whole == Period(date.fromisoformat(first), date.fromisoformat(last))
 
 
 @pytest.mark.parametrize(
@@ -136,7 +144,7 @@ def test_months_and_years_ask_for_the_monthly_table(text, first, last):
         ("0 usd", "“0” as an amount"),
         ("1" * 16 + " usd", "at most 15 digits"),
         ("100 usd 20 jpy", "more than one amount"),
-        ("usd jpy 20260105", "an amount or a date"),
+        ("usd jpy 2000", "an amount or a date"),
         ("usd jpy 01/02/2026", "2 Jan 2026 or 1 Feb 2026"),
         ("usd jpy 24/12/25", "which part is the year"),
         ("usd jpy 2026-02-30", "“2026-02-30” is not a date"),
@@ -144,8 +152,8 @@ def test_months_and_years_ask_for_the_monthly_table(text, first, last):
         ("2025年2月29日のドル円", "という日付はありません"),
         ("usd jpy tomorrow", "24 Nov 2026 is in the future"),
         ("usd jpy 1998-12-31", "starts on 4 Jan 1999"),
-        ("usd jpy 2026-01-05 2026-01-06", "too many dates"),
-        ("100 usd jpy March 2026", "Name a day"),
+        ("usd jpy 2026-06-01 to 2026-01-06", "as a range"),
+        ("usd jpy Q2", "fiscal (2026-07-01 – 2026-09-30) or calendar"),
         ("monthly usd jpy 2001 2020", "120 months"),
         ("usd " * 200, "too long"),
     ],
@@ -167,7 +175,7 @@ def test_options_that_cannot_be_read_are_quoted(parts):
 def test_nothing_typed_fails_without_a_reason(pieces):
     with suppress(Refusal):
         request = read("".join(pieces))
-        assert request.quotes and request.base not in request.quotes
+        assert request.pairs
 
 
 @pytest.mark.parametrize(("text", "language"), [("usd jpy 100", "ja"), ("usd in yen", "en"), ("100 USD 円", "ja")])

@@ -13,9 +13,12 @@ from bot.features.answers.services import answerer_of
 from graphs.answer.question import Question
 from graphs.currency.exposure import exposure_of
 from graphs.currency.recognise import rate_request
+from graphs.currency.request import Typed
+from graphs.currency.understand import Conventions
 from graphs.risk.digest import Digest, Impact, Item, Link, Verdict
 from graphs.risk.history import History
 from knowledge.audience import OUTSIDERS, STAFF
+from knowledge.language.period_words import Calendar
 from knowledge.rates.history import History as RateHistory
 from knowledge.store.schema import now
 from knowledge.watchlist.vendor import Money, Vendor
@@ -139,9 +142,9 @@ def test_outsiders_get_rates_but_nothing_about_vendors(frankfurter, make_core, c
         ("Hey, what's the EUR to GBP rate these days?", "EUR GBP"),
         ("why is the yen so weak", "USD JPY"),
         ("how is FX doing?", "USD EUR JPY"),
-        ("Is the euro up?", "USD EUR"),
+        ("Is the euro up?", "EUR JPY"),
         ("今日の為替は？", "USD EUR JPY"),
-        ("ユーロ高ですか", "USD EUR"),
+        ("ユーロ高ですか", "EUR JPY"),
         ("Is the stipend paid in USD or CAD?", None),
         ("What is the mileage rate in USD?", None),
         ("Which exchange rate do we use for expenses in euros?", None),
@@ -156,8 +159,8 @@ def test_outsiders_get_rates_but_nothing_about_vendors(frankfurter, make_core, c
     ],
 )
 def test_rate_question_is_told_from_a_document_question(text, pair):
-    request = rate_request(text, ("USD", "EUR", "JPY"), date(2026, 6, 1))
-    assert (request and " ".join([request.base, *request.quotes])) == pair
+    request = rate_request(Typed(text=text), Conventions(("USD", "EUR", "JPY"), "JPY", Calendar(date(2026, 6, 1))))
+    assert (request and " ".join([request.legs[0].base, *(leg.quote for leg in request.legs)])) == pair
 
 
 def test_exposure_is_the_years_spend_at_each_rate():

@@ -71,7 +71,7 @@ def test_replies_are_private_and_in_the_askers_language(start, slack, fx):
 def test_every_example_in_the_help_works(start, fx, word):
     start()
     examples = re.findall("`/fx (.+?)`", shown(fx(word)))
-    assert len(examples) == 7
+    assert len(examples) == 9
     for example in examples:
         assert re.search("ECB|USD/JPY", shown(fx(example))), example
 

@@ -1,0 +1,212 @@
+"""An outcome as plain lines and tables, in order. Slack, the terminal and a mention's evidence each show the same."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Literal
+
+from bot.features.currency import exposure as exposure_words
+from bot.features.currency import phrasing
+from bot.features.currency.phrasing import figure, percent, period_name, signed
+from bot.features.currency.understood import assumptions, understood
+from bot.wording import day, say
+from graphs.currency.outcome import Against, Conversion, ExposureReport, Figures, Quoted, Report, Row, Sheet, Total
+from graphs.currency.request import Measure
+from knowledge.language.text import Language
+
+_MOST_NOTES = 10
+
+
+@dataclass(frozen=True)
+class Line:
+    text: str
+    style: Literal["opening", "strong", "plain", "warning", "small", "history"] = "plain"
+
+
+@dataclass(frozen=True)
+class Table:
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    figures: frozenset[int]
+    """The columns that are set to the right."""
+    is_history: bool = False
+
+
+Part = Line | Table
+
+
+def lay_out(outcome: Figures, language: Language, exposure: Sequence[str] = ()) -> list[Part]:
+    """Doubts come first, so that nobody copies a figure without having seen them."""
+    parts: list[Part] = [Line(understood(outcome.request, language), "opening")]
+    parts += [Line(text, "small") for text in assumptions(outcome.request, language)]
+    parts += [Line(phrasing.explain(note, language), "warning") for note in outcome.notes[:_MOST_NOTES]]
+    match outcome:
+        case Report():
+            parts += _report(outcome, language, exposure)
+        case Sheet():
+            parts += _sheet(outcome, language)
+        case Conversion():
+            parts += _conversion(outcome, language)
+        case ExposureReport():
+            parts += _exposure(outcome, language)
+    if providers := providers_of(outcome):
+        parts.append(Line(phrasing.source(providers, language), "small"))
+    return parts
+
+
+def providers_of(outcome: Figures) -> str:
+    if isinstance(outcome, Conversion | ExposureReport):
+        return "" if isinstance(outcome, Conversion) else outcome.provider
+    priced = outcome.pairs if isinstance(outcome, Report) else outcome.rows
+    return ", ".join(dict.fromkeys(each.provider for each in priced))
+
+
+def _report(report: Report, language: Language, exposure: Sequence[str]) -> Iterator[Part]:
+    yield Line(phrasing.title(report, language))
+    yield from _totals(report.totals, language)
+    for pair in report.pairs:
+        yield Line(phrasing.headline(pair), "strong")
+        if pair.own:
+            yield from _against(pair.own, pair.currency, language)
+        elif not report.totals and (rows := phrasing.comparison_rows(report, pair, language)):
+            yield Line(phrasing.movement(report, pair, language), "history")
+            headings = phrasing.headings(("compared", "date", "rate", "change", "stronger"), language)
+            yield Table(headings, rows, frozenset({2, 3}), is_history=True)
+    if exposure:
+        yield Line(say(language, "exposure.title"), "strong")
+        yield from (Line(f"• {line}") for line in exposure)
+    if report.commentary:
+        yield Line(say(language, "currency.commentary", text=report.commentary))
+
+
+def _totals(totals: Sequence[Total], language: Language, measure: str = "") -> Iterator[Line]:
+    for total in totals:
+        amount = f"{figure(total.amount)} {total.currency}"
+        yield Line(say(language, "currency.total", amount=amount) + (f" ({measure})" if measure else ""), "strong")
+
+
+def _quoted(quoted: Quoted, language: Language) -> str:
+    name = phrasing.kind_name(quoted.kind, language)
+    if quoted.period:
+        name += f", {period_name(quoted.period, language)}"
+    return f"{name}: 1 {quoted.base} = {figure(quoted.rate)} {quoted.quote}"
+
+
+def _against(own: Against, currency: str, language: Language) -> Iterator[Line]:
+    quoted = own.quoted
+    text = _quoted(quoted, language)
+    yield Line(text[0].upper() + text[1:] + (f" → {figure(own.amount)} {currency}" if own.amount else ""), "strong")
+    gap = f"{signed(own.difference)} {quoted.quote} ({percent(own.change_percent)})"
+    if own.amount_difference is not None:
+        gap += say(language, "currency.on_the_amount", amount=f"{signed(own.amount_difference)} {currency}")
+    yield Line(say(language, "currency.market_against", market=figure(own.market), gap=gap))
+
+
+def _conversion(conversion: Conversion, language: Language) -> Iterator[Part]:
+    yield from _totals(conversion.totals, language)
+    for line in conversion.lines:
+        if line.rate:
+            converted = f"{figure(line.amount)} {line.base} = {figure(line.result)} {line.currency}"
+            yield Line(f"{converted} ({_quoted(line.rate, language)})", "strong")
+    is_given = any(line.rate and line.rate.is_given for line in conversion.lines)
+    yield Line(say(language, "currency.source_given" if is_given else "currency.source_table"), "small")
+
+
+def _sheet(sheet: Sheet, language: Language) -> Iterator[Part]:
+    request = sheet.request
+    if (request.step and len(request.periods) > 1) or request.file:
+        for row in sheet.overall:
+            yield from _row_in_words(row, request.measures, language)
+        yield _table(sheet, language)
+        return
+    for measure, totals in sheet.totals.items():
+        yield from _totals(totals, language, say(language, f"currency.measure_{measure}"))
+    for row in sheet.rows:
+        yield from _row_in_words(row, request.measures, language)
+    for each in sheet.differences:
+        periods = f"{period_name(each.earlier, language)} → {period_name(each.later, language)}"
+        measure_name = "" if each.later.is_day else f" ({say(language, f'currency.measure_{each.measure}')})"
+        yield Line(f"{each.pair} {periods}{measure_name}: {signed(each.difference)} ({percent(each.change_percent)})")
+
+
+def _row_in_words(row: Row, measures: Sequence[Measure], language: Language) -> Iterator[Line]:
+    if not row.period.is_day:
+        days = say(language, "currency.days_published", count=row.days)
+        yield Line(f"{row.base}/{row.currency}, {period_name(row.period, language)} ({days})")
+    for measure in measures:
+        name = say(language, f"currency.label_{measure}", date=day(language, row.end_date))
+        name = day(language, row.end_date) if row.period.is_day and measure == "closing" else name
+        if measure == "change":
+            yield Line(f"{name}: {percent(row.rates[measure])}", "strong")
+            continue
+        rate = f"1 {row.base} = {figure(row.rates[measure])} {row.currency}"
+        if row.amount and row.amount != 1:
+            rate = f"{figure(row.amount)} {row.base} = {figure(row.amounts[measure])} {row.currency} ({rate})"
+        yield Line(f"{name}: {rate}", "strong")
+    if row.own:
+        yield from _against(row.own, row.currency, language)
+
+
+def sheet_columns(sheet: Sheet, language: Language) -> dict[str, list[Decimal | None]]:
+    """The figures of each row, by their heading."""
+    request, rows = sheet.request, sheet.rows
+    is_daily = all(row.period.is_day for row in rows)
+
+    def heading(measure: str) -> str:
+        names = (
+            {"closing": "rate" if is_daily else "end_rate", "average": "average"}
+            if request.step == "month" or is_daily
+            else {}
+        )
+        return say(language, f"currency.column_{names.get(measure, f'of_{measure}')}")
+
+    columns: dict[str, list[Decimal | None]] = {
+        heading(each): [row.rates[each] for row in rows] for each in request.measures
+    }
+    for measure in (measure for measure in request.measures if any(measure in row.amounts for row in rows)):
+        columns[say(language, "currency.column_amount_at", rate=heading(measure))] = [
+            row.amounts.get(measure) for row in rows
+        ]
+    if request.own and any(row.own for row in rows):
+        name = phrasing.kind_name(request.own.kind, language)
+        columns[name[0].upper() + name[1:]] = [row.own.quoted.rate if row.own else None for row in rows]
+        against = heading("average" if "average" in request.measures else "closing")
+        columns[say(language, "currency.column_gap", rate=against)] = [
+            row.own.change_percent if row.own else None for row in rows
+        ]
+    return columns
+
+
+def _table(sheet: Sheet, language: Language) -> Table:
+    columns, step = sheet_columns(sheet, language), sheet.request.step
+    is_daily = all(row.period.is_day for row in sheet.rows)
+    before = ("date", "pair") if is_daily else ("month" if step == "month" else "period", "pair", "end_date")
+    after = () if is_daily else ("days", "status")
+    rows = []
+    for at, row in enumerate(sheet.rows):
+        name, pair = phrasing.period_code(row.period), f"{row.base}/{row.currency}"
+        figures = ["–" if (value := values[at]) is None else figure(value) for values in columns.values()]
+        if is_daily:
+            rows.append([str(row.end_date), pair, *figures])
+        else:
+            rows.append([name, pair, str(row.end_date), *figures, str(row.days), phrasing.status(row, language)])
+    headings = [*phrasing.headings(before, language), *columns, *phrasing.headings(after, language)]
+    return Table(headings, rows, frozenset(range(len(before), len(before) + len(columns) + bool(after))))
+
+
+def _exposure(report: ExposureReport, language: Language) -> Iterator[Part]:
+    home = report.exposure.home
+    yield Line(say(language, "currency.title", date=day(language, report.date)))
+    for each in report.currencies:
+        spend, cost = f"{figure(each.spend)} {each.currency}", f"{figure(each.cost)} {home}"
+        rate = f"1 {each.currency} = {figure(each.rate)} {home}"
+        yield Line(say(language, "exposure.currency", count=each.vendors, spend=spend, cost=cost, rate=rate), "strong")
+        if each.moved_rate and each.moved_cost is not None:
+            rate, cost = f"1 {each.currency} = {figure(each.moved_rate)} {home}", f"{figure(each.moved_cost)} {home}"
+            extra = f"{signed(each.moved_cost - each.cost)} {home}"
+            yield Line(say(language, "exposure.moved", rate=rate, cost=cost, extra=extra), "strong")
+    moved = [each.moved_cost - each.cost for each in report.currencies if each.moved_cost is not None]
+    if len(moved) > 1:
+        yield Line(say(language, "currency.total", amount=f"{signed(sum(moved, Decimal(0)))} {home}"), "strong")
+    yield from (Line(f"• {line}") for line in exposure_words.lines_of(report.exposure, language))
+    yield Line(say(language, "exposure.basis"), "small")

@@ -1,0 +1,81 @@
+"""What a request was taken to mean, in words. Every reply opens with it."""
+
+from collections.abc import Iterator
+from datetime import date
+
+from babel.dates import format_date
+
+from bot.features.currency.phrasing import figure, kind_name, period_name
+from bot.wording import day, say
+from graphs.currency.request import ConversionRequest, ExposureRequest, RateRequest, Request, SheetRequest
+from knowledge.language.text import Language, shorten
+
+_MOST_PERIODS = 4
+
+
+def understood(request: Request, language: Language) -> str:
+    return " · ".join(filter(None, _parts(request, language)))
+
+
+def assumptions(request: Request, language: Language) -> Iterator[str]:
+    if request.taken_as:
+        month = format_date(date(2000, request.year_end_month, 1), "MMMM", locale=language)
+        yield say(language, f"currency.taken_as_{request.taken_as}", month=month)
+    for key, words in (("aside", request.aside), ("left_to_model", request.left_to_model)):
+        if words:
+            quoted = (say(language, "currency.quoted", words=shorten(each, 80)) for each in words)
+            yield say(language, f"currency.{key}", words=" ".join(quoted))
+
+
+def _parts(request: Request, language: Language) -> Iterator[str]:
+    if isinstance(request, ExposureRequest):
+        yield from _exposure(request, language)
+        return
+    yield _money(request)
+    match request:
+        case RateRequest():
+            yield day(language, request.on) if request.on else say(language, "currency.latest")
+        case ConversionRequest(period=period) if period:
+            yield period_name(period, language)
+        case SheetRequest():
+            yield from _periods(request, language)
+    if own := request.own:
+        name = kind_name(own.kind, language) + (f" {figure(own.value)}" if own.value else "")
+        yield say(
+            language, "currency.at_own" if isinstance(request, ConversionRequest) else "currency.with_own", rate=name
+        )
+
+
+def _money(request: Request) -> str:
+    legs = request.legs
+    if all(leg.amount is None for leg in legs):
+        return ", ".join(leg.name for leg in legs)
+    amounts: dict[str, list[str]] = {}
+    for leg in legs:
+        amounts.setdefault(leg.quote, []).append(leg.base if leg.amount is None else f"{figure(leg.amount)} {leg.base}")
+    targets: dict[str, list[str]] = {}
+    for quote, given in amounts.items():
+        targets.setdefault(" + ".join(given).replace("+ -", "− "), []).append(quote)
+    return "; ".join(f"{given} → {', '.join(quotes)}" for given, quotes in targets.items())
+
+
+def _periods(request: SheetRequest, language: Language) -> Iterator[str]:
+    periods = request.periods
+    if request.step and (request.is_one_stretch or len(periods) > _MOST_PERIODS):
+        yield period_name(request.whole, language) + ("" if request.is_one_stretch else " (…)")
+    else:
+        yield (" ⇔ " if request.compares else ", ").join(period_name(period, language) for period in periods)
+    if request.step and len(periods) > 1:
+        yield say(language, f"currency.by_{request.step}")
+    if not all(period.is_day for period in periods):
+        names = (say(language, f"currency.measure_{measure}") for measure in request.measures)
+        yield ("・" if language == "ja" else ", ").join(names)
+
+
+def _exposure(request: ExposureRequest, language: Language) -> Iterator[str]:
+    yield say(language, "exposure.asked")
+    yield ", ".join(leg.name for leg in request.legs) or say(language, "exposure.every_currency")
+    if request.own and request.own.value:
+        yield say(language, "exposure.if_at", rate=figure(request.own.value))
+    elif (move := request.percent or request.shift) is not None:
+        yield say(language, "exposure.if_moved", move=f"{move:+,f}" + ("%" if request.percent else ""))

@@ -1,0 +1,131 @@
+"""The times that a request names, placed on the calendar."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from graphs.currency.request import Refusal
+from graphs.currency.scan import Token, role_at
+from knowledge.language.dates import Period
+from knowledge.language.errors import NotUnderstood
+from knowledge.language.period_words import Calendar, Said
+from knowledge.language.periods import When, a_year_before, narrowed, place, place_range
+
+_PASSED_OVER = {"filler", "asking", "rate"}
+
+
+def times_in(tokens: Sequence[Token], calendar: Calendar) -> list[When]:
+    """Raises Refusal."""
+    try:
+        return _times([token for token in tokens if token.role not in _PASSED_OVER], calendar)
+    except NotUnderstood as error:
+        raise Refusal(error.reason, **error.details) from error
+
+
+def _times(tokens: list[Token], calendar: Calendar) -> list[When]:
+    today = Said(within=(Period(calendar.today, calendar.today), "day"))
+    # "Now" is a time only beside another: "from April to now", "now against last year".
+    if any(token.said and token.said.is_placed for token in tokens) or any(token.role == "versus" for token in tokens):
+        tokens = [
+            replace(token, role="time", said=today) if token.role == "now" and _is_set_against(tokens, at) else token
+            for at, token in enumerate(tokens)
+        ]
+    tokens = _with_loose_pieces_joined(tokens)
+    places = [at for at, token in enumerate(tokens) if token.said]
+    leaning = [at for at in places if not _said(tokens, at).is_placed and not _is_an_end_of_a_range(tokens, at)]
+    if len(leaning) == len(places):
+        leaning = [at for at in places[1:] if _said(tokens, at).is_year_earlier]
+    found: list[When] = []
+    own = [at for at in places if at not in leaning]
+    while own:
+        at = own.pop(0)
+        said = _said(tokens, at)
+        if own and _is_range(tokens, at, own[0], len(places) - len(leaning)):
+            start, end = said, _said(tokens, own.pop(0))
+            found.append(place_range(start, end, calendar))
+            if start.edge == end.edge == "end" and any(token.role == "by_month" for token in tokens):
+                found[-1] = replace(found[-1], edge="end", step="month")
+            continue
+        when = place(_with_neighbours_year(said, [_said(tokens, other) for other in places], at == places[0]), calendar)
+        if _runs_on(tokens, at):
+            when = replace(when, period=Period(when.meant.first, calendar.today), unit="range", edge=None, step=None)
+        elif role_at(tokens, at - 1) == "until" or (role_at(tokens, at + 1) == "until" and not when.meant.is_day):
+            raise NotUnderstood("bad_range", written=said.written)
+        found.append(when)
+    for said in (_said(tokens, at) for at in leaning):
+        if said.is_year_earlier:
+            found += [a_year_before(when) for when in found]
+        elif said.edge:
+            found = [when if when.period.is_day else narrowed(when, said) for when in found]
+    return list(dict.fromkeys(found))
+
+
+def _said(tokens: list[Token], at: int) -> Said:
+    said = tokens[at].said
+    assert said
+    return said
+
+
+def _with_loose_pieces_joined(tokens: list[Token]) -> list[Token]:
+    """The pieces of one time may stand apart: "the Q2 average for FY2025", 2025年度のドル円の上期平均."""
+    places = [at for at, token in enumerate(tokens) if token.said]
+    if len(places) != 2:
+        return tokens
+    one, other = (_said(tokens, at) for at in places)
+    between = {token.role for token in tokens[places[0] + 1 : places[1]]}
+    has_two_times = between & {"to", "until", "dash", "versus"} or (between & {"and"} and "code" not in between)
+    is_edge_alone = any(said.edge and not said.is_placed for said in (one, other))
+    if has_two_times or is_edge_alone or one.is_year_earlier or other.is_year_earlier:
+        return tokens
+    if not (both := one.joined(other, f"{one.written} {other.written}")):
+        return tokens
+    return [
+        replace(token, said=both) if at == places[0] else token for at, token in enumerate(tokens) if at != places[1]
+    ]
+
+
+def _is_set_against(tokens: list[Token], at: int) -> bool:
+    has_time = any(token.said for token in tokens)
+    is_joined = {role_at(tokens, at - 1), role_at(tokens, at + 1)} & {"to", "until", "and"}
+    is_compared = any(token.role in ("versus", "and", "change") for token in tokens)
+    return has_time and bool(is_joined or (is_compared and not any(token.role == "since" for token in tokens)))
+
+
+def _is_an_end_of_a_range(tokens: list[Token], at: int) -> bool:
+    after = role_at(tokens, at + 1)
+    is_start = after in ("to", "until", "from", "since", "versus") or role_at(tokens, at - 1) in ("from", "since")
+    return (is_start and role_at(tokens, at + 2) != "code") or role_at(tokens, at - 1) in ("until", "versus", "from")
+
+
+def _is_range(tokens: list[Token], one: int, other: int, count: int) -> bool:
+    between = [token.role for token in tokens[one + 1 : other]]
+    if between and set(between) <= {"to", "until", "dash", "from", "since"}:
+        return not any(token.written.startswith("compare") for token in tokens[:one]) or "to" not in between
+    if between == ["and"]:
+        return role_at(tokens, one - 1) == "between" and not any(token.written == "difference" for token in tokens)
+    first, last = _said(tokens, one), _said(tokens, other)
+    # Two months or two years side by side, as in `usd jpy 2026-01 2026-06`.
+    is_bare = not any(said.day or said.edge or not (said.year or said.month) for said in (first, last))
+    is_in_order = (first.year or 0, first.month or 0) <= (last.year or 9999, last.month or 12)
+    return not between and count == 2 and is_bare and is_in_order
+
+
+def _with_neighbours_year(said: Said, everything: list[Said], is_first: bool) -> Said:
+    """ "March and April 2025" and 2025年3月と4月 are both of 2025."""
+    if said.year or said.within or not (said.month or said.part):
+        return said
+    for other in everything[::-1] if is_first else everything:
+        if (other.month or other.part) and (other.year or other.within):
+            return replace(said, year=other.year, within=other.within, basis=said.basis or other.basis)
+    return said
+
+
+def _runs_on(tokens: list[Token], at: int) -> bool:
+    """ "Since April", 4月以降 and "this year so far" run up to today."""
+    before, after = (tokens[place] if 0 <= place < len(tokens) else Token("", "") for place in (at - 1, at + 1))
+    is_led = before.role in ("since", "from") and before.written.isascii()
+    is_followed = after.role in ("since", "from") and not after.written.isascii()
+    is_a_day = bool(_said(tokens, at).day or (_said(tokens, at).within or (None, ""))[1] == "day")
+    # "The rate from yesterday" and "from last month" mean that time's.
+    if before.written == "from" and (is_a_day or _said(tokens, at).within or _said(tokens, at).edge == "end"):
+        is_led = any(token.role in ("change", "up", "down", "average") and is_a_day for token in tokens)
+    return is_led or is_followed or after.role == "so_far" or (after.written == "to date")
