@@ -12,3 +12,5 @@ class CorrectedPage(Value):
     """What it said that was wrong."""
     digest: str = ""
     """Of its file, when the correction was last confirmed."""
+    has_changed: bool = False
+    """Since then. Set by a search."""

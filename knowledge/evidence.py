@@ -42,6 +42,8 @@ class Evidence(Value):
     """The person who vouches for a learned answer."""
     corrects: CorrectedPage | None = None
     """The page that a learned answer overrules."""
+    is_corrected: bool = False
+    """A learned answer overrules some of these words."""
     score: float | None = None
     """The log of the odds that it answers. None if the tool made it for the very question, as with an exchange rate."""
     position: int | None = None

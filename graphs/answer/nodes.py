@@ -47,7 +47,7 @@ def gather(state: AnswerState, runtime: Runtime[Services]) -> Update:
     for part, item in ((part, item) for part, each in gathered.items() for item in each.evidence):
         is_outside = len(parts) > 1 and any(tool.name == item.tool for tool, _ in outside)
         found[_nearest_part(item, parts) if is_outside else part].append(item)
-    found = {part: best_first(with_corrections(items)) for part, items in found.items()}
+    found = {part: best_first(with_corrections(part, items, runtime.context.reranker)) for part, items in found.items()}
     everything = [item for items in found.values() for item in items]
     return {"found": found, "all_found": everything, "searches": list(parts), "unchecked": unchecked}
 

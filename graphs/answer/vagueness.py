@@ -1,7 +1,7 @@
 from graphs.answer.question import Question
 from knowledge.language.terms import terms
 
-_SAYS_NOTHING = frozenset(
+SAYS_NOTHING = frozenset(
     terms(
         """help question thing things stuff something anything info information details policy rule rules process
         problem issue need want work works working broken not doesn go find use make fix much many long more one mean
@@ -13,4 +13,4 @@ _SAYS_NOTHING = frozenset(
 def is_too_vague(question: Question) -> bool:
     """True when neither the question nor its thread names a subject, as in "how does it work?"."""
     said = [question.text, *(turn.text for turn in question.history if turn.speaker != "bot")]
-    return all(term in _SAYS_NOTHING or term[0] in "のが" for text in said for term in terms(text))
+    return all(term in SAYS_NOTHING or term[0] in "のが" for text in said for term in terms(text))

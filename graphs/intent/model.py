@@ -19,9 +19,12 @@ from knowledge.value import Value
 
 FILE = Path(__file__).with_name("fitted.json")
 
-Kind = Literal["question", "social", "remark", "me_too", "pointer", "summary", "solved", "thanks"]
+Kind = Literal[
+    "question", "social", "remark", "me_too", "pointer", "summary", "solved", "thanks", "objection", "wants_person"
+]
 """A "question" wants a fact or a way to do something. "social" is for a person: "Lunch, anyone?", "Is my claim paid?"
-A "pointer" asks for an answer to another message. A "remark" announces, chats or answers."""
+A "pointer" asks for an answer to another message. A "remark" announces, chats or answers.
+"wants_person" also covers chasing one who has the question already."""
 
 _LONGEST = 1200
 _TOKEN = re.compile(r":[a-z_+\d-]+:|[a-z']+|\d+|\S")

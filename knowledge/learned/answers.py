@@ -11,6 +11,7 @@ from sqlalchemy import ColumnElement, delete, select, update
 from knowledge.audience import Audience
 from knowledge.corrected import CorrectedPage
 from knowledge.evidence import Evidence, Query
+from knowledge.index.tables import documents
 from knowledge.language.questions import leans_on_thread, standalone
 from knowledge.learned.tables import learned_answers
 from knowledge.models.encoders import Embedder, Reranker
@@ -104,11 +105,16 @@ class LearnedAnswers:
                 url=row.url,
                 dated=row.confirmed_on,
                 confirmed_by=row.owner_name,
-                corrects=row.corrects,
+                corrects=row.corrects and self._as_it_stands(row.corrects),
                 score=score,
             )
             for row, score in zip(nearest, odds, strict=True)
         ]
+
+    def _as_it_stands(self, page: CorrectedPage) -> CorrectedPage:
+        with self.database.transaction() as sql:
+            digests = list(sql.scalars(select(documents.c.digest).where(documents.c.path == page.document)))
+        return page.model_copy(update={"has_changed": not any(digest in page.digest for digest in digests)})
 
     def _embed_new_questions(self) -> None:
         """Also embeds again the questions that another model embedded, so that vectors are never mixed."""

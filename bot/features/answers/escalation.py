@@ -12,6 +12,8 @@ from bot.wording import say
 from graphs.answer.run import Run
 from graphs.intent.model import Intent
 
+Ending = Literal["withdrawn", "solved"]
+
 
 @dataclass(frozen=True)
 class HandoverResult:
@@ -33,8 +35,11 @@ class People(Protocol):
     def hear(self, message: StoredQuestion, intent: Intent, *, was_called: bool) -> bool:
         """A message where a question waits for a person. True if it went to the experts, and needs no other reply."""
 
-    def withdraw(self, asked: StoredQuestion, key: str, user: str, *, only_if_discussed: bool = False) -> bool:
-        """That person needs no answer any more. False if nobody had the question."""
+    def withdraw(self, asked: StoredQuestion, key: str, user: str, *, only_if_discussed: bool = False) -> Ending | None:
+        """That person needs no answer any more. None if nobody had the question."""
+
+    def chase(self, asked: StoredQuestion, message: StoredQuestion) -> bool:
+        """The asker says in that message that they are still waiting. False if nobody has the question."""
 
     def forget(self, question_id: str, text: str) -> None:
         """The question was deleted, so nobody need answer it. `text` stands in its place."""
@@ -57,7 +62,10 @@ class _Nobody:
     def hear(self, message: StoredQuestion, intent: Intent, *, was_called: bool) -> bool:
         return False
 
-    def withdraw(self, asked: StoredQuestion, key: str, user: str, *, only_if_discussed: bool = False) -> bool:
+    def withdraw(self, asked: StoredQuestion, key: str, user: str, *, only_if_discussed: bool = False) -> Ending | None:
+        return None
+
+    def chase(self, asked: StoredQuestion, message: StoredQuestion) -> bool:
         return False
 
     def forget(self, question_id: str, text: str) -> None:

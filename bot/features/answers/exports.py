@@ -3,7 +3,7 @@
 from bot.features.answers.answer_blocks import answer_blocks, answer_text
 from bot.features.answers.asker import tell_asker, tell_asker_privately, was_told
 from bot.features.answers.batch import BatchQuestion, Said
-from bot.features.answers.escalation import Escalation, HandoverResult
+from bot.features.answers.escalation import Ending, Escalation, HandoverResult
 from bot.features.answers.phrasing import documents_failed, not_checked, shortfall_lines
 from bot.features.answers.questions import StoredQuestion, find_questions, in_thread, load_question
 from bot.features.answers.services import answerer_of
@@ -13,6 +13,7 @@ from bot.features.answers.tables import feedback, questions
 __all__ = [
     "AnswerSettings",
     "BatchQuestion",
+    "Ending",
     "Escalation",
     "HandoverResult",
     "Said",

@@ -61,7 +61,9 @@ def one_for_each_page(citations: Sequence[Citation], language: Language, *, comp
     for number, cited in enumerate(pages.values(), 1):
         first = cited[0].evidence
         details = _details(first, language, compare_dates)
-        if first.replaced_by:
+        if first.is_corrected:
+            details.append(say(language, "answer.was_corrected_note"))
+        elif first.replaced_by:
             details.append(say(language, "written.replaced", newer=shorten(first.replaced_by, 200)))
         elif first.is_withdrawn:
             details.append(say(language, "written.withdrawn"))
@@ -80,6 +82,8 @@ def _page(evidence: Evidence) -> tuple[str | None, ...]:
 
 
 def _label(citation: Citation, language: Language, has_answer: bool) -> str:
+    if citation.evidence.is_corrected:
+        return say(language, "answer.was_corrected")
     if citation.evidence.replaced_by:
         return say(language, "answer.older", newer=shorten(citation.evidence.replaced_by, 200))
     if citation.evidence.is_withdrawn:
@@ -100,4 +104,6 @@ def _details(evidence: Evidence, language: Language, compare_dates: bool) -> lis
     elif evidence.dated and compare_dates:
         is_in_words = evidence.edition.date not in ("", evidence.dated.isoformat())  # Perhaps only "April 2026".
         details.append(evidence.edition.date if is_in_words else day(language, evidence.dated))
+    if page := evidence.corrects:
+        details.append(say(language, "answer.corrects_changed" if page.has_changed else "answer.corrects"))
     return list(filter(None, details))

@@ -26,11 +26,11 @@ from bot.wording import say
 from graphs.answer.question import LONGEST_QUESTION, Question
 from graphs.answer.run import Run, save_run
 from graphs.answer.tables import runs
-from graphs.answer.unasked import without_greetings, worth_saying_unasked
+from graphs.answer.unasked import addresses_someone, without_greetings, worth_saying_unasked
 from graphs.intent.model import intent_of
 from knowledge.store.schema import now
 
-SURELY_A_QUESTION = 0.8
+SURELY_A_QUESTION = 0.7
 # After that, people may have answered in the channel rather than in its thread.
 _TOO_LATE = timedelta(minutes=10)
 
@@ -70,7 +70,7 @@ def is_listened_to(bot: Bot, posted: Posted) -> bool:
 
 
 def _question_in(bot: Bot, message: StoredQuestion) -> StoredQuestion | None:
-    if len(message.text) > LONGEST_QUESTION:
+    if len(message.text) > LONGEST_QUESTION or addresses_someone(message.text):
         return None
     if message.extras.forwards and message.text and intent_of(message.text).chance("question", "pointer") < 0.5:
         return None

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from sqlalchemy import delete
 
 from bot.app.context import Bot
+from bot.features.answers import messages
 from bot.features.answers.asker import tell_asker
 from bot.features.answers.escalation import People, people_of
 from bot.features.answers.questions import StoredQuestion, change_questions, find_questions
 from bot.features.answers.small_talk import small_talk
-from bot.features.answers.tables import questions
+from bot.features.answers.tables import feedback, questions
 from bot.features.answers.thread import earlier_questions
 from bot.features.answers.understanding import Understanding, points_elsewhere
 from bot.features.answers.waiting import stop_waiting
@@ -17,12 +18,15 @@ from bot.slack.blocks import notice
 from bot.slack.delivery import Delivery
 from bot.slack.directory import Directory
 from bot.wording import say
+from graphs.answer.outcome import Answered
+from graphs.answer.run import load_run
 from graphs.intent.model import Intent, intent_of
 from knowledge.language.glossary import subjects_in
 from knowledge.language.terms import terms
 from knowledge.language.text import language_of
-from knowledge.store.database import Database
+from knowledge.store.database import Database, upsert
 
+_LIKELY = 0.6
 _CLEARLY = 0.8
 
 
@@ -65,6 +69,8 @@ class Reception:
             pass
         elif may_close and _is_clearly("thanks", text, intent) and not subjects_in(text):
             self._nod(message)
+        elif is_plain and self._calls_for_a_person(message, intent):
+            pass
         elif asked := self.understanding.understand(message, was_called=was_called):
             return asked
         elif small_talk(text) == "greeting":
@@ -83,10 +89,31 @@ class Reception:
         if own:
             stop_waiting(self.database, own[-1].id)
         for asked in reversed(own):
-            if self.people.withdraw(asked, message.id, message.asker, only_if_discussed=asked is not own[-1]):
-                self._say(message, "withdrawn")
+            if ending := self.people.withdraw(asked, message.id, message.asker, only_if_discussed=asked is not own[-1]):
+                self._say(message, ending)
                 return True
         return False
+
+    def _calls_for_a_person(self, message: StoredQuestion, intent: Intent) -> bool:
+        """Does in words what "Not helpful" and "Ask a person" do, for the question before it."""
+        own = [each for each in self._before(message) if each.is_wanted_by(message.asker) and not each.is_deleted]
+        if not own or message.extras.files or intent.chance("objection", "wants_person") < _LIKELY:
+            return False
+        is_a_statement = intent.kind == "objection" and not any(mark in message.text for mark in "?？")
+        if not is_a_statement and any(not subject.is_general for subject in subjects_in(message.text)):
+            return False  # As in "who can I talk to about payroll?", which is a question of its own.
+        if not (run := load_run(self.database, (asked := own[-1]).id)):
+            return False
+        if self.people.chase(asked, message):
+            self._say(message, "still_with_experts")
+            return True
+        if isinstance(run.outcome, Answered) and intent.chance("objection") > intent.chance("wants_person"):
+            objection = {"question_id": asked.id, "person": message.asker, "helpful": False, "reason": message.text}
+            with self.database.transaction() as sql:
+                upsert(sql, feedback, objection)
+        handed = self.people.hand_over(asked, run, self.directory.room(asked.channel, shared=asked.is_shared))
+        tell_asker(self.delivery, f"reply:{message.id}", message, messages.told(run, handed))
+        return True
 
     def _before(self, message: StoredQuestion) -> list[StoredQuestion]:
         if message.channel.startswith("D") and message.thread == message.ts:  # There it may come days later.

@@ -19,7 +19,7 @@ class Answers(Section):
     sure: float = Field(default=BARS.sure, gt=0, lt=1)
     closest: float = Field(default=BARS.closest, gt=0, lt=1)
     listen: tuple[Channel, ...] = ()
-    sure_unasked: float = Field(default=0.85, gt=0, lt=1)
+    sure_unasked: float = Field(default=0.93, gt=0, lt=1)
     grader_examples: tuple[Example, ...] = ()
     help_links: dict[str, Url] = Field(default_factory=dict)
     remind_after_hours: float = Field(default=24, gt=0)

@@ -60,9 +60,10 @@ class Understanding:
         asked = self.unpacked(message)
         intent = intent_of(asked.text)
         # "Summarise the travel policy" is a question for the documents.
-        is_about_a_page = subjects_in(asked.text) and not _NAMES_THE_THREAD.search(asked.text)
-        least = 0.3 if _NAMES_THE_THREAD.search(asked.text) and asked.thread != asked.ts else 0.6
-        if asked.text and intent.chance("summary") > least and not is_about_a_page:
+        least = 0.9 if any(not subject.is_general for subject in subjects_in(asked.text)) else 0.6
+        if _NAMES_THE_THREAD.search(asked.text) and asked.thread != asked.ts:
+            least = 0.3
+        if asked.text and intent.chance("summary") > least:
             asked = asked.with_extras(wants_summary=True)
         elif points_elsewhere(asked.text, intent) or small_talk(asked.text):
             if asked.extras.files and (

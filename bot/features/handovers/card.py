@@ -12,7 +12,7 @@ from bot.features.answers.exports import answer_blocks, documents_failed, not_ch
 from bot.features.handovers.case import Case
 from bot.features.handovers.experts import Teams, teams_of
 from bot.features.handovers.settings import Experts
-from bot.features.handovers.store import Handover, load_handover
+from bot.features.handovers.store import Handover, is_saved_as_it_stands, load_handover
 from bot.features.handovers.tables import handovers
 from bot.slack.api import SlackRefused
 from bot.slack.blocks import Block, Message, actions, button, context, menu, sections
@@ -122,9 +122,9 @@ class Cards:
         if handover.answer and (not handover.from_draft or case.draft_for(room)):
             blocks += sections(quoted(with_links(handover.answer)))[:1]
             if has_feature("learning"):
-                blocks.append(
-                    actions(button(say(language, "handovers.save"), "teach_handover", handover.id, "primary"))
-                )
+                is_saved = is_saved_as_it_stands(self.database, handover.answer)
+                label = say(language, "handovers.save_again" if is_saved else "handovers.save")
+                blocks.append(actions(button(label, "teach_handover", handover.id, None if is_saved else "primary")))
         return blocks
 
     def _objections(self, cases: list[Case]) -> str:

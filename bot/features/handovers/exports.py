@@ -1,6 +1,7 @@
 """What other features may use."""
 
 from bot.features.handovers.actions import CardClick, runs
+from bot.features.handovers.card import cards_of
 from bot.features.handovers.case import Case
 from bot.features.handovers.experts import Teams, teams_of
 from bot.features.handovers.settling import Answer, Refusal, settling_of
@@ -13,6 +14,7 @@ __all__ = [
     "Case",
     "Refusal",
     "Teams",
+    "cards_of",
     "handovers",
     "load_message",
     "runs",

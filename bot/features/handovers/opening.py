@@ -11,7 +11,7 @@ from sqlalchemy import delete
 
 from bot.app.admins import Admins
 from bot.app.context import Bot
-from bot.features.answers.exports import HandoverResult, StoredQuestion
+from bot.features.answers.exports import Ending, HandoverResult, StoredQuestion
 from bot.features.handovers.card import Cards, cards_of
 from bot.features.handovers.case import Case
 from bot.features.handovers.experts import Teams, teams_of
@@ -99,15 +99,15 @@ class ExpertsOnCall:
     def hear(self, message: StoredQuestion, intent: Intent, *, was_called: bool) -> bool:
         return self.relaying.hear(message, intent, was_called=was_called)
 
-    def withdraw(self, asked: StoredQuestion, key: str, user: str, *, only_if_discussed: bool = False) -> bool:
+    def withdraw(self, asked: StoredQuestion, key: str, user: str, *, only_if_discussed: bool = False) -> Ending | None:
         if not (case := Case.load(self.database, asked.id)) or (only_if_discussed and not case.said):
-            return False
+            return None
         ended: dict[str, object] = {"state": "closed", "ending": "withdrawn", "expert": user}
         if said := case.answer_in_thread:
             ended = {"state": "answered", "ending": "in_thread", "answered_at": now(), "answer": said.text or None}
             ended["expert"] = said.author if said.text else None
         if not change_if_open(self.database, asked.id, key, **ended):
-            return False
+            return None
         if said and said.text:
             self.cards.refresh(asked.id)
             for other in case.others(self.database):
@@ -115,7 +115,13 @@ class ExpertsOnCall:
                     self.sharing.announce(other)
         else:
             self.sharing.hand_on(case)
-        return True
+        return "solved" if said else "withdrawn"
+
+    def chase(self, asked: StoredQuestion, message: StoredQuestion) -> bool:
+        case = Case.load(self.database, asked.id)
+        if case and case.handover.state == "open":
+            self.relaying.pass_on_if_public(case, message)
+        return bool(case and case.handover.state == "open")
 
     def forget(self, question_id: str, text: str) -> None:
         change_if_open(self.database, question_id, "deleted", state="closed", ending="deleted", expert=None)

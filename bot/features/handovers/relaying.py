@@ -62,6 +62,11 @@ class Relaying:
         said = known or ThreadMessage(
             handover_id=case.asked.id, ts=message.ts, author=message.asker, text=text, kind=kind
         )
+        is_unclaimed = kind != "askers" and not case.handover.expert
+        if is_unclaimed and self.cards.teams.may_answer(message.asker, case.handover.channel):
+            change_handover(
+                self.database, case.asked.id, expert=message.asker
+            )  # They are on it, in the asker's thread.
         self.show(case, said)
         is_mention = was_called and not message.channel.startswith("D")
         if kind == "askers" and (is_mention or not (case.handover.asked_back_at or case.asked.others_joined)):
@@ -70,6 +75,11 @@ class Relaying:
         elif kind == "askers":
             self.delivery.react(message.channel, message.ts, "incoming_envelope")
         return True
+
+    def pass_on_if_public(self, case: Case, message: StoredQuestion) -> None:
+        if self._is_open_to_experts(case):
+            said = {"ts": message.ts, "author": message.asker, "text": self._text_of(message)}
+            self.show(case, ThreadMessage(handover_id=case.asked.id, kind="askers", **said))
 
     def show(self, case: Case, said: ThreadMessage) -> None:
         keep_message(self.database, said)
@@ -108,7 +118,7 @@ class Relaying:
         """None for what the experts need not hear."""
         is_mention = was_called and not message.channel.startswith("D")
         if not (case.asked.asker and case.asked.is_wanted_by(message.asker)):
-            if is_mention or not message.text or intent.chance("me_too", "thanks", "solved") > 0.6:
+            if is_mention or not message.text or intent.chance("me_too", "thanks", "solved", "wants_person") > 0.6:
                 return None
             return "colleagues_question" if is_a_question(message.text, intent) else "colleagues_answer"
         if case.handover.asked_back_at:

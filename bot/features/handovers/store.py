@@ -83,6 +83,11 @@ def was_saved(database: Database, handover_id: str) -> bool:
         return sql.scalar(select(learned_answers.c.id).where(learned_answers.c.id == handover_id)) is not None
 
 
+def is_saved_as_it_stands(database: Database, answer: str) -> bool:
+    with database.transaction() as sql:
+        return sql.scalar(select(learned_answers.c.id).where(learned_answers.c.answer == answer)) is not None
+
+
 def erase_expert(database: Database, user: str) -> None:
     forget_offers(database)
     theirs = handover_replies.c.author == user

@@ -1,6 +1,7 @@
 """An expert's reply under a card can go to the asker with one click: as the answer, or later as an addition to it."""
 
 import hashlib
+from contextlib import suppress
 from datetime import UTC, datetime
 
 from sqlalchemy import delete, select
@@ -14,9 +15,10 @@ from bot.features.handovers.settling import Answer, Refusal, settling_of
 from bot.features.handovers.store import find_handovers, load_handover, was_saved
 from bot.features.handovers.tables import handover_replies, handovers
 from bot.runtime.jobs import Job, enqueue
-from bot.slack.api import SlackBusy
+from bot.slack.api import SlackBusy, SlackRefused
 from bot.slack.blocks import Message, actions, button, context, notice
 from bot.slack.directory import Directory
+from bot.slack.markup import mention
 from bot.slack.names import as_typed, calls_bot
 from bot.slack.payloads import Posted
 from bot.wording import say
@@ -112,6 +114,12 @@ class SendThreadReply(CardClick):
             refusal = settling_of(bot).keep_open(
                 case, reply.version, reply.author, reply.text, is_question=reply.is_question
             )
+        if not refusal and self.click.channel and self.click.ts:
+            sent = context(say(bot.settings.language, "handovers.reply_sent", expert=mention(self.click.user)))
+            with suppress(SlackRefused):
+                bot.delivery.replace(
+                    self.click.channel, self.click.ts, Message(say(bot.settings.language, "handovers.send_reply"), sent)
+                )
         if refusal == "too_late":
             OfferToSend(handover_id=case.handover.id, ts=reply.ts).run(bot)
         return refusal

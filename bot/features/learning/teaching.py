@@ -9,7 +9,17 @@ from slack_sdk import WebClient
 from bot.app.context import Bot
 from bot.features.answers.exports import find_questions, in_thread
 from bot.features.documents.exports import sources_of
-from bot.features.handovers.exports import Answer, CardClick, Case, Refusal, Teams, load_message, settling_of, teams_of
+from bot.features.handovers.exports import (
+    Answer,
+    CardClick,
+    Case,
+    Refusal,
+    Teams,
+    cards_of,
+    load_message,
+    settling_of,
+    teams_of,
+)
 from bot.features.learning import messages
 from bot.features.learning.messages import Teaching
 from bot.features.learning.pages import as_of_now, cited_pages, cited_saved_answer
@@ -201,6 +211,7 @@ class ConfirmSaved(Job):
             bot.delivery.post(
                 self.key, bot.delivery.direct_channel(self.user), Message(text, [*sections(text), *shown])
             )
+            cards_of(bot).refresh(saved.id)
             if page := saved.corrects:
                 key = f"out-of-date:{saved.id}:{messages.page_key(page)}"
                 bot.admins.tell(key, messages.out_of_date(saved, page, bot.settings.language))

@@ -42,9 +42,7 @@ def lists(
     """By heading. `text` and `name` make what people wrote fit for the page."""
     disputed = sorted((page for page in usage.pages if page.disputed), key=lambda page: -page.disputed)
     listed = {
-        "gaps": [
-            say(language, "report.times", what=text(shorten(gap.question, 160)), count=gap.times) for gap in usage.gaps
-        ],
+        "gaps": [_gap(text(shorten(gap.question, 160)), gap.times, language) for gap in usage.gaps],
         "most_used": [say(language, "report.times", what=name(page), count=page.used) for page in usage.pages],
         "most_disputed": [
             say(language, "report.disputed", what=name(page), count=page.disputed, used=page.used) for page in disputed
@@ -56,6 +54,10 @@ def lists(
 def notes(usage: Usage, language: Language) -> list[str]:
     private = [say(language, "report.private_gaps", count=usage.private_gaps)] * bool(usage.private_gaps)
     return private + [say(language, "report.partly_deleted")] * usage.is_partly_deleted
+
+
+def _gap(question: str, times: int, language: Language) -> str:
+    return say(language, "report.gap", what=question, count=times - 1) if times > 1 else question
 
 
 def _duration(seconds: float, language: Language) -> str:

@@ -123,7 +123,7 @@ def test_listener_answers_a_sure_question_and_nothing_else(slack, start_bot, set
         "en": ["Reminder: you get 20 days of paid leave a year.", "Anyone up for a taxi to Osaka?", DOG],
         "ja": ["経費精算の締め切りは第3営業日です。お忘れなく！", "経費精算終わったー", "犬を連れてきてもいいですか？"],
     }
-    for each in [*unwanted[language], f"<@UBOB> {text}"]:
+    for each in [*unwanted[language], f"<@UBOB> {text}", f"Hannah, {text}", f"高橋さん、{text}"]:
         slack.say(each)
     slack.say(text, thread=slack.say("Morning!"))
     slack.say(text, channel=slack.add_channel("CRANDOM", ["UANN"]))

@@ -341,3 +341,46 @@ def test_chat_model_reads_the_correction_first_and_is_told_that_the_page_is_repl
     assert "25 days" in shown(slack.reply_to(slack.mention(SAID["en"]["wrong"][1])))
     correction, page, *_ = openai.prompts("Drafting")[-1]["evidence"]
     assert (correction["text"], page["replaced_by"]) == ("It is 25 days.", SAID["en"]["wrong"][0])
+
+
+@pytest.mark.parametrize(
+    ("text", "heading"),
+    [
+        ("that's wrong, HR told me it's 12 now", "may be wrong"),
+        ("それは古い情報だと思います", "may be wrong"),
+        ("could I speak to a real person", "needs a person"),
+        ("担当の人につないでください", "needs a person"),
+    ],
+)
+def test_words_do_what_the_buttons_do_and_chasing_makes_no_second_card(slack, staffed, settle, text, heading):
+    staffed()
+    question = slack.mention(SAID["en"]["wrong"][0])
+    slack.say(text, thread=question)
+    slack.say("still not solved, any update?", thread=question)
+    settle()
+    (card,) = cards(slack)
+    assert heading in shown(card) and SAID["en"]["wrong"][0] in shown(card)
+    assert "have not answered yet" in shown(last(slack, question)) and "any update" in shown(last(slack, card))
+
+
+def test_corrected_words_never_lead_unmarked(slack, staffed, settle, tmp_path):
+    shutil.copytree(HANDBOOK, tmp_path / "docs")
+    bot = staffed(documents=[{"path": "docs"}])
+    slack.click(slack.reply_to(slack.mention("How much can I spend on home office equipment?")), "not_helpful")
+    settle()
+    slack.click(cards(slack)[0], "correct", "UEVE")
+    slack.submit("UEVE", answer="It is now 70,000 yen.")
+    settle()
+    assert "Saved" in shown(cards(slack)[0])
+
+    def reply(text):
+        return shown(slack.reply_to(slack.mention(text)))
+
+    assert "70,000" in reply("what can I spend on a monitor for working at home?").split("[1]")[0]
+    neighbour = reply("How often are laptops replaced?").split("[1]")[0]
+    assert "three years" in neighbour and "has corrected part of this" in neighbour
+    page = tmp_path / "docs/it.md"
+    page.write_text(page.read_text().replace("50,000", "80,000"))
+    index_of(bot.core).sync()
+    after = reply("How much can I spend on home office equipment?")
+    assert "edited since" in after and "80,000" in after and "has corrected part" not in after
