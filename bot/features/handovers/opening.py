@@ -67,6 +67,8 @@ class ExpertsOnCall:
             return HandoverResult("already_settled", say(language, "handovers.already_settled"))
         if handover and (handover.card or handover.joined):
             self.cards.refresh(asked.id)  # Someone may have objected to the answer since.
+            if handover.joined and (joined := Case.load(self.database, asked.id)):
+                self.sharing.announce(joined)  # A crash may have come before that.
             return _told(self.directory.room(handover.channel), origin, language)
 
         # A follow-up means nothing to an expert without the asker's previous question.

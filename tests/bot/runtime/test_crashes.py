@@ -12,17 +12,15 @@ def test_mentions_are_each_answered_once_through_kills(slack, configure, bot_pro
     chance = random.Random(2)
     configure(experts=[{"channel": slack.add_channel("CHELP", [])}])
     channels = [slack.add_channel(f"C{number}", ["UANN"]) for number in range(5)]
-    texts = [
-        "How many days of paid leave do I get?",
-        "What is the hotel limit in Osaka?",
-        "Can I bring my dog to work?",
-    ]
+    answerable = ["How many days of paid leave do I get?", "What is the hotel limit in Osaka?"]
     bot, questions = bot_process(), []
     for round_number in range(kills):
         bot.start()
         if round_number % 2:  # Slack has the post, and the bot never hears so.
             slack.on_post = lambda _: bot.kill()
-        questions += [slack.mention(text, channel=chance.choice(channels), wait=False) for text in texts * 2]
+        # Another number makes it another question, with a card of its own.
+        texts = [*answerable * 2, *(f"Can I bring my dog to room {round_number + 1}0{end}?" for end in (1, 2))]
+        questions += [slack.mention(text, channel=chance.choice(channels), wait=False) for text in texts]
         if slack.on_post:
             eventually(lambda: bot.process.poll() is not None)
         else:

@@ -50,6 +50,7 @@ def test_error_in_an_attachment_is_looked_up_in_the_documents(slack, start_bot, 
     assert "certificate has expired" in shown(slack.reply_to(slack.mention(text, files=[file]))).split("[1]")[0]
 
 
+@pytest.mark.full
 def test_short_file_answers_what_only_it_can(slack, start_bot):
     start_bot()
     bill = slack.share("bill.txt", "Sakura Hotel Osaka\nTotal JPY 31,000\nPayment due 15 January")
@@ -155,6 +156,7 @@ def test_with_no_chat_model_a_summary_is_declined_with_the_reason(slack, start_b
     assert slack.posts("CHELP") == []
 
 
+@pytest.mark.full
 def test_chat_model_reads_a_short_file_whole_and_summarises_the_one_that_is_meant(slack, openai, start_bot):
     start_bot()
     clauses = "\n\n".join(f"## Clause {number}\nThe supplier keeps record {number}." for number in range(12))

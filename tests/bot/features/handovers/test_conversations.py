@@ -46,6 +46,10 @@ SAID = {
 }
 
 
+def in_full(*values):
+    return [pytest.param(value, marks=pytest.mark.full) for value in values]
+
+
 @pytest.fixture(params=["en", "ja"])
 def said(request, slack):
     slack.limits_posting = False
@@ -76,7 +80,7 @@ def last(slack, message):
     return slack.replies(message)[-1]
 
 
-@pytest.mark.parametrize("way", ["thread", "ask_back", "write"])
+@pytest.mark.parametrize("way", ["thread", *in_full("ask_back", "write")])
 def test_expert_asks_back_and_the_card_stays_open_until_the_answer(slack, staffed, settle, hand_over, said, way):
     staffed()
     question = hand_over(said["dog"][0])
@@ -126,7 +130,7 @@ def test_reply_in_a_dm_reaches_the_card_only_from_its_thread_or_by_a_click(slack
     assert "floor" not in json.dumps(slack.posts("CHELP"))
 
 
-@pytest.mark.parametrize("ending", ["save_reply", "solved", "close"])
+@pytest.mark.parametrize("ending", ["solved", *in_full("save_reply", "close")])
 def test_card_follows_a_colleagues_answer(slack, staffed, settle, hand_over, said, ending):
     staffed()
     question = hand_over(said["dog"][0])
@@ -182,7 +186,7 @@ def test_other_questions_guests_and_private_channels_do_not_share(slack, staffed
     assert len(cards(slack)) == 5
 
 
-@pytest.mark.parametrize("how", ["deleted", "withdrawn", "erased", "split"])
+@pytest.mark.parametrize("how", ["deleted", *in_full("withdrawn", "erased", "split")])
 def test_second_asker_is_still_answered_when_the_first_is_gone(slack, staffed, settle, hand_over, how):
     bot = staffed()
     first, second = hand_over(DOG), hand_over("Are dogs allowed in the office?", "UBOB")
@@ -212,7 +216,7 @@ def test_deleted_question_closes_its_card(slack, staffed, settle, hand_over):
     assert "the question was deleted" in shown(card) and buttons(card) == {}
 
 
-@pytest.mark.parametrize("way", ["correct", "write"])
+@pytest.mark.parametrize("way", ["correct", *in_full("write")])
 def test_wrong_answer_is_corrected_and_stays_so(slack, staffed, settle, said, tmp_path, way):
     shutil.copytree(HANDBOOK, tmp_path / "docs")
     bot = staffed(documents=[{"path": "docs"}])
@@ -267,6 +271,7 @@ def test_objection_to_a_private_answer_waits_for_its_asker(slack, staffed, settl
     assert "Out of date" in shown(*cards(slack)) and "UBOB" not in shown(*cards(slack))
 
 
+@pytest.mark.full
 def test_wrong_saved_answer_is_replaced(slack, staffed, settle):
     bot = staffed()
     for answer in ("It is 25 days.", "It is 26 days."):
@@ -318,6 +323,7 @@ def test_story_from_a_workflow_to_a_corrected_paraphrase(slack, staffed, settle,
     assert "on Fridays" in reply and "confirmed by Fay" in reply and "Mondays" not in reply
 
 
+@pytest.mark.full
 def test_solved_closes_the_card_under_discussion_and_helpful_takes_an_objection_back(slack, staffed, settle, hand_over):
     staffed()
     question = hand_over(DOG)
@@ -332,6 +338,7 @@ def test_solved_closes_the_card_under_discussion_and_helpful_takes_an_objection_
     assert ["Solved in" in shown(cards(slack)[0]), "no longer needs" in shown(cards(slack)[1])] == [True, True]
 
 
+@pytest.mark.full
 def test_chat_model_reads_the_correction_first_and_is_told_that_the_page_is_replaced(slack, openai, staffed, settle):
     staffed()
     slack.click(slack.reply_to(slack.mention(SAID["en"]["wrong"][0])), "not_helpful")
@@ -347,8 +354,8 @@ def test_chat_model_reads_the_correction_first_and_is_told_that_the_page_is_repl
     ("text", "heading"),
     [
         ("that's wrong, HR told me it's 12 now", "may be wrong"),
-        ("それは古い情報だと思います", "may be wrong"),
-        ("could I speak to a real person", "needs a person"),
+        pytest.param("それは古い情報だと思います", "may be wrong", marks=pytest.mark.full),
+        pytest.param("could I speak to a real person", "needs a person", marks=pytest.mark.full),
         ("担当の人につないでください", "needs a person"),
     ],
 )
@@ -384,3 +391,17 @@ def test_corrected_words_never_lead_unmarked(slack, staffed, settle, tmp_path):
     index_of(bot.core).sync()
     after = reply("How much can I spend on home office equipment?")
     assert "edited since" in after and "80,000" in after and "has corrected part" not in after
+
+
+def test_many_who_ask_at_once_make_one_card_that_fits(slack, staffed, settle):
+    slack.limits_posting = False
+    crowd = slack.add_crowd(8)
+    staffed()
+    asked = [slack.mention(DOG, user, wait=False) for user in crowd]
+    eventually(lambda: all(map(slack.replies, asked)))
+    settle()
+    (card,) = slack.posts("CHELP")
+    assert "And 2 more" in shown(card)
+    slack.click(card, "close", "UEVE")
+    settle()
+    assert all("closed this question" in shown(last(slack, question)) for question in asked)

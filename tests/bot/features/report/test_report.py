@@ -60,6 +60,7 @@ def test_report_counts_everything_and_quotes_only_what_its_reader_may_see(
     assert "2026-12" in jibiki("report", "soon").stderr
 
 
+@pytest.mark.full
 def test_tokens_are_counted(slack, openai, start_bot, settle, jibiki):
     bot = start_bot()
     slack.mention(LEAVE)
