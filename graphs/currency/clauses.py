@@ -13,7 +13,18 @@ from knowledge.language.errors import NotUnderstood
 from knowledge.language.period_words import Calendar
 from knowledge.language.periods import place
 
-MEASURES = {"average", "closing", "opening", "high", "low", "extremes", "change", "trend"}
+MEASURES = {
+    "average",
+    "closing",
+    "opening",
+    "high",
+    "low",
+    "extremes",
+    "change",
+    "trend",
+    "year_on_year",
+    "month_on_month",
+}
 STEPS = {"by_day", "by_week", "by_month", "by_quarter", "by_half", "by_year"}
 BANKS = {"ttm", "tts", "ttb"}
 OWN = {"budget", "booking"} | BANKS
@@ -27,7 +38,7 @@ _ENDS = {"comma", "stop", "question"}
 _REASON_ENDS = re.compile(
     r"(?:ので|ため[にの]?|[でま]すが|だが|けれども?|けど|(?<![使適採利費])用[にでの]|向け[にの]|にあたり"
     r"|にあたって|たくて"
-    r"|ていて|ており|まして|の件で?|関係で|に向けて)$"
+    r"|ていて|ており|まして|の件で?|関係で|に向けて|に備えて)$"
 )
 _PURPOSE = re.compile(
     r"for (?:the|our|my|an?|this|some|[a-z]+'s)\b|(?:before|ahead of|as part of) |(?:which|that) (?:i|we)\b"
@@ -111,7 +122,8 @@ def _asking(clauses: list[_Clause]) -> list[_Clause]:
     if any(clause.asks or clause.has("code", "rate") for clause in asking):
         return asking
     # Nothing asks in so many words, so it is all the request.
-    return [clause for clause in meaningful if not clause.is_reason] or meaningful or clauses
+    told = [clause for clause in meaningful if not clause.is_reason]
+    return [clause for clause in told if clause.is_plain or clause.has("code", "rate")] or meaningful or clauses
 
 
 def _tells_of_work(clause: _Clause) -> bool:
@@ -122,6 +134,8 @@ def _tells_of_work(clause: _Clause) -> bool:
 def _is_small_talk(clause: _Clause) -> bool:
     """ "How are you today?" names a time and no more."""
     meaning = [token.written for token in clause.tokens if token.role in _MEANING]
+    if any(token.written in ("happy", "hope") for token in clause.tokens) and not clause.has("code", "rate", "number"):
+        return True
     is_about_people = clause.has("unknown") or any(token.written in ("you", "everyone") for token in clause.tokens)
     return is_about_people and all(word in ("today", "this morning", "this week", "今日", "本日") for word in meaning)
 
@@ -220,6 +234,10 @@ def _purpose_at(tokens: list[Token], text: str) -> int:
         return 1
     if tokens[0].role == "because" and not any(token.code for token in tokens):
         return len(tokens)
+    if tokens[0].role == "unknown":  # "The Acme invoice" and 中国子会社の売上 say whose amount it is.
+        rest = next((at for at, each in enumerate(tokens) if each.role not in ("unknown", "filler")), 0)
+        is_named = role_at(tokens, rest) == "item" and any(each.role == "number" for each in tokens[rest:])
+        return rest if is_named else 0
     is_purpose = _PURPOSE.match(text, tokens[0].start)
     if not is_purpose and tokens[0].written != "for":
         return 0
@@ -251,10 +269,16 @@ def _supplied_by(clause: _Clause, needs: _Needs, calendar: Calendar) -> list[Tok
     is_a_date = bool(priced) or clause.has("item", "code", "rate") or (names_a_day and not is_about_work)
 
     def is_used(at: int, token: Token) -> bool:
+        if token.said and token.said.edge and not token.said.is_placed:
+            return clause.has("rate")
         if token.role == "time":
             return not clause.asks and (needs.period or (needs.time and is_a_date)) and _has_begun(token, calendar)
         if token.role == "number":
-            return has_own_rate or (gives_money and at in priced)
+            return (
+                has_own_rate
+                or (gives_money and at in priced)
+                or (role_at(tokens, at - 1) == "at" and "." in token.written)
+            )
         if token.code:
             is_priced = gives_money and {at - 1, at + 1} & {*priced}
             return bool(is_priced) or (needs.currency and not clause.asks)
@@ -263,6 +287,7 @@ def _supplied_by(clause: _Clause, needs: _Needs, calendar: Calendar) -> list[Tok
         if token.role in BARRED:
             return not is_about_work and not (clause.is_reason and not clause.has("code", "rate"))
         is_a_measure = token.role in {"average", "extremes"} | BANKS and (not clause.is_reason or clause.has("rate"))
+        is_a_measure = is_a_measure or (token.role in MEASURES | STEPS and role_at(tokens, at + 1) in ("rate", "and"))
         return is_a_measure or (has_own_rate and token.role in OWN)
 
     return [token for at, token in enumerate(tokens) if is_used(at, token)]

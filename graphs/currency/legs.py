@@ -13,7 +13,7 @@ from knowledge.language.currencies import name_of
 
 # They stand between a word and the figure or currency that it governs, and change nothing.
 _TRANSPARENT = {"filler", "item", "then", "asking", "now", "market", "because"}
-_KEPT = {"a", "an", "one", "で", "に", "へ", "を", "は", "が", "建て", "建", "ベース", "だ"}
+_KEPT = {"a", "an", "one", "で", "に", "へ", "を", "は", "が", "建て", "建", "ベース", "だ", "貨", "貨額"}
 _BEFORE_A_RATE = OWN | {"at", "versus", "if"}
 
 
@@ -49,16 +49,25 @@ class Money:
         return list(dict.fromkeys(filter(None, codes)))
 
     @property
+    def is_a_plain_list(self) -> bool:
+        """Three or more currencies, with nothing to say which is priced in which."""
+        return (
+            len(self.named) > 2
+            and not self.loose
+            and all(replace(each, follows_and=False) == _Named(each.code) for each in self.named)
+        )
+
+    @property
     def amounts(self) -> list[_Named]:
         return [each for each in self.named if each.amount is not None]
 
 
-def money_in(tokens: Sequence[Token], *, expects_rate: bool = False) -> Money:
+def money_in(tokens: Sequence[Token], home: str = "", *, expects_rate: bool = False) -> Money:
     """With `expects_rate`, any figure is a rate."""
     kept = [token for token in tokens if token.role not in _TRANSPARENT or token.written in _KEPT]
     kept = [token for at, token in enumerate(kept) if not _is_spare_sign(kept, at)]
     money = Money()
-    money.rate, kept = _take_rate(kept, expects_rate)
+    money.rate, kept = _take_rate(kept, home, expects_rate)
     owners = _owners(kept)
     money.loose = [
         token.written for at, token in enumerate(kept) if token.role == "number" and at not in owners.values()
@@ -68,7 +77,7 @@ def money_in(tokens: Sequence[Token], *, expects_rate: bool = False) -> Money:
         if not token.code or at <= taken:
             continue
         first = min(at, owners.get(at, at))
-        named = _Named(token.code, follows_and=role_at(kept, first - 1) == "and")
+        named = _Named(token.code, follows_and=_follows_and(kept, first))
         if at in owners:
             amount = amount_of(kept[owners[at]].written, decimals_expected=get_currency_precision(token.code) > 2)
             is_taken_off = role_at(kept, first - 1) in ("minus", "dash") and bool(money.amounts)
@@ -90,17 +99,19 @@ def legs_of(money: Money, usual: Sequence[str], home: str, *, wants_one: bool = 
     if is_repeated and not money.rate and not money.named[1].follows_and and not wants_one:
         raise Refusal("one_currency", code=codes[0])
     others = [code for code in usual if code not in codes]
+    if codes and not any(each.is_target for each in money.named):
+        others.sort(key=lambda code: code != home)
     if wants_one or len(money.amounts) > 1:
         others = [home] if home not in codes or len(money.amounts) > 1 else others[:1]
     legs = _conversions(money, others) if money.amounts else _rates(money, others, home, wants_one)
+    if not legs or all(leg.base == leg.quote for leg in legs):
+        raise Refusal("one_currency", code=codes[0]) if codes else Refusal("unclear_pairs")
     if money.loose:
         if money.amounts or len(money.loose) > 1:
             written = [*(f"{each.amount:,f}" for each in money.amounts), *money.loose]
             raise Refusal("several_amounts", written=" / ".join(written))
         amount = amount_of(money.loose[0], decimals_expected=get_currency_precision(legs[0].base) > 2)
         legs = [leg._replace(amount=amount) for leg in legs]
-    if not legs or all(leg.base == leg.quote for leg in legs):
-        raise Refusal("one_currency", code=codes[0])
     if len(legs) > MOST_CURRENCIES:
         raise Refusal("too_many_currencies", most=MOST_CURRENCIES)
     return legs
@@ -216,8 +227,8 @@ def _is_target(tokens: list[Token], at: int, so_far: Money) -> bool:
     following = tokens[at + 1].written if at + 1 < len(tokens) else ""
     if before in ("to", "in") or (before == "versus" and so_far.named and tokens[at - 1].written.isascii()):
         return True
-    if following in ("建て", "建", "ベース", "換算", "へ", "に対して", "に対する") or (
-        following in ("で", "に", "だ") and so_far.named
+    if following in ("貨", "貨額", "建て", "建", "ベース", "換算", "へ", "に対して", "に対する") or (
+        following in ("で", "に", "だ") and so_far.named and (so_far.amounts or not _follows_and(tokens, at))
     ):
         return True
     # A list of targets goes on, unless what follows is priced in something itself.
@@ -226,12 +237,19 @@ def _is_target(tokens: list[Token], at: int, so_far: Money) -> bool:
     return bool(is_listed and so_far.named and so_far.named[-1].is_target) or bool(so_far.amounts and not starts_anew)
 
 
+def _follows_and(tokens: list[Token], at: int) -> bool:
+    """In Japanese a comma or a space does for an "and", since a pair is written as one word."""
+    before = [token for token in tokens[max(at - 2, 0) : at] if token.role != "comma"]
+    is_listed = bool(before and before[-1].code) and not tokens[at].written.isascii()
+    return role_at(tokens, at - 1) == "and" or is_listed
+
+
 def _is_unit(tokens: list[Token], at: int) -> bool:
     """The dollar of "yen per dollar" and "how many yen is a dollar"."""
     return at > 0 and (tokens[at - 1].role == "per" or tokens[at - 1].written in ("a", "an", "one"))
 
 
-def _take_rate(tokens: list[Token], expects_rate: bool) -> tuple[GivenRate | None, list[Token]]:
+def _take_rate(tokens: list[Token], home: str, expects_rate: bool) -> tuple[GivenRate | None, list[Token]]:
     figures = [at for at, token in enumerate(tokens) if token.role == "number"]
     for at in reversed(figures):
         first = last = at
@@ -271,6 +289,9 @@ def _take_rate(tokens: list[Token], expects_rate: bool) -> tuple[GivenRate | Non
         )
         if before == "at" and leading[-1].written in ("with", "use", "using") and not has_other:
             is_led = False
+        is_quote = unit == home or any(each.code == unit for each in (*tokens[:first], *tokens[last + 1 :]))
+        if unit and not has_other and not is_quote and (before in OWN or following.role in OWN):
+            is_led = is_followed = False  # The dollars of 「5000ドル 仲値」 are an amount.
         is_large = abs(amount_of(tokens[at].written, decimals_expected=True)) >= 100_000
         if not is_large and (per or is_led or is_followed or expects_rate):
             return GivenRate(_rate_of(tokens[at]), unit, per), [

@@ -117,6 +117,7 @@ def _pair(leg: Leg, chosen: checks.Chosen, provider: str, own: OwnRates | None, 
         provider=provider,
         date=chosen.day,
         rate=round_rate(rate),
+        inverse=round_rate(1 / rate),
         given=leg.amount and pad_money(leg.amount, leg.base),
         amount=leg.amount and round_money(leg.amount * rate, leg.quote),
         own=own

@@ -92,6 +92,7 @@ class Pair(Value):
     given: Decimal | None
     """The amount of the base."""
     amount: Decimal | None
+    inverse: Decimal
     own: Against | None = None
     comparisons: tuple[Comparison, ...]
     daily: tuple[Point, ...] = Field(default=(), exclude=True, repr=False)
@@ -138,6 +139,8 @@ class Row(Value):
     """Always with the closing rate and the average. The change is a percentage."""
     amount: Decimal | None = None
     amounts: dict[Measure, Decimal]
+    dates: dict[Measure, date]
+    """Of the high and the low."""
     own: Against | None = None
     days: int
     complete: bool

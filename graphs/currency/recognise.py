@@ -32,72 +32,113 @@ _POLICY = re.compile(
     r"|精算|規程|規定|ルール|方針|上限|日当|使(?:う(?!ので|ため)|いま[すし]か|えば|われ)|適用(?:され|する)|誰"
     r"|担当|承認|申請|手続|どこ|方法|どの(?:レート|為替|時点)"
 )
+_ONLY_OF_RATES = re.compile(
+    r"rate sheet|(?:major|main|usual) currenc|(?:budget|booking) rate|\btt[sb]\b|仲値|主要通貨|レート(?:表|一覧)"
+    r"|(?:想定|予算|社内|期末|月末|期中平均)レート"
+)
+_HINT = re.compile(r"rate|fx|forex|currenc|為替|レート|相場|外貨|仲値")
+_WORTH = re.compile(r"how m|what(?:'s| is| was| does| would)|worth|convert|いくら|なんぼ|何|換算|円貨|直[しす]")
+_OF_A_WORD = ("unknown_word", "unknown_word_like", "unsupported", "no_forecast")
 
 
 def rate_request(typed: Typed, conventions: Conventions) -> Request | None:
     """None if the message is for the documents. Raises Refusal for a request about rates that cannot be met."""
     text = typed.text
     if len(text) > LONGEST_REQUEST:
-        if _names_a_pair(scan(text[: 4 * LONGEST_REQUEST], conventions.calendar).tokens) and not _POLICY.search(
-            fold(text)
-        ):
+        tokens = scan(text[: 4 * LONGEST_REQUEST], conventions.calendar).tokens
+        if _names_a_pair(tokens) and not _POLICY.search(fold(text)):
             raise Refusal("too_long", longest=LONGEST_REQUEST)
         return None
     if not typed.earlier and not may_be_about_rates(text, conventions):
         return None
     reading = read(text, conventions.calendar)
-    tokens = reading.tokens
-    roles, codes = {token.role for token in tokens}, {token.code for token in tokens if token.code}
-    asked = (
-        " ".join(token.written for token in tokens) if text.isascii() else "".join(token.written for token in tokens)
-    )
-    is_policy = bool(_POLICY.search(asked))
-    has_amount = "number" in roles and bool(codes)
-    converts = has_amount and len(codes) > 1 and bool(roles & {"to", "in", "rate", "asking"})
-    is_surely = _names_a_pair(tokens) or bool(_EXCHANGE.search(asked)) or bool(roles & {"ttm", "tts", "ttb"} and codes)
+    signs = _Signs(reading.tokens, is_alone=not reading.has_other_question and not reading.aside)
     try:
         request = understand(typed, conventions)
     except Refusal as refusal:
-        is_worded = refusal.refused.reason in ("unknown_word", "unknown_word_like", "unsupported", "no_forecast")
-        strange = sum(token.role in STRANGE for token in tokens)
-        is_plain = bool(roles & {"time", "number", "provider"} | roles & (MEASURES | STEPS | OWN | BARRED))
-        if is_policy:
+        if signs.is_policy:
             return None
-        if is_about_rates(text) and is_worded and not is_plain and not _names_a_pair(tokens):
+        reason = refusal.refused.reason
+        if reason in _OF_A_WORD and is_about_rates(text) and not signs.is_specific and not signs.names_a_pair:
             return latest_rates(currencies_named(text, conventions), conventions.usual)
-        is_a_rate = len(codes) > 1 and _has_own_rate_word(tokens)
-        is_likely = (
-            converts or (codes and "rate" in roles and is_plain) or (codes and "exposure" in roles and "if" in roles)
-        )
-        if (
-            is_surely
-            or is_a_rate
-            or (is_likely and (strange <= 1 and not _is_of_something(tokens)))
-            or (not is_worded and not strange and (len(codes) > 1 or (codes and roles & {"rate", "alert", "exposure"})))
-        ):
+        if signs.is_meant_for_rates(reason):
             raise
         return None
-    if is_policy and not codes:
-        return None
-    is_about = bool(roles & (MEASURES | STEPS | OWN | {"rate", "time", "exposure", "if", "up", "down", "now"}))
-    is_alone = not reading.has_other_question and not reading.aside and _is_all_request(text, conventions)
-    is_exposure = isinstance(request, ExposureRequest) and bool(codes)
-    if typed.earlier or is_exposure or is_surely or converts or (len(codes) > 1 and (is_about or is_alone)):
-        return request
-    if codes and (
-        (is_about and (is_alone or "rate" in roles or "exposure" in roles))
-        or (has_amount and is_alone and _asks_its_worth(asked))
-    ):
-        return request
-    return request if "rate" in roles and roles & (OWN | STEPS | MEASURES | {"time", "sheet"}) and is_alone else None
+    is_exposure = isinstance(request, ExposureRequest) and bool(signs.codes or signs.has("rate"))
+    return request if typed.earlier or is_exposure or signs.is_a_request else None
+
+
+class _Signs:
+    """What the part of a message that asks shows of its subject."""
+
+    def __init__(self, tokens: list[Token], *, is_alone: bool) -> None:
+        self._tokens = tokens
+        self._is_alone = is_alone and not self.has("item", "spend")
+        written = [token.written for token in tokens]
+        self._text = (" " if "".join(written).isascii() else "").join(written)
+        self.codes = {token.code for token in tokens if token.code}
+        self.names_a_pair = _names_a_pair(tokens)
+        self.is_policy = bool(_POLICY.search(self._text))
+        self.is_specific = self.has("time", "number", "provider", *MEASURES, *STEPS, *OWN, *BARRED)
+
+    def has(self, *roles: str) -> bool:
+        return any(token.role in roles for token in self._tokens)
+
+    @property
+    def is_a_request(self) -> bool:
+        """Given that every word of it was understood."""
+        if self.is_policy and len(self.codes) < 2 and not self.has("time", "number"):
+            return False
+        if self._is_surely or self._converts:
+            return True
+        is_about = self.has("rate", "time", "if", "up", "down", "now", *MEASURES, *STEPS, *OWN)
+        if len(self.codes) > 1:
+            return is_about or self._is_alone
+        if self.codes:
+            is_an_amount = self.has("number") and self._is_alone and bool(_WORTH.search(self._text))
+            return self.has("rate") or (is_about and self._is_alone and not self.has(*OWN)) or is_an_amount
+        return self.has("rate") and self._is_alone and self.has("time", "sheet", *OWN, *STEPS, *MEASURES)
+
+    def is_meant_for_rates(self, reason: str) -> bool:
+        """Given that it was refused. A wrong yes hides the documents' answer, and a wrong no costs a handover."""
+        strange = sum(token.role in ("unknown", "work") for token in self._tokens)
+        if self._is_surely or (self._converts and strange <= 3 and bool(_WORTH.search(self._text))):
+            return True
+        if reason not in _OF_A_WORD and not strange:
+            return len(self.codes) > 1 or bool(self.codes and self.has("rate", "alert", "exposure", "if"))
+        if reason == "unknown_word_like" and self.codes and self.has("number") and _WORTH.search(self._text):
+            return True
+        is_a_what_if = self.has("exposure") and self.has("if") and self.has("number")
+        is_offered_a_choice = any(token.written == "or" for token in self._tokens)
+        is_of_a_rate = self._has_own_rate_word and not is_offered_a_choice and (len(self.codes) > 1 or strange <= 2)
+        return bool(self.codes) and (is_of_a_rate or is_a_what_if)
+
+    @property
+    def _is_surely(self) -> bool:
+        is_a_banks = self.has("ttm") and bool(self.codes or self.has("rate"))
+        return (
+            self.names_a_pair or is_a_banks or bool(_EXCHANGE.search(self._text) or _ONLY_OF_RATES.search(self._text))
+        )
+
+    @property
+    def _converts(self) -> bool:
+        return self.has("number") and len(self.codes) > 1 and self.has("to", "in", "rate", "asking", "question")
+
+    @property
+    def _has_own_rate_word(self) -> bool:
+        """False for a "day rate" and a "mileage rate in USD"."""
+        for at, token in enumerate(self._tokens):
+            before = self._tokens[at - 1] if at else Token("", "")
+            if token.role == "rate" and before.role not in STRANGE and before.written not in ("day", "daily"):
+                near = self._tokens[max(at - 2, 0) : at + 3]
+                is_of_a_currency = any(each.code for each in near) and role_at(self._tokens, at + 1) != "in"
+                return is_of_a_currency or len(self.codes) > 1
+        return False
 
 
 def may_be_about_rates(text: str, conventions: Conventions) -> bool:
     """Quick, for the many questions that are not."""
     return bool(_HINT.search(fold(text))) or bool(currencies_named(text, conventions))
-
-
-_HINT = re.compile(r"rate|fx|forex|currenc|為替|レート|相場|外貨")
 
 
 def is_about_rates(text: str) -> bool:
@@ -133,35 +174,3 @@ def _names_a_pair(tokens: list[Token]) -> bool:
         ):
             return True
     return False
-
-
-def _has_own_rate_word(tokens: list[Token]) -> bool:
-    """False for a "day rate" and a "mileage rate"."""
-    return any(
-        token.role == "rate" and not _is_of_something(tokens[max(at - 1, 0) : at + 1])
-        for at, token in enumerate(tokens)
-    ) and not any(token.written == "or" for token in tokens)
-
-
-def _is_of_something(tokens: list[Token]) -> bool:
-    """The rate, limit or price of some thing: a word that the grammar lacks stands before it."""
-    for at, token in enumerate(tokens[:-1]):
-        if (token.role in ("unknown", "work", "spend") or token.written in ("day", "daily")) and tokens[
-            at + 1
-        ].role in ("rate", "in", "number"):
-            return True
-    return (
-        not any(token.role == "rate" for token in tokens)
-        and any(token.role in ("unknown", "work", "spend") for token in tokens)
-        and not _asks_its_worth(" ".join(token.written for token in tokens))
-    )
-
-
-def _asks_its_worth(asked: str) -> bool:
-    return bool(
-        re.search(r"how much (?:is|was|are|were)|how many|what(?:'s| is| was)|worth|convert|いくら|何|換算", asked)
-    )
-
-
-def _is_all_request(text: str, conventions: Conventions) -> bool:
-    return not any(token.role in ("unknown", "spend", "item") for token in scan(text, conventions.calendar).tokens)

@@ -123,6 +123,8 @@ class Understood(Value):
     own: OwnRate | None = None
     taken_as: Basis | None = None
     year_end_month: int = 12
+    could_be_in: str | None = None
+    """The currency of the books, if a list of others was priced against its first."""
     aside: tuple[str, ...] = ()
     """Words that were taken for background."""
     left_to_model: tuple[str, ...] = ()
@@ -138,6 +140,7 @@ class RateRequest(Understood):
     """None asks for the latest."""
     ignore_after: date | None = None
     """Lets a report of the latest rates be made again, as it was, after newer ones are out."""
+    is_closing: bool = False
     with_history: bool = False
     """It asks how the rates have moved."""
 
@@ -155,6 +158,8 @@ class SheetRequest(Understood):
     step: Unit | None = None
     """What the periods are, if they cut up one stretch."""
     measures: tuple[Measure, ...] = ("closing", "average")
+    until: date | None = None
+    """Today, if the last period is still running."""
     compares: bool = False
     with_chart: bool = False
     file: Literal["csv", "xlsx"] | None = None

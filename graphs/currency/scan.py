@@ -2,9 +2,11 @@
 
 import re
 import tomllib
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cache
+from math import prod
 from pathlib import Path
 
 from graphs.currency.request import LARGEST_AMOUNT, LONGEST_AMOUNT, Refusal
@@ -36,7 +38,7 @@ class Scanned:
     tokens: list[Token]
 
 
-_MARKS = {"comma": r"[,、;:()「」]| [-–—]+ (?=[a-z]+ )", "question": r"\?", "stop": r"[。!\n]|\.(?![\d.])"}
+_MARKS = {"comma": r"[,、;:()「」]", "question": r"\?", "stop": r"[。!\n]|\.(?![\d.])"}
 _MARKS |= {"slash": "/", "dash": "[-−]"}
 _MARK = re.compile("|".join(f"(?P<{role}>{mark})" for role, mark in _MARKS.items()))
 _SKIPPED = re.compile(
@@ -56,6 +58,20 @@ _INDIAN = re.compile(r"(\d[\d,]*(?:\.\d+)?) ?(lakh|lac|crore|cr)s?\b")
 # Codes that are also words or names. In lower case they count only beside a figure or another code.
 _ALSO_WORDS = {"all", "try", "top", "cup", "pen", "mad", "gel", "sos", "bob", "mop", "rub", "ron", "bam", "won", "esp"}
 _HIRAGANA, _KANJI = re.compile("[ぁ-ゖ]"), re.compile("[一-鿿]")
+_OFTEN_MISTYPED = (
+    "exchange",
+    "average",
+    "closing",
+    "convert",
+    "currency",
+    "monthly",
+    "quarterly",
+    "dollars",
+    "yesterday",
+)
+_REFERENCE = re.compile(
+    r"(?:no\.|no |#|inv-?|po[- ]?|番号:?|ref\.? ?) ?#?\d[\d-]*(?![\d,.]\d| ?[a-z]{3}\b(?<=usd|eur|gbp|jpy))"
+)
 _BETWEEN_PIECES = re.compile(r"(?:[ ,(]|の|'s|of|the|in|for|at)*")
 
 
@@ -78,9 +94,10 @@ def scan(text: str, calendar: Calendar) -> Scanned:
             continue
         tokens += _next(folded, position, calendar)
         position = tokens[-1].end
-    tokens = _without_false_codes(tokens, plain_width(text))
+    tokens = _multiplied_out(_without_false_codes(tokens, plain_width(text)))
     tokens = [_as_time(tokens, at, calendar) or token for at, token in enumerate(tokens)]
-    return Scanned(folded, [_as_deadline(token, folded) for token in _with_whole_times(tokens, folded)])
+    tokens = [_as_deadline(token, folded) for token in _with_whole_times(tokens, folded)]
+    return Scanned(folded, [_in_its_place(tokens, at, folded) for at in range(len(tokens))])
 
 
 def amount_of(written: str, *, decimals_expected: bool) -> Decimal:
@@ -120,6 +137,8 @@ def _spelled_plainly(text: str) -> str:
     text = re.sub(r"(各|毎)(月|四半期)末", r"\1\2 \2末", text)
     text = re.sub(r"\b(?:each|every) (month|quarter|year)[- ]end", r"each \1 \1-end", text)
     text = re.sub(r"(?<=\d)([-~〜]|から)(\d\d?月)期|(?<=月)([-~〜]|から)(\d\d?月)期", lambda found: found[0][:-1], text)
+    text = re.sub(r"(?<=\d) ?[*x] ?(?=[\d$€£¥])", " x ", text)
+    text = re.sub(r"[a-z]{6,9}", _without_a_slip, text)
     text = _KANJI_COUNT.sub(lambda found: str(next(find_numbers(f"{found[0]}日")).value), text)
     text = _INDIAN.sub(lambda found: _in_figures(found[1], 10**5 if found[2][0] == "l" else 10**7), text)
     text = re.sub(r"\bhalf a (m|b)illion\b", r"0.5 \1illion", text)
@@ -128,6 +147,42 @@ def _spelled_plainly(text: str) -> str:
         if number.written[0].isascii() and number.written[0].isalpha() and number.value > 1 and is_money:
             text = f"{text[: number.start]}{number.value:,f}{text[number.end :]}"
     return _MINUS_FIRST.sub(lambda found: f"{found[1]} -" if _is_currency(found[1]) else found[0], text)
+
+
+def _without_a_slip(word: re.Match[str]) -> str:
+    """Two letters swapped, or one left out, in the few long words that requests are made of."""
+    typed = word[0]
+    for meant in _OFTEN_MISTYPED:
+        shorter = {meant[:at] + meant[at + 1 :] for at in range(1, len(meant) - 1)}
+        if typed in shorter or (typed[0] == meant[0] and sorted(typed) == sorted(meant)):
+            return meant
+    return typed
+
+
+def _multiplied_out(tokens: list[Token]) -> list[Token]:
+    """ "3 x 189 EUR" and "500 units at $12.40" are one amount. A count that is left over is not understood."""
+    figures = [at for at, token in enumerate(tokens) if token.role == "number" and not token.flaw]
+    signed = [at for at in figures if role_at(tokens, at + 1) == "code" or (at and tokens[at - 1].code)]
+    counts = [
+        at for at in figures if role_at(tokens, at + 1) in ("count", "times") or role_at(tokens, at - 1) == "times"
+    ]
+    counts = [at for at in counts if at not in signed and tokens[at].written.replace(",", "").isdecimal()]
+    if len(counts) == len(signed) == 1 and not any(token.role in ("rate", "average") for token in tokens[: signed[0]]):
+        with suppress(Refusal):
+            (count,), (price,) = counts, signed
+            product = prod(amount_of(tokens[at].written, decimals_expected=at == price) for at in (count, price))
+            words = {
+                at
+                for at in range(min(count, price) - 1, max(count, price) + 3)
+                if role_at(tokens, at) in ("count", "times")
+            }
+            words |= {at for at in range(count, price) if tokens[at].role == "at"}
+            tokens[price] = replace(tokens[price], written=f"{product:,f}")
+            tokens = [token for at, token in enumerate(tokens) if at != count and at not in words]
+    has_figure = bool(figures)
+    roles = {"count": "unknown", "times": "unsupported", "recurring": "filler" if has_figure else "unknown"}
+    steps = {"per month": "by_month", "per year": "by_year"} if not signed else {}
+    return [replace(token, role=steps.get(token.written) or roles.get(token.role, token.role)) for token in tokens]
 
 
 def _in_figures(written: str, scale: int) -> str:
@@ -150,6 +205,8 @@ def _next(text: str, at: int, calendar: Calendar) -> list[Token]:
     ):
         flaw = Refusal("unclear_sign", written=signed[0], amount=signed["enclosed"] or signed["trailed"])
         return [replace(token("number", signed[0]), flaw=flaw)]
+    if reference := _REFERENCE.match(text, at):
+        return [token("item", reference[0])]
     found = []
     try:
         if said := said_at(text, at, calendar):
@@ -223,6 +280,31 @@ def _is_in_an_unknown_word(tokens: list[Token], at: int) -> bool:
     """The 計 of 会計 is no total."""
     beside = (each for each in tokens[max(at - 1, 0) : at + 2] if each.role == "unknown")
     return bool(_KANJI.fullmatch(tokens[at].written)) and any(_KANJI.fullmatch(each.written) for each in beside)
+
+
+def _in_its_place(tokens: list[Token], at: int, text: str) -> Token:
+    """Some words play another part for what stands beside them."""
+    token, before, after = tokens[at], role_at(tokens, at - 1), role_at(tokens, at + 1)
+    if token.written in ("-", "–", "—") and text[token.end : token.end + 1] in (" ", "-", "—"):
+        is_a_sum = after == "number" or (after == "code" and role_at(tokens, at + 2) == "number")
+        is_a_sum = is_a_sum and "number" in (before, role_at(tokens, at - 2))
+        return token if is_a_sum or (before == after and before in ("time", "code")) else replace(token, role="comma")
+    if token.written == "—" and before != "time":
+        return replace(token, role="comma")
+    if (
+        token.written == "to"
+        and after in ("asking", "filler")
+        and tokens[at + 1].written not in ("the", "a", "an", "our")
+    ):
+        return replace(token, role="filler")  # As in "wants to know".
+    if token.written in ("forward", "予約", "hedge rate", "bank rate", "card rate"):
+        following = [each.role for each in tokens[at + 1 : at + 5] if each.role not in ("filler", "rate", "at")]
+        if following[:1] == ["number"]:  # The asker supplies it.
+            return replace(token, role="at")
+    # In Japanese, a quarter with no year is one of the financial year's.
+    if token.said and token.said.part and not token.said.year and re.search(f"[{JAPANESE}]", text):
+        return replace(token, said=replace(token.said, leaning="fiscal"))
+    return token
 
 
 def _as_deadline(token: Token, text: str) -> Token:

@@ -51,7 +51,8 @@ def exposure_report(request: ExposureRequest, services: Services) -> ExposureRep
 
 
 def _scenario(request: ExposureRequest, leg: Leg, vendors: list[Exposed]) -> Scenario:
-    rate, moved = vendors[0].rate, None
+    # From the rate as it is shown, so that 10 yen on a million dollars is ten million.
+    rate, moved = round_rate(vendors[0].rate), None
     if request.percent is not None:
         moved = rate * (1 + request.percent / 100)
     elif request.shift is not None:
@@ -66,7 +67,9 @@ def _scenario(request: ExposureRequest, leg: Leg, vendors: list[Exposed]) -> Sce
         vendors=len(vendors),
         spend=spend,
         rate=round_rate(rate),
-        cost=sum((vendor.cost for vendor in vendors), Decimal(0)),
+        cost=(spend * rate).quantize(Decimal(1), ROUND_HALF_UP)
+        if moved
+        else sum((each.cost for each in vendors), Decimal(0)),
         moved_rate=moved and round_rate(moved),
         moved_cost=moved and (spend * moved).quantize(Decimal(1), ROUND_HALF_UP),
     )

@@ -106,6 +106,7 @@ def _row(priced: _Priced, period: Period, request: SheetRequest, own: OwnRates |
     }
     if "change" in request.measures:
         rates["change"] = change_percent(exact["opening"], exact["closing"])
+    extremes = [name for name in request.measures if name in ("high", "low")]
     last_weekday = period.last - timedelta(days=max(period.last.weekday() - _FRIDAY, 0))
     unbroken = all(later - earlier <= _LONGEST_BREAK for earlier, later in pairwise([period.first, *days, period.last]))
     # The other rate stands against the average, unless only the closing rate is asked for.
@@ -118,6 +119,7 @@ def _row(priced: _Priced, period: Period, request: SheetRequest, own: OwnRates |
         period=period,
         end_date=days[-1],
         rates=rates,
+        dates={name: next(day for day in days if priced.series[day] == exact[name]) for name in extremes},
         amount=leg.amount and pad_money(leg.amount, leg.base),
         amounts={
             name: round_money(leg.amount * exact[name], leg.quote)

@@ -1,5 +1,6 @@
 """The times that a request names, placed on the calendar."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,7 +9,7 @@ from graphs.currency.scan import Token, role_at
 from knowledge.language.dates import Period
 from knowledge.language.errors import NotUnderstood
 from knowledge.language.period_words import Calendar, Said
-from knowledge.language.periods import When, a_year_before, narrowed, place, place_range
+from knowledge.language.periods import When, months_before, narrowed, place, place_range
 
 _PASSED_OVER = {"filler", "asking", "rate"}
 
@@ -32,6 +33,7 @@ def _times(tokens: list[Token], calendar: Calendar) -> list[When]:
     tokens = _with_loose_pieces_joined(tokens)
     places = [at for at, token in enumerate(tokens) if token.said]
     leaning = [at for at in places if not _said(tokens, at).is_placed and not _is_an_end_of_a_range(tokens, at)]
+    leaning = [at for at in leaning if not _is_listed_with_a_day(tokens, at)]
     if len(leaning) == len(places):
         leaning = [at for at in places[1:] if _said(tokens, at).is_year_earlier]
     found: list[When] = []
@@ -45,6 +47,8 @@ def _times(tokens: list[Token], calendar: Calendar) -> list[When]:
             if start.edge == end.edge == "end" and any(token.role == "by_month" for token in tokens):
                 found[-1] = replace(found[-1], edge="end", step="month")
             continue
+        if said.is_year_earlier and not said.is_placed and not said.edge and re.search("期|period", said.written):
+            raise Refusal("which_time", written=said.written)
         when = place(_with_neighbours_year(said, [_said(tokens, other) for other in places], at == places[0]), calendar)
         if _runs_on(tokens, at):
             when = replace(when, period=Period(when.meant.first, calendar.today), unit="range", edge=None, step=None)
@@ -53,7 +57,7 @@ def _times(tokens: list[Token], calendar: Calendar) -> list[When]:
         found.append(when)
     for said in (_said(tokens, at) for at in leaning):
         if said.is_year_earlier:
-            found += [a_year_before(when) for when in found]
+            found += [months_before(when, 12) for when in found]
         elif said.edge:
             found = [when if when.period.is_day else narrowed(when, said) for when in found]
     return list(dict.fromkeys(found))
@@ -93,7 +97,18 @@ def _is_set_against(tokens: list[Token], at: int) -> bool:
 def _is_an_end_of_a_range(tokens: list[Token], at: int) -> bool:
     after = role_at(tokens, at + 1)
     is_start = after in ("to", "until", "from", "since", "versus") or role_at(tokens, at - 1) in ("from", "since")
-    return (is_start and role_at(tokens, at + 2) != "code") or role_at(tokens, at - 1) in ("until", "versus", "from")
+    if _said(tokens, at).is_year_earlier and not _said(tokens, at).edge:
+        return False
+    return (is_start and role_at(tokens, at + 2) != "code") or (
+        role_at(tokens, at - 1) in ("until", "versus", "from") and not _said(tokens, at).is_year_earlier
+    )
+
+
+def _is_listed_with_a_day(tokens: list[Token], at: int) -> bool:
+    """期首と9月末 are two days, while "month-end and average for March" is one month."""
+    beside = [at + way * 2 for way in (-1, 1) if role_at(tokens, at + way) in ("and", "comma")]
+    times = [_said(tokens, other) for other in beside if role_at(tokens, other) == "time"]
+    return not _said(tokens, at).is_year_earlier and any(said.edge or said.day for said in times)
 
 
 def _is_range(tokens: list[Token], one: int, other: int, count: int) -> bool:

@@ -1,5 +1,6 @@
 """Turns what someone typed into a request, with no model. A word that is not understood is never skipped."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
@@ -30,13 +31,14 @@ from graphs.currency.timing import times_in
 from knowledge.language.currencies import resembling
 from knowledge.language.dates import Period, month_of
 from knowledge.language.period_words import MONTHS_IN, Basis, Calendar, Unit
-from knowledge.language.periods import When, steps_of
+from knowledge.language.periods import When, months_before, steps_of
 from knowledge.language.text import fold
 from knowledge.rates.history import FIRST_DAY
 from knowledge.rates.own import Kind
 
 _MEASURES: tuple[Measure, ...] = ("opening", "closing", "average", "high", "low", "change")
 _PROVIDERS = {"ECB": "ecb european 欧州", "BOJ": "boj japan 日銀 日本", "BDI": "bdi italia", "BOE": "boe england"}
+_MONTHS_BACK = {"year_on_year": 12, "month_on_month": 1}
 _TIMING = MEASURES | STEPS | {"time", "since", "from", "until", "between", "now"}
 
 
@@ -61,7 +63,8 @@ def understand(typed: Typed, conventions: Conventions) -> Request:
     if "alert" in roles:
         raise Refusal("alert_by_command")
     is_exposure = "exposure" in roles or ("spend" in roles and bool(roles & {"if", "up", "down"}))
-    is_exposure = is_exposure or ("if" in roles and _moves_a_rate(tokens))
+    is_supposed = "if" in roles or bool(roles & {"up", "down"} and re.search("たら|場合", typed.text))
+    is_exposure = is_exposure or (is_supposed and _moves_a_rate(tokens))
     check_words(tokens, {"spend", "percent", "item"} if is_exposure else {"item", "spend"} if "number" in roles else ())
     _check_provider(tokens, conventions.provider)
     if is_exposure:
@@ -69,19 +72,11 @@ def understand(typed: Typed, conventions: Conventions) -> Request:
     whens = times_in(tokens, conventions.calendar) + _given_times(typed.date, conventions.calendar)
     if not whens and "then" in roles:
         raise Refusal("which_time", written=next(token.written for token in tokens if token.role == "then"))
-    money = money_in(tokens)
+    money = money_in(tokens, conventions.home)
     if typed.amount is not None:
         money.loose.append(fold(typed.amount).strip())
     own = _own_rate(tokens, money)
-    is_moving = bool(roles & {"up", "down"})
-    # "The yen" means USD/JPY to those who keep their books in it.
-    is_home_by_name = money.codes == [conventions.home] and conventions.home.lower() not in fold(typed.text)
-    is_home_by_name = is_home_by_name and not money.amounts and not money.loose
-    legs = legs_of(
-        money, conventions.usual, conventions.home, wants_one=bool(own and money.codes) or is_moving or is_home_by_name
-    )
-    if not money.codes and (own or roles & {"sheet"}):
-        legs = [Leg(code, conventions.home, legs[0].amount) for code in conventions.usual if code != conventions.home]
+    legs = _legs(money, tokens, fold(typed.text), conventions, has_own_rate=bool(own))
     if own and own.value and len({frozenset(leg.pair) for leg in legs if leg.base != leg.quote}) > 1:
         raise Refusal("rate_needs_pair", rate=f"{own.value:,f}")
     if len(money.amounts) > 1 and (
@@ -96,6 +91,9 @@ def understand(typed: Typed, conventions: Conventions) -> Request:
         "taken_as": next((when.taken_as for when in whens if when.taken_as), None),
         "year_end_month": conventions.calendar.year_end_month,
         "aside": reading.aside,
+        "could_be_in": conventions.home
+        if money.is_a_plain_list and all(conventions.home not in leg.pair for leg in legs)
+        else None,
     }
     is_set_against = bool(roles & ({"versus", "change", "market", "now"} | STEPS)) or len(whens) > 1
     is_set_against = is_set_against or "average" in roles or bool(own and own.value and roles & MEASURES)
@@ -130,6 +128,27 @@ def check_words(tokens: Sequence[Token], allowed: Collection[str] = ()) -> None:
             if token.role == "unknown" and is_terse and (like := resembling(token.written)):
                 raise Refusal("unknown_word_like", written=written, codes=", ".join(like))
             raise Refusal("unknown_word", written=written)
+
+
+def _legs(money: Money, tokens: list[Token], text: str, conventions: Conventions, *, has_own_rate: bool) -> list[Leg]:
+    """Bare codes have their base first. Those who ask in words mostly want each currency in that of their books."""
+    roles, home = {token.role for token in tokens}, conventions.home
+    has_amount = bool(money.amounts or money.loose)
+    is_home_in_words = home in money.codes and home.lower() not in text and not has_amount
+    is_for_the_books = bool(roles & {"sheet", "average", "closing"}) or ("time" in roles and "rate" in roles)
+    wants_one = bool(money.codes) and (has_own_rate or bool(roles & {"up", "down"}))
+    wants_one = wants_one or (
+        len(money.codes) == 1 and (is_home_in_words or (is_for_the_books and home not in money.codes))
+    )
+    legs = legs_of(money, conventions.usual, home, wants_one=wants_one)
+    if is_home_in_words and roles & {"versus", "up", "down"} and all(leg.base == home for leg in legs):
+        return [Leg(leg.quote, leg.base) for leg in legs]  # "The yen against the dollar" is quoted as USD/JPY.
+    if money.is_a_plain_list and home not in money.codes and (is_for_the_books or roles & {"rate", "asking"}):
+        return [Leg(code, home) for code in money.codes]
+    is_today = all(token.written in ("today", "今日", "本日") for token in tokens if token.said)
+    if not money.codes and (has_own_rate or "sheet" in roles or (is_for_the_books and not is_today)):
+        return [Leg(code, home, legs[0].amount) for code in conventions.usual if code != home]
+    return legs
 
 
 def _check_provider(tokens: Sequence[Token], provider: str) -> None:
@@ -200,12 +219,18 @@ def _at_the_market(
     if is_edge_alone and (step or wants_sheet or "trend" in roles):
         # "Monthly, month-end" names what to show and no month.
         asked, step, whens = asked | {"closing"}, step or whens[0].unit, []
+    if back := next((months for role, months in _MONTHS_BACK.items() if role in roles), None):
+        whens = whens or [When(Period(today, today), "day")]
+        whens = [*whens, *(months_before(when, back) for when in whens)]
+        roles.add("versus")
     if is_set_against_today := len(whens) == 1 and not shared["own"] and _compares_with_today(tokens, whens[0], today):
         whens = [*whens, When(Period(today, today), "day")]
+    lists_ends = any(when.edge == "end" and when.step for when in whens)
+    is_closing = "closing" in asked or any(when.edge == "end" for when in whens)
     if any(when.edge and (when.step or step or asked - {"closing"}) for when in whens):
         asked |= {"closing" if when.edge == "end" else "opening" for when in whens if when.edge}
         whens = [replace(when, edge=None) for when in whens]
-    periods = [when.meant for when in whens]
+    periods = list(dict.fromkeys(when.meant for when in whens))
     if asked == {"closing"} and not step and not wants_sheet:
         periods = [Period(period.last, period.last) for period in periods]
     for period in periods:
@@ -217,7 +242,12 @@ def _at_the_market(
     has_file = wants_sheet and (bool(roles & {"csv", "xlsx"}) or "sheet" not in roles)
     if not step and ((is_one_day and not has_file) or (not periods and not asked - {"closing"} and not wants_sheet)):
         on = periods[0].first if periods and periods[0].first != today else None
-        return RateRequest(**shared, on=on, with_history=is_moving or bool(roles & {"trend", "chart"}))
+        return RateRequest(
+            **shared,
+            on=on,
+            is_closing=is_closing and bool(on),
+            with_history=is_moving or bool(roles & {"trend", "chart"}),
+        )
 
     basis: Basis = "calendar" if periods and periods[0].first.month == 1 and step == "year" else "fiscal"
     if not periods:
@@ -241,6 +271,8 @@ def _at_the_market(
         basis = "calendar" if shared["taken_as"] == "calendar" else basis
         cut = (steps_of(Period(max(each.first, first), each.last), step, calendar, basis) for each in periods)
         periods = list(dict.fromkeys(period for each in cut for period in each))
+        if lists_ends and step != "month":
+            periods = [period for period in periods if period.last <= last] or periods
     if len(periods) * len(shared["legs"]) > MOST_ROWS:
         raise Refusal("too_many_rows", most=MOST_ROWS)
     compares = not step and len(periods) > 1 and (is_moving or "versus" in roles or is_set_against_today)
@@ -258,6 +290,7 @@ def _at_the_market(
         step=step,
         measures=tuple(measure for measure in _MEASURES if measure in asked),
         compares=compares,
+        until=today if step and periods[-1].last > today else None,
         with_chart=bool(roles & {"chart", "trend"}),
         file="xlsx"
         if "xlsx" in roles
@@ -309,7 +342,7 @@ def _exposure(reading: Reading, conventions: Conventions) -> ExposureRequest:
         if (token.role == "time" and not is_today) or token.role in MEASURES - {"change"} | STEPS - {"by_year"}:
             raise Refusal("unsupported", written=token.written)
     roles = {token.role for token in tokens}
-    money = money_in(tokens, expects_rate=True)
+    money = money_in(tokens, home, expects_rate=True)
     if money.amounts or money.loose:
         raise Refusal("bad_scenario")
     foreign = [code for code in money.codes if code != home]

@@ -84,6 +84,7 @@ class Said:
         unit = both.within and both.within[1]
         clashes = (
             both.within and both.year,
+            both.is_year_earlier and both.is_placed and "の" not in written and "earlier" not in written,
             both.part and (both.month or both.day or unit not in (None, "year")),
             both.month and unit not in (None, "year"),
             both.day and not both.month and (both.year or unit not in (None, "month")),
@@ -244,6 +245,15 @@ def _trailing(match: _Match, calendar: Calendar) -> Said:
     return Said(within=(Period(first, after - timedelta(days=1)), "range"))
 
 
+def _trailing_ends(match: _Match, calendar: Calendar) -> Said:
+    return replace(_trailing(match, calendar), edge="end", edge_of=_UNITS[match["unit"]])
+
+
+def _trailing_years(match: _Match, calendar: Calendar) -> Said:
+    first, last = (calendar.around(calendar.today, "year", away=away) for away in (-_count(match), -1))
+    return Said(within=(Period(first.first, last.last), "range"), basis="fiscal")
+
+
 def _weekday(match: _Match, calendar: Calendar) -> Said:
     name = match["name"]
     number = [day[:3] for day in WEEKDAYS].index(name[:3]) if name.isascii() else "月火水木金土日".index(name)
@@ -328,6 +338,12 @@ _PIECES: list[tuple[str, _Reader]] = [
     (rf"(?:past|(?<=the )last(?= (?:week|month|year)(?![- ]end))) (?P<count>){_LENGTH}", _trailing),
     (rf"{_COUNT}[ -]?[かヶカケヵ箇]?{_LENGTH}(?:s|間|分)", _trailing),
     (r"(?:過去|直近|ここ|この)半年間?", _trailing),
+    (rf"(?:last|past|previous) {_COUNT} {_BASIS}{_LENGTH}[- ]ends?", _trailing_ends),
+    (r"(?:過去|直近)(?P<count>\d\d?)(?P<unit>期|年度)(?:間|分)?", _trailing_years),
+    (r"(?:去|昨|前)年の今(?:頃|ごろ|日)", lambda *_: Said(is_year_earlier=True)),
+    (r"christmas eve|クリスマスイブ", lambda *_: Said(month=12, day=24)),
+    (r"christmas(?: day)?|クリスマス", lambda *_: Said(month=12, day=25)),
+    (r"new year's eve|大晦日|大みそか", lambda *_: Said(month=12, day=31)),
     (rf"(?:(?P<away>last|next) )?(?P<name>{'|'.join(WEEKDAYS)}|mon|tues?|wed|thu(?:rs)?|fri)", _weekday),
     (r"(?P<name>[月火水木金土日])曜日?", _weekday),
     (r"\((?P<name>[月火水木金土日])\)", _weekday),

@@ -10,7 +10,6 @@ from dateutil.relativedelta import relativedelta
 from knowledge.language.dates import Period, month_of
 from knowledge.language.errors import NotUnderstood
 from knowledge.language.period_words import MONTHS_IN, Basis, Calendar, Said, Unit, months_from
-from knowledge.language.text import language_of
 
 _DAYS_IN: dict[Unit, int] = {"day": 1, "week": 7, "month": 31, "quarter": 92, "half": 184, "year": 366}
 
@@ -38,7 +37,7 @@ def place(said: Said, calendar: Calendar) -> When:
     """What names no year is the latest that has begun. Raises NotUnderstood."""
     try:
         when = _placed(said, calendar)
-        return a_year_before(when) if said.is_year_earlier else when
+        return months_before(when, 12) if said.is_year_earlier else when
     except (ValueError, OverflowError) as error:
         raise NotUnderstood("bad_date", written=said.written) from error
 
@@ -75,8 +74,8 @@ def narrowed(when: When, edge: Said) -> When:
     return replace(when, edge=edge.edge, step=step)
 
 
-def a_year_before(when: When) -> When:
-    first, last = (day - relativedelta(years=1) for day in (when.period.first, when.period.last))
+def months_before(when: When, months: int) -> When:
+    first, last = (day - relativedelta(months=months) for day in (when.period.first, when.period.last))
     if when.period.last == month_of(when.period.last).last and not when.period.is_day:
         last = month_of(last).last
     return replace(when, period=Period(first, last))
@@ -119,9 +118,9 @@ def _latest(said: Said, calendar: Calendar) -> When:
     if not said.edge_of and not said.is_year_earlier:
         raise ValueError(said.written)
     unit = said.edge_of or "day"
-    basis = said.basis or ("calendar" if unit == "year" else "fiscal")
+    basis = said.basis or ("calendar" if unit == "year" and " of " in said.written else "fiscal")
     period = calendar.around(calendar.today, unit, basis)
-    if said.edge == "end" and period.last > calendar.today:
+    if said.edge == "end" and (period.last > calendar.today or said.written.startswith(("last ", "pr"))):
         period = calendar.around(calendar.today, unit, basis, -1)
     return When(period, unit, said.edge, taken_as=_stated(basis, unit, calendar))
 
@@ -168,8 +167,7 @@ def _part(said: Said, calendar: Calendar) -> When:
     if said.year:
         year = calendar.year_named(said.year) if basis == "fiscal" else months_from(date(said.year, 1, 1), 12)
         return When(part_of(year), unit, taken_as=_stated(basis or "calendar", "year", calendar))
-    # In Japanese, a quarter with no year is one of the financial year's.
-    if not basis and calendar.differs("year") and language_of(said.written) == "en":
+    if not basis and calendar.differs("year"):
         one, other = (f"{period.first} – {period.last}" for period in (latest("fiscal"), latest("calendar")))
         name = f"{unit[0].upper()}{number}"
         raise NotUnderstood("fiscal_or_calendar", written=name, fiscal=one, calendar=other)

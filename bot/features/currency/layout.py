@@ -11,10 +11,11 @@ from bot.features.currency.phrasing import figure, percent, period_name, signed
 from bot.features.currency.understood import assumptions, understood
 from bot.wording import day, say
 from graphs.currency.outcome import Against, Conversion, ExposureReport, Figures, Quoted, Report, Row, Sheet, Total
-from graphs.currency.request import Measure
+from graphs.currency.request import Measure, Request
 from knowledge.language.text import Language
 
 _MOST_NOTES = 10
+_HARD_TO_READ = Decimal("0.1")
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,8 @@ def lay_out(outcome: Figures, language: Language, exposure: Sequence[str] = ()) 
         case ExposureReport():
             parts += _exposure(outcome, language)
     if providers := providers_of(outcome):
-        parts.append(Line(phrasing.source(providers, language), "small"))
+        rounding = f" {say(language, 'currency.unrounded')}" if _is_from_more_digits(outcome) else ""
+        parts.append(Line(phrasing.source(providers, language) + rounding, "small"))
     return parts
 
 
@@ -66,12 +68,15 @@ def _report(report: Report, language: Language, exposure: Sequence[str]) -> Iter
     yield from _totals(report.totals, language)
     for pair in report.pairs:
         yield Line(phrasing.headline(pair), "strong")
+        if pair.rate < _HARD_TO_READ:
+            yield Line(f"1 {pair.currency} = {figure(pair.inverse)} {pair.base}")
         if pair.own:
             yield from _against(pair.own, pair.currency, language)
         elif not report.totals and (rows := phrasing.comparison_rows(report, pair, language)):
             yield Line(phrasing.movement(report, pair, language), "history")
             headings = phrasing.headings(("compared", "date", "rate", "change", "stronger"), language)
             yield Table(headings, rows, frozenset({2, 3}), is_history=True)
+    yield from _at_home(report.request)
     if exposure:
         yield Line(say(language, "exposure.title"), "strong")
         yield from (Line(f"• {line}") for line in exposure)
@@ -83,6 +88,24 @@ def _totals(totals: Sequence[Total], language: Language, measure: str = "") -> I
     for total in totals:
         amount = f"{figure(total.amount)} {total.currency}"
         yield Line(say(language, "currency.total", amount=amount) + (f" ({measure})" if measure else ""), "strong")
+
+
+def _at_home(request: Request) -> Iterator[Line]:
+    """The amounts of a sum that need no converting."""
+    for leg in request.legs:
+        if leg.base == leg.quote and leg.amount:
+            yield Line(f"{figure(leg.amount)} {leg.base}", "strong")
+
+
+def _is_from_more_digits(outcome: Figures) -> bool:
+    """Whether an amount differs from its rate as shown times what was given."""
+    if isinstance(outcome, Report):
+        sums = [(pair.given, pair.rate, pair.amount) for pair in outcome.pairs]
+    elif isinstance(outcome, Sheet):
+        sums = [(row.amount, row.rates[name], amount) for row in outcome.rows for name, amount in row.amounts.items()]
+    else:
+        sums = [(each.spend, each.rate, each.cost) for each in outcome.currencies] if outcome.kind == "exposure" else []
+    return any(given and amount and abs(given * rate - amount) >= 1 for given, rate, amount in sums)
 
 
 def _quoted(quoted: Quoted, language: Language) -> str:
@@ -123,6 +146,7 @@ def _sheet(sheet: Sheet, language: Language) -> Iterator[Part]:
         yield from _totals(totals, language, say(language, f"currency.measure_{measure}"))
     for row in sheet.rows:
         yield from _row_in_words(row, request.measures, language)
+    yield from _at_home(request)
     for each in sheet.differences:
         periods = f"{period_name(each.earlier, language)} → {period_name(each.later, language)}"
         measure_name = "" if each.later.is_day else f" ({say(language, f'currency.measure_{each.measure}')})"
@@ -134,7 +158,7 @@ def _row_in_words(row: Row, measures: Sequence[Measure], language: Language) -> 
         days = say(language, "currency.days_published", count=row.days)
         yield Line(f"{row.base}/{row.currency}, {period_name(row.period, language)} ({days})")
     for measure in measures:
-        name = say(language, f"currency.label_{measure}", date=day(language, row.end_date))
+        name = say(language, f"currency.label_{measure}", date=day(language, row.dates.get(measure, row.end_date)))
         name = day(language, row.end_date) if row.period.is_day and measure == "closing" else name
         if measure == "change":
             yield Line(f"{name}: {percent(row.rates[measure])}", "strong")
@@ -194,6 +218,10 @@ def _table(sheet: Sheet, language: Language) -> Table:
     return Table(headings, rows, frozenset(range(len(before), len(before) + len(columns) + bool(after))))
 
 
+def _more_or_less(extra: Decimal, home: str, language: Language) -> str:
+    return say(language, "exposure.dearer" if extra >= 0 else "exposure.cheaper", amount=f"{figure(abs(extra))} {home}")
+
+
 def _exposure(report: ExposureReport, language: Language) -> Iterator[Part]:
     home = report.exposure.home
     yield Line(say(language, "currency.title", date=day(language, report.date)))
@@ -203,10 +231,16 @@ def _exposure(report: ExposureReport, language: Language) -> Iterator[Part]:
         yield Line(say(language, "exposure.currency", count=each.vendors, spend=spend, cost=cost, rate=rate), "strong")
         if each.moved_rate and each.moved_cost is not None:
             rate, cost = f"1 {each.currency} = {figure(each.moved_rate)} {home}", f"{figure(each.moved_cost)} {home}"
-            extra = f"{signed(each.moved_cost - each.cost)} {home}"
+            extra = _more_or_less(each.moved_cost - each.cost, home, language)
             yield Line(say(language, "exposure.moved", rate=rate, cost=cost, extra=extra), "strong")
     moved = [each.moved_cost - each.cost for each in report.currencies if each.moved_cost is not None]
     if len(moved) > 1:
-        yield Line(say(language, "currency.total", amount=f"{signed(sum(moved, Decimal(0)))} {home}"), "strong")
-    yield from (Line(f"• {line}") for line in exposure_words.lines_of(report.exposure, language))
+        yield Line(
+            say(language, "currency.total", amount=_more_or_less(sum(moved, Decimal(0)), home, language)), "strong"
+        )
+    lines = exposure_words.lines_of(report.exposure, language)
+    # Beside a what-if, only the line on vendors that were left out.
+    yield from (
+        Line(f"• {line}") for line in (lines[len(lines) - bool(report.exposure.unpriced) :] if moved else lines)
+    )
     yield Line(say(language, "exposure.basis"), "small")

@@ -8,6 +8,7 @@ from babel.dates import format_date
 from bot.features.currency.phrasing import figure, kind_name, period_name
 from bot.wording import day, say
 from graphs.currency.request import ConversionRequest, ExposureRequest, RateRequest, Request, SheetRequest
+from knowledge.language.dates import Period
 from knowledge.language.text import Language, shorten
 
 _MOST_PERIODS = 4
@@ -21,6 +22,8 @@ def assumptions(request: Request, language: Language) -> Iterator[str]:
     if request.taken_as:
         month = format_date(date(2000, request.year_end_month, 1), "MMMM", locale=language)
         yield say(language, f"currency.taken_as_{request.taken_as}", month=month)
+    if request.could_be_in:
+        yield say(language, "currency.first_is_base", home=request.could_be_in)
     for key, words in (("aside", request.aside), ("left_to_model", request.left_to_model)):
         if words:
             quoted = (say(language, "currency.quoted", words=shorten(each, 80)) for each in words)
@@ -35,6 +38,7 @@ def _parts(request: Request, language: Language) -> Iterator[str]:
     match request:
         case RateRequest():
             yield day(language, request.on) if request.on else say(language, "currency.latest")
+            yield say(language, "currency.measure_closing") if request.is_closing else ""
         case ConversionRequest(period=period) if period:
             yield period_name(period, language)
         case SheetRequest():
@@ -62,7 +66,8 @@ def _money(request: Request) -> str:
 def _periods(request: SheetRequest, language: Language) -> Iterator[str]:
     periods = request.periods
     if request.step and (request.is_one_stretch or len(periods) > _MOST_PERIODS):
-        yield period_name(request.whole, language) + ("" if request.is_one_stretch else " (…)")
+        whole = Period(request.whole.first, request.until) if request.until and len(periods) > 1 else request.whole
+        yield period_name(whole, language) + ("" if request.is_one_stretch else " (…)")
     else:
         yield (" ⇔ " if request.compares else ", ").join(period_name(period, language) for period in periods)
     if request.step and len(periods) > 1:

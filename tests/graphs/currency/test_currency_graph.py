@@ -269,3 +269,56 @@ def test_the_fake_keeps_the_services_traps(frankfurter):
     assert get(base="IDR", quotes="USD").json()[0]["rate"] == 0.000055
     assert get(quotes="TWD").json() == []
     assert get(quotes="XYZ").status_code == get(symbols="USD").status_code == 422
+
+
+@pytest.mark.parametrize("count", [60, pytest.param(1000, marks=pytest.mark.full)])
+def test_seeded_periods_agree_with_the_ecb_file(ask, count):
+    chance, codes = random.Random(18), ["EUR", "USD", "JPY", "GBP", "CHF", "KRW", "AUD"]
+    for _ in range(count):
+        year, month, part = chance.randrange(2018, 2025), chance.randint(1, 12), chance.randint(1, 4)
+        day, length = date(year, month, chance.randint(1, 28)), timedelta(days=chance.randint(7, 400))
+        by_months = [
+            (f"{year}年{month}月", month, 1),
+            (f"Q{part} {year}", 3 * part - 2, 3),
+            (f"Q{part} FY{year}", 3 * part + 1, 3),
+            (f"{year}年度下期", 10, 6),
+            (f"{year + 1}年3月期", 4, 12),
+            (f"in {year}", 1, 12),
+        ]
+        january = date(year, 1, 1)
+        periods = [
+            (words, months_before(january, 1 - start), months_before(january, 1 - start - months) - timedelta(days=1))
+            for words, start, months in by_months
+        ]
+        words, first, last = chance.choice([*periods, (f"{day} to {day + length}", day, day + length)])
+        base, quote = chance.sample(codes, 2)
+        (row,) = ask(f"{base}/{quote} closing and average {words}").rows
+        rates = [published(base, quote, day) for day in ecb_history() if first <= day <= last]
+        assert (row.end_date, row.days) == (rates[-1][0], len(rates))
+        assert agrees(row.rates["closing"], rates[-1][1])
+        assert agrees(row.rates["average"], sum(rate for _, rate in rates) / len(rates))
+
+
+def test_a_pair_that_the_provider_lacks_comes_wholly_from_the_second(ask, frankfurter):
+    frankfurter.publish(date(2026, 11, 23), "BDI", JPY=200, TWD=40)
+    report = ask("USD/JPY TWD/JPY", second="BDI")
+    assert [(pair.provider, pair.rate) for pair in report.pairs] == [("ECB", Decimal("159.073")), ("BDI", 5)]
+    assert "ECB has no rate for TWD/JPY, so it comes from Banca d'Italia" in notes(report)
+    assert [request.query["providers"] for request in frankfurter.requests] == ["ECB", "BDI"]
+
+
+def test_a_provider_keeps_its_own_digits(ask, frankfurter):
+    frankfurter.native["BOJ"] = {("USD", "JPY"), ("EUR", "USD")}
+    for day, yen, dollars in ((19, "158.915", "1.1012"), (20, "159.07", "1.0987")):
+        frankfurter.publish(date(2026, 11, day), "BOJ", USD=dollars, JPY=Decimal(yen) * Decimal(dollars))
+    assert ask("usd jpy 2026-11-19", provider="BOJ").pairs[0].rate == Decimal("158.915")
+    assert ask("eur usd", provider="BOJ").pairs[0].rate == Decimal("1.0987")
+    assert ask("158,915,000 jpy usd 2026-11-19", provider="BOJ").pairs[0].amount == 1_000_000
+
+
+def test_a_sum_foots_and_a_given_rate_is_taken_the_way_round_that_fits(ask):
+    report = ask("100 usd + 200 eur - 500 jpy in jpy")
+    assert [total.amount for total in report.totals] == [15_907 + 34_802 - 500]
+    assert ask("1,500,000 jpy to usd at 150").lines[0].result == 10_000
+    assert ask("1,100 usd to eur at 1.10").lines[0].result == 1000
+    assert ask("100 usd to jpy at 15").reason == "far_rate"

@@ -1,3 +1,4 @@
+import json
 import re
 from datetime import UTC, date, datetime, timedelta
 
@@ -199,3 +200,44 @@ def test_alert_for_a_channel_that_is_gone_reaches_its_owner_until_they_are_erase
     alerts.erase(pass_days.bot.database, "UANN")
     pass_days(days[1])
     assert len(slack.posts("DUANN")) == 1
+
+
+def test_a_button_that_the_first_release_posted_still_shares(start, slack, fx, settle):
+    start()
+    reply = fx("usd jpy")
+    request = {"base": "USD", "quotes": ["JPY", "EUR"], "amount": "100", "on": None, "ignore_after": "2026-11-18"}
+    reply["blocks"][-1]["elements"][0]["value"] = json.dumps({"request": request, "language": "en", "run_id": "fx:1"})
+    slack.click(reply, "fx_share")
+    settle()
+    assert "18 Nov 2026" in shown(*slack.posts()) and shown(*slack.posts()).count("100.00 USD = ") == 2
+
+
+def test_the_companys_figures_are_for_staff_alone(start, slack, fx, settle, write_files):
+    write_files(".", {"budget.csv": "Currency,FY2026\nUSD,145.25", "vendors.csv": "name,currency,spend\nAcme,USD,1000"})
+    slack.add_channel("CMIXED", ["UANN", slack.add_user("UGUEST", is_restricted=True)])
+    start(home_currency="JPY", fx={"own_rates": "budget.csv"}, risk={"watchlist": "vendors.csv"})
+    assert "14,525 JPY" in shown(fx("100 usd at our budget rate"))
+    assert "At 1 USD = 170.000 JPY: 170,000 JPY" in shown(fx("what if USD/JPY goes to 170?"))
+    assert "170,000 JPY" in shown(slack.reply_to(slack.mention("What if USD/JPY goes to 170?")))
+    assert "TTM is a bank's own rate" in shown(fx("usd jpy TTM"))
+    for text in ("usd jpy vs budget", "what's our USD exposure?"):
+        assert "only for staff" in shown(fx(text, "UGUEST", "CMIXED"))
+    reply = fx("usd jpy vs budget", channel="CMIXED")
+    assert "1 USD = 145.25 JPY" in shown(reply)
+    slack.click(reply, "fx_share")
+    slack.reply_to(slack.mention("USD/JPY against our budget rate?", channel="CMIXED"))
+    settle()
+    assert "145.25" not in shown(*slack.posts("CMIXED"))
+
+
+def test_the_sheet_is_posted_on_the_first_working_day_and_nothing_on_holidays(start, slack, set_day):
+    set_day("2025-12-30", 23)
+    sheet = {"report": "fx_sheet", "channel": "#general", "days": "first working day", "currencies": ["USD", "EUR"]}
+    pass_days = start(schedule=[sheet, DAILY | {"days": "mon-fri"}], holidays="jp", home_currency="JPY")
+    pass_days("2025-12-31", "2026-01-01", "2026-01-02")
+    assert slack.posts() == []
+    pass_days("2026-01-05", "2026-01-06", hour=10)
+    (post,) = (post for post in slack.posts() if "by month" in shown(post))
+    assert "USD/JPY, EUR/JPY · 1 Apr 2025 – 31 Dec 2025" in shown(post)
+    files = [file["name"] for file in slack.uploads.values() if file["thread_ts"] == post["ts"]]
+    assert files == ["rates-2025-04-to-2025-12.xlsx", "rates-2025-04-to-2025-12.png"]

@@ -4,6 +4,7 @@ import time
 import warnings
 from datetime import date
 
+import openpyxl
 import pytest
 from PIL import Image
 from typer.testing import CliRunner
@@ -104,3 +105,17 @@ def test_demo_falls_back_to_a_sample_that_says_it_is_one(frankfurter, make_core,
 
 def test_demo_sample_is_what_the_ecb_published():
     assert all(ecb_history()[day][code] == rate for code, days in demo.SAMPLE.items() for day, rate in days.items())
+
+
+def test_workbook_has_numbers_and_the_pairs_side_by_side(fx):
+    fx("quarterly USD/JPY EUR/JPY FY2025", "--excel", "books.xlsx", "--chart", "books.png", fx={"year_end_month": 3})
+    book = openpyxl.load_workbook("books.xlsx")
+    assert book.sheetnames == ["All rates", "Closing", "Average"]
+    closing = list(book["Closing"].values)
+    assert (closing[0], closing[-1][:2]) == (("Closing", "USD/JPY", "EUR/JPY"), ("2026-01..2026-03", 159.497))
+    assert Image.open("books.png").format == "PNG"
+
+
+def test_each_rate_in_json_has_its_own_base(fx):
+    rates = json.loads(fx("USD/JPY EUR/GBP 2026-03-31", "--json"))["rates"]
+    assert [(rate["base"], rate["currency"]) for rate in rates] == [("USD", "JPY"), ("EUR", "GBP")]
