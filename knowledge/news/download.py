@@ -24,17 +24,21 @@ class SourceFailed(JibikiError):
 
 
 def download(
-    url: str, params: Mapping[str, str | int] | None = None, headers: Mapping[str, str] | None = None
+    url: str,
+    params: Mapping[str, str | int] | None = None,
+    headers: Mapping[str, str] | None = None,
+    *,
+    scale: int = 1,
 ) -> tuple[bytes, str]:
-    """The content and its type, from an address that the settings name."""
-    deadline = time.monotonic() + MOST_SECONDS
+    """The content and its type, from an address that the settings name. `scale` multiplies both caps."""
+    deadline = time.monotonic() + MOST_SECONDS * scale
     with (
         failures(),
         # A redirect would take a key in the headers along to another host.
         httpx.Client(headers=HEADERS, timeout=MOST_SECONDS, follow_redirects=not headers, verify=trust()) as client,
         client.stream("GET", url, params=params, headers=headers) as response,
     ):
-        return content_of(response, MOST_BYTES, deadline), response.headers.get("content-type", "")
+        return content_of(response, MOST_BYTES * scale, deadline), response.headers.get("content-type", "")
 
 
 def content_of(response: httpx.Response, most_bytes: int, deadline: float) -> bytes:
