@@ -94,6 +94,16 @@ class Delivery:
             ts: str | None = sql.scalar(select(deliveries.c.ts).where(deliveries.c.key == key))
         return ts
 
+    def was_tried(self, key: str) -> bool:
+        """False if no message with this key can have arrived."""
+        with self.database.transaction() as sql:
+            return bool(sql.scalar(select(deliveries.c.key).where(deliveries.c.key == key)))
+
+    def is_own_post(self, ts: str) -> bool:
+        """False for a reply that only one person saw."""
+        with self.database.transaction() as sql:
+            return bool(sql.scalar(select(deliveries.c.key).where(deliveries.c.ts == ts).limit(1)))
+
     def replace(self, channel: str, ts: str, message: Message) -> None:
         (page,) = message.pages()
         call_patiently(self.client.chat_update, channel=channel, ts=ts, **page)

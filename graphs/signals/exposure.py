@@ -22,7 +22,7 @@ _TOKYO_ISLANDS = ("1336", "1338", "134")
 
 
 def mercalli(magnitude: float, km: float, depth_km: float) -> float:
-    """The hypocentral equation of Allen, Wald and Worden (2012). It knows nothing of the ground or the fault's shape."""
+    """The hypocentral equation of Allen, Wald and Worden (2012). It knows nothing of soil or faults."""
     distance = math.hypot(km, depth_km)
     near_source = -0.209 + 2.042 * math.exp(magnitude - 5)
     far = 0.078 * math.log(distance / 50) if distance > 50 else 0

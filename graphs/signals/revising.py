@@ -49,14 +49,18 @@ def revise(
         if home := next((homes[key] for key in signal.ids if key in homes), None):
             events[home] = _with_version(events[home], finding)
         elif _is_news(finding, first_read.get(signal.source, moment), moment):
-            event = _joined(finding, list(events.values())) or _new(finding, first_read.get(signal.source), moment)
+            alone = _new(finding, first_read.get(signal.source), moment)
+            event = _joined(alone, list(events.values())) or alone
             events[home := event.id] = event
         if home:
             homes |= dict.fromkeys(signal.ids, home)
     changed = []
     for event in events.values():
         if (old := before.get(event.id)) and event != old and event.gist != old.gist:
-            changed.append(event.model_copy(update={"revision": old.revision + 1, "changed": moment}))
+            is_old = old.is_old_news and event.urgent_for <= old.urgent_for
+            changed.append(
+                event.model_copy(update={"revision": old.revision + 1, "changed": moment, "is_old_news": is_old})
+            )
         elif event != old:
             changed.append(event)
     return changed
@@ -100,10 +104,9 @@ def _with_version(event: SignalEvent, finding: Finding) -> SignalEvent:
     return event.model_copy(update={"findings": findings})
 
 
-def _joined(finding: Finding, events: Sequence[SignalEvent]) -> SignalEvent | None:
+def _joined(alone: SignalEvent, events: Sequence[SignalEvent]) -> SignalEvent | None:
     """A lesser shock is part of a greater one's event, unless it is urgent for someone new."""
-    signal = finding.signal
-    urgent_for = {hit.company for hit in finding.hits if hit.is_urgent}
+    signal = alone.main
     for event in events:
         main = event.main
         is_the_same = any(_has_one_cause(signal, one.signal) for one in event.findings)
@@ -112,10 +115,10 @@ def _joined(finding: Finding, events: Sequence[SignalEvent]) -> SignalEvent | No
             and abs(signal.at - main.at) < _SEQUENCE
             and km_between(signal, main) < _SEQUENCE_KM
             and _magnitude(signal) < _magnitude(main)
-            and urgent_for <= (set() if event.is_old_news and signal.at > event.found else event.urgent_for)
+            and alone.urgent_for <= (set() if event.is_old_news and not alone.is_old_news else event.urgent_for)
         )
         if is_the_same or is_lesser:
-            return event.model_copy(update={"findings": (*event.findings, finding)})
+            return event.model_copy(update={"findings": event.findings + alone.findings})
     return None
 
 

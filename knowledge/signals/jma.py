@@ -1,5 +1,6 @@
 """Follows the Japan Meteorological Agency's Atom feeds."""
 
+import time
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -56,7 +57,7 @@ class Jma:
         wanted = self._wanted([entry for entry in entries if entry.at > moment - _KEPT], known.values())
         new = {entry.path: entry for entry in wanted if entry.path not in known}
         with ThreadPoolExecutor(4) as pool:
-            give_up = datetime.now() + timedelta(seconds=_MOST_SECONDS)
+            give_up = time.monotonic() + _MOST_SECONDS
             newest_first = sorted(new.values(), key=lambda entry: entry.at, reverse=True)
             failures += filter(None, pool.map(lambda entry: self._fetch(entry, give_up), newest_first))
         if not failures:
@@ -86,13 +87,15 @@ class Jma:
         warnings = [one for one in entries if "警報" in one.title and "時系列" not in one.title]
         grave = [one for one in warnings if GRAVE_WEATHER.search(one.summary.partition("】")[2] or one.summary)]
         # An office's later reports say when its warning is lifted.
-        since = [(one.office, one.at) for one in grave] + [(one.office, one.issued) for one in known if one and one.areas]
+        since = [(one.office, one.at) for one in grave] + [
+            (one.office, one.issued) for one in known if one and one.areas
+        ]
         first = dict(sorted(since, reverse=True))
         return [one for one in warnings if one.office in first and one.at >= first[one.office]]
 
-    def _fetch(self, entry: Entry, give_up: datetime) -> str | None:
+    def _fetch(self, entry: Entry, give_up: float) -> str | None:
         """From our endpoint, whatever host the feed names. Returns the cause of a failure."""
-        if datetime.now() > give_up:
+        if time.monotonic() > give_up:
             return "its reports took too long"
         try:
             report = read_report(download(self.endpoint.rstrip("/") + entry.path)[0])
