@@ -18,6 +18,7 @@ _JMA_SCALE = ("4", "5-", "5+", "6-", "6+", "7")
 _JMA_STRENGTHS = dict(zip(_JMA_SCALE, map(Strength, (1, 2, 2, 3, 3, 3)), strict=True))
 _IMPACTS = {"minor": Strength.NOTABLE, "major": Strength.STRONG, "critical": Strength.SEVERE}
 _ROMAN = {5: "V", 6: "VI", 7: "VII", 8: "VIII", 9: "IX"}
+_KM_PER_DEGREE = 111
 _TOKYO_ISLANDS = ("1336", "1338", "134")
 
 
@@ -70,7 +71,10 @@ class Exposure:
             return
         has_areas = any(place.kind != "town" for place in self.places)
         nearest = nearest_town(latitude, longitude) if has_areas else None
+        reach = next((km for km in range(20, 2000, 20) if mercalli(magnitude, km, quake.depth_km) < 5), 2000)
         for place in self.places:
+            if place.kind == "town" and abs(place.latitude - latitude) * _KM_PER_DEGREE > reach:
+                continue
             if skips_japan and place.country == "JP":
                 continue
             # Of a region or a country, take the town nearest the epicentre.

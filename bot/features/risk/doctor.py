@@ -9,6 +9,7 @@ from bot.cli.doctor.checks import Checks, planned_posts
 from bot.cli.doctor.finding import NETWORK_FIX, Finding, failed, passed, unused, warned
 from bot.features.risk.services import check_ready, risk_desk
 from bot.features.risk.settings import Risk, RiskSettings
+from bot.features.risk.signals.checks import alerts_channel, check_signals
 from bot.features.risk.watch_list import explain, open_watch_list
 from knowledge.errors import JibikiError
 from knowledge.news.collect import NewsSource
@@ -59,4 +60,4 @@ def _check_news(source: NewsSource) -> Finding:
     return passed(subject, f"It answers, with {len(found):,} listed.")
 
 
-CHECKS = Checks({"Risk digest": check_risk})
+CHECKS = Checks({"Risk digest": check_risk, "Official signals": check_signals}, channels=alerts_channel)
