@@ -165,10 +165,12 @@ class Delivery:
                 call(method, channel=channel, timestamp=ts, name=emoji)
 
     @contextmanager
-    def reacting(self, channel: str, ts: str, emoji: str) -> Iterator[None]:
-        """Shows the reaction meanwhile, if the rate tier will let it be removed again."""
+    def reacting(self, channel: str, ts: str, emoji: str, *, may_be_there: bool = False) -> Iterator[None]:
+        """Shows the reaction meanwhile, if the rate tier will let it be removed again. A crash may have left it there."""
         if self.client.pacer.take("reacting"):
             yield
+            if may_be_there:
+                self.react(channel, ts, emoji, remove=True)
             return
         adding = in_background(lambda: self.react(channel, ts, emoji))
         try:

@@ -10,6 +10,7 @@ from knowledge.models.encoders import Reranker
 
 _FAR_AHEAD = 4.0  # So far that the page is not shown beside it.
 _AHEAD = 1.5
+_LEVEL = 0.5  # Both are then given as answers, with their dates: the page may have been written since.
 _LIKELY = 0.7
 _SAME_WORDS = 0.8
 
@@ -28,7 +29,8 @@ def with_corrections(asked: str, found: Sequence[Evidence], reranker: Reranker) 
         if _score(saved) >= SAME_QUESTION_SCORE:
             # The question may only look the same, so a likely page that nobody has corrected stays in sight.
             stands_alone = (best in wrong and is_overruled) or best.probability < _LIKELY
-            score = max(_score(saved), _score(best) + _FAR_AHEAD) if stands_alone else _score(best) + _AHEAD
+            lead = _AHEAD if saved.corrects else _LEVEL
+            score = max(_score(saved), _score(best) + _FAR_AHEAD) if stands_alone else _score(best) + lead
             changed[saved] = {"score": score + _score(saved) / 100}
             marks |= {"replaced_by": saved.title} if is_overruled else {}
         elif best in wrong and _want_the_same_words(asked, saved.title, best, reranker):

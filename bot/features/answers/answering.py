@@ -101,7 +101,7 @@ class Replier:
         """`was_called` is false for a message in a thread that did not mention the bot."""
         message = _still_asked(self.database, question_id)
         if message and (asked := self.reception.receive(message, was_called=was_called)):
-            with self.delivery.reacting(asked.channel, asked.ts, _WORKING):
+            with self.delivery.reacting(asked.channel, asked.ts, _WORKING, may_be_there=message.extras.is_understood):
                 if self._is_in_an_unknowable_group(asked):
                     text = say(language_of(asked.text), "conversation.needs_group_scopes")
                     tell_asker(self.delivery, f"reply:{asked.id}", asked, notice(text))

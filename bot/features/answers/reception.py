@@ -14,19 +14,23 @@ from bot.features.answers.tables import feedback, questions
 from bot.features.answers.thread import earlier_questions
 from bot.features.answers.understanding import Understanding, points_elsewhere
 from bot.features.answers.waiting import stop_waiting
-from bot.slack.blocks import notice
+from bot.slack.blocks import Message, notice, sections
 from bot.slack.delivery import Delivery
 from bot.slack.directory import Directory
+from bot.slack.markup import link
 from bot.wording import say
 from graphs.answer.outcome import Answered
 from graphs.answer.run import load_run
-from graphs.intent.model import Intent, intent_of
+from graphs.intent.model import Intent, Kind, intent_of
+from knowledge.evidence import Query
 from knowledge.language.glossary import subjects_in
+from knowledge.language.questions import leans_on_thread
 from knowledge.language.terms import terms
 from knowledge.language.text import language_of
 from knowledge.store.database import Database, upsert
 
 _LIKELY = 0.6
+_ALSO_CHASES: tuple[Kind, ...] = ("pointer", "social", "me_too")
 _CLEARLY = 0.8
 
 
@@ -73,6 +77,13 @@ class Reception:
             pass
         elif asked := self.understanding.understand(message, was_called=was_called):
             return asked
+        elif text and points_elsewhere(text, intent) and (answered := self.understanding.asked_just_above(message)):
+            language = language_of(text, default=language_of(answered.text))
+            where = link(
+                self.directory.permalink(answered.channel, answered.ts),
+                words := say(language, "conversation.see_thread"),
+            )
+            tell_asker(self.delivery, f"reply:{message.id}", message, Message(words, sections(where)))
         elif small_talk(text) == "greeting":
             self._say(message, "short_help")
         elif was_called and points_elsewhere(text, intent) and not earlier_questions(self.database, message):
@@ -97,22 +108,29 @@ class Reception:
     def _calls_for_a_person(self, message: StoredQuestion, intent: Intent) -> bool:
         """Does in words what "Not helpful" and "Ask a person" do, for the question before it."""
         own = [each for each in self._before(message) if each.is_wanted_by(message.asker) and not each.is_deleted]
-        if not own or message.extras.files or intent.chance("objection", "wants_person") < _LIKELY:
+        if not own or message.extras.files or not (run := load_run(self.database, (asked := own[-1]).id)):
             return False
         is_a_statement = intent.kind == "objection" and not any(mark in message.text for mark in "?？")
-        if not is_a_statement and any(not subject.is_general for subject in subjects_in(message.text)):
+        stands_alone = not is_a_statement and not leans_on_thread(Query(text=message.text, earlier=(asked.text,)))
+        if stands_alone and any(not subject.is_general for subject in subjects_in(message.text)):
             return False  # As in "who can I talk to about payroll?", which is a question of its own.
-        if not (run := load_run(self.database, (asked := own[-1]).id)):
-            return False
-        if self.people.chase(asked, message):
+        is_in_thread = message.thread != message.ts
+        may_chase = intent.chance("objection", "wants_person", *(_ALSO_CHASES if is_in_thread else ())) >= _LIKELY
+        if may_chase and self.people.chase(asked, message):
             self._say(message, "still_with_experts")
             return True
-        if isinstance(run.outcome, Answered) and intent.chance("objection") > intent.chance("wants_person"):
+        if intent.chance("objection", "wants_person") < _LIKELY:
+            return False
+        objects = isinstance(run.outcome, Answered) and intent.chance("objection") > intent.chance("wants_person")
+        if objects:
             objection = {"question_id": asked.id, "person": message.asker, "helpful": False, "reason": message.text}
             with self.database.transaction() as sql:
                 upsert(sql, feedback, objection)
         handed = self.people.hand_over(asked, run, self.directory.room(asked.channel, shared=asked.is_shared))
-        tell_asker(self.delivery, f"reply:{message.id}", message, messages.told(run, handed))
+        if objects and handed.result == "told":
+            self._say(message, "objection_told")
+        else:
+            tell_asker(self.delivery, f"reply:{message.id}", message, messages.told(run, handed))
         return True
 
     def _before(self, message: StoredQuestion) -> list[StoredQuestion]:

@@ -108,6 +108,12 @@ class Understanding:
             is_restricted=not is_open,
         )
 
+    def asked_just_above(self, message: StoredQuestion) -> StoredQuestion | None:
+        """A question in the channel that the bot has already, with its reply out of sight in its thread."""
+        if message.thread != message.ts or message.channel.startswith("D"):
+            return None
+        return next(filter(None, (load_question(self.database, each.id) for each in self._above(message)[:1])), None)
+
     def _about_its_files(self, asked: StoredQuestion) -> StoredQuestion:
 
         language = language_of(asked.text, default=self.directory.language_of(asked.asker))

@@ -227,6 +227,7 @@ def _open_answer_form(bot: Bot, click: Click, *, kind: Literal["own", "draft", "
     language = bot.directory.language_of(click.user)
     draft = case.draft_for(bot.directory.room(case.handover.channel)) if kind == "draft" else None
     form = "ask" if kind == "ask" else "form"
+    hint = "shared" if any(other.handover.state == "open" for other in case.others(bot.database)) else form
     box = text_box(answer_text(draft) if draft else "", multiline=True)
     view = modal(
         "expert_answer",
@@ -234,7 +235,7 @@ def _open_answer_form(bot: Bot, click: Click, *, kind: Literal["own", "draft", "
         [
             *sections(quoted(escape(case.handover.question))),
             field(
-                "answer", say(language, f"handovers.{form}_answer"), box, hint=say(language, f"handovers.{form}_hint")
+                "answer", say(language, f"handovers.{form}_answer"), box, hint=say(language, f"handovers.{hint}_hint")
             ),
         ],
         submit=say(language, "handovers.form_send"),

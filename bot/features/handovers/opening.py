@@ -86,7 +86,8 @@ class ExpertsOnCall:
             consented = consented and self.database.note(OFFER_NOTE + asked.id) in (None, readers)
             if not consented and (ask_first or is_private or not experts.is_staff_only):
                 self.database.set_note(OFFER_NOTE + asked.id, readers)
-                return _consent(question if question != asked.text else None, experts, origin, language)
+                phrase = "consent_too" if self.relaying.has_waiting_before(asked) else "consent"
+                return _consent(phrase, question if question != asked.text else None, experts, origin, language)
             handover = Handover(id=asked.id, question=question, channel=experts.id, topic=team.topic, opened_at=now())
             case = Case.of(self.database, handover, asked.model_copy(update={"is_private": is_private}), run)
             holder = self._put_on_a_card(case, origin)
@@ -170,9 +171,9 @@ def _told(experts: Room, origin: Room, language: Language, *, is_shared: bool = 
     return HandoverResult("told", say(language, "handovers.told_unnamed"))
 
 
-def _consent(with_context: str | None, experts: Room, origin: Room, language: Language) -> HandoverResult:
+def _consent(phrase: str, with_context: str | None, experts: Room, origin: Room, language: Language) -> HandoverResult:
     where = f" ({channel_link(experts.id)})" if _may_name(experts, origin) else ""
-    lines = [say(language, "handovers.consent", where=where)]
+    lines = [say(language, f"handovers.{phrase}", where=where)]
     if with_context:
         lines.append(quoted(escape(with_context)))
     if not experts.is_staff_only:

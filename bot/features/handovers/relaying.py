@@ -34,6 +34,9 @@ from knowledge.store.database import Database
 from knowledge.store.schema import now
 
 _QUESTION_END = re.compile(r"(?:[?？]|(?:[でま]す|ません|でしょう|[でま]した)か)\W*(?::\w+:\W*)*$")
+_A_REQUEST = re.compile(
+    r"^(?:please )?(?:(?:tell|send|show) me|let me know (?:wh|how|your))|教えて(?:ください|もらえ)", re.I
+)
 _LONGEST_SHOWN = 3000
 _REPLY_OUTSIDE_THE_THREAD = timedelta(days=3)
 
@@ -75,6 +78,9 @@ class Relaying:
         elif kind == "askers":
             self.delivery.react(message.channel, message.ts, "incoming_envelope")
         return True
+
+    def has_waiting_before(self, message: StoredQuestion) -> bool:
+        return bool(self._waiting(in_thread(message.channel, message.thread), questions.c.ts < message.ts))
 
     def pass_on_if_public(self, case: Case, message: StoredQuestion) -> None:
         if self._is_open_to_experts(case):
@@ -191,7 +197,7 @@ def is_a_question(text: str, intent: Intent) -> bool:
     """Whether it waits for a reply. "Yes, you can. Anything else?" does not."""
     asks = intent.chance("question", "social", "pointer")
     sentences = [text[start:end] for start, end in sentence_spans(text)] or [text]
-    is_marked = [bool(_QUESTION_END.search(sentence)) for sentence in sentences]
+    is_marked = [bool(_QUESTION_END.search(sentence) or _A_REQUEST.search(sentence)) for sentence in sentences]
     if all(is_marked):
         return True
     if is_marked[-1] and sum(is_marked) == 1 and is_too_vague(Question(text=sentences[-1], audience=OUTSIDERS)):

@@ -60,6 +60,7 @@ def test_pointer_at_nothing_or_at_an_answered_question_calls_nobody(slack, start
     question = slack.mention(ASKED["en"][0])
     slack.mention("お願いします", thread=question)
     settle()
+    assert "そのスレッドにあります" in shown(slack.reply_to(slack.mention("教えて")))
     assert (len(slack.replies(question)), slack.posts("CHELP")) == (1, [])
 
 

@@ -378,19 +378,19 @@ def test_corrected_words_never_lead_unmarked(slack, staffed, settle, tmp_path):
     slack.click(cards(slack)[0], "correct", "UEVE")
     slack.submit("UEVE", answer="It is now 70,000 yen.")
     settle()
-    assert "Saved" in shown(cards(slack)[0])
+    assert "what was saved" in shown(cards(slack)[0])
 
     def reply(text):
         return shown(slack.reply_to(slack.mention(text)))
 
     assert "70,000" in reply("what can I spend on a monitor for working at home?").split("[1]")[0]
     neighbour = reply("How often are laptops replaced?").split("[1]")[0]
-    assert "three years" in neighbour and "has corrected part of this" in neighbour
+    assert "three years" in neighbour and "part of it is out of date" in neighbour
     page = tmp_path / "docs/it.md"
     page.write_text(page.read_text().replace("50,000", "80,000"))
     index_of(bot.core).sync()
     after = reply("How much can I spend on home office equipment?")
-    assert "edited since" in after and "80,000" in after and "has corrected part" not in after
+    assert "edited since" in after and "80,000" in after and "is out of date" not in after
 
 
 def test_many_who_ask_at_once_make_one_card_that_fits(slack, staffed, settle):
@@ -405,3 +405,13 @@ def test_many_who_ask_at_once_make_one_card_that_fits(slack, staffed, settle):
     slack.click(card, "close", "UEVE")
     settle()
     assert all("closed this question" in shown(last(slack, question)) for question in asked)
+
+
+def test_thread_with_an_open_card_is_never_told_that_nobody_knows(slack, staffed, settle, hand_over):
+    staffed()
+    question = hand_over(DOG)
+    for text in ("こちら、その後いかがでしょうか", "Or my axolotl?"):
+        slack.say(text, thread=question)
+        settle()
+        assert any(words in shown(last(slack, question)) for words in ("have not answered yet", "まだ回答がありません"))
+    assert len(cards(slack)) == 1
