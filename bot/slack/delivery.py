@@ -166,7 +166,7 @@ class Delivery:
 
     @contextmanager
     def reacting(self, channel: str, ts: str, emoji: str, *, may_be_there: bool = False) -> Iterator[None]:
-        """Shows the reaction meanwhile, if the rate tier will let it be removed again. A crash may have left it there."""
+        """Shows the reaction meanwhile, if the rate tier will let it be removed. A crash may have left it there."""
         if self.client.pacer.take("reacting"):
             yield
             if may_be_there:

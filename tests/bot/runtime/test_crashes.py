@@ -28,7 +28,7 @@ def test_mentions_are_each_answered_once_through_kills(slack, configure, bot_pro
         bot.kill()
         slack.on_post = None
     bot.start()
-    eventually(lambda: all(slack.replies(question) and not question["reactions"] for question in questions))
+    eventually(lambda: all(slack.replies(question) and not question.get("reactions") for question in questions))
     bot.process.terminate()
     assert bot.process.wait() == 0
     assert [len(slack.replies(question)) for question in questions] == [1] * 6 * kills
