@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cached_property, wraps
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from bot.app.environment import variable
 from bot.app.features import migration_folders
@@ -14,7 +14,9 @@ from graphs.llm.gateway import Gateway
 from graphs.llm.provider import Provider
 from knowledge.models.encoders import Embedder, LocalEmbedder, Reranker
 from knowledge.store.database import Database
-from knowledge.web import Web
+
+if TYPE_CHECKING:
+    from knowledge.web import Web
 
 Service = TypeVar("Service")
 
@@ -61,7 +63,9 @@ class Core:
         return Gateway(self.database, main, fast, models.requests_per_minute, models.daily_tokens)
 
     @cached_property
-    def web(self) -> Web | None:
+    def web(self) -> "Web | None":
+        from knowledge.web import Web  # Its client is slow to load, and most commands never search.
+
         key = variable("TAVILY_API_KEY")
         return Web(key, self.settings.endpoints.tavily) if key else None
 

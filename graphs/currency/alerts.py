@@ -9,12 +9,12 @@ from typing import Literal
 
 from graphs.currency.clauses import OWN
 from graphs.currency.figures import change_percent, round_rate
-from graphs.currency.graph import look_up
 from graphs.currency.outcome import Note, Pair, Report
 from graphs.currency.request import Leg, RateRequest, Refusal, Refused
 from graphs.currency.review import jump
 from graphs.currency.scan import Token, amount_of
 from graphs.currency.state import Services
+from graphs.currency.steps import look_up_once
 from graphs.currency.understand import check_words, read
 from knowledge.language.period_words import Calendar
 from knowledge.language.text import fold
@@ -64,7 +64,7 @@ def asks_for_alert(text: str) -> bool:
 def set_up(text: str, services: Services) -> tuple[Rule, Pair]:
     """The rule that the text asks for, and the rate that it starts from. Raises Refusal."""
     rule = _read_rule(text, services.conventions.calendar)
-    outcome = look_up(RateRequest(legs=(Leg(rule.base, rule.quote),)), "en", replace(services, gateway=None))
+    outcome = look_up_once(RateRequest(legs=(Leg(rule.base, rule.quote),)), "en", replace(services, gateway=None))
     if isinstance(outcome, Refused):
         raise Refusal(outcome.reason, **outcome.details)
     assert isinstance(outcome, Report)

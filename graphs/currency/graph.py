@@ -1,42 +1,32 @@
-from typing import Literal
+from collections.abc import Callable
+from typing import Any
 from uuid import uuid4
 
-from langgraph.graph import END, START, StateGraph
+from langgraph.graph import START, StateGraph
 from langgraph.runtime import Runtime
 
-from graphs.currency import nodes
 from graphs.currency.outcome import Outcome
-from graphs.currency.request import ConversionRequest, ExposureRequest, Refusal, Request, SheetRequest, Typed
+from graphs.currency.request import Refusal, Request, Typed
 from graphs.currency.state import CurrencyInput, CurrencyState, Services
+from graphs.currency.steps import FIRST, STEPS
 from knowledge.language.text import Language
 
 
-def after_understanding(state: CurrencyState) -> Literal["fetch", "weigh_exposure"]:
-    return "weigh_exposure" if isinstance(state.request, ExposureRequest) else "fetch"
+def _with_services(function: Callable[[CurrencyState, Services], Any]) -> Any:
+    def node(state: CurrencyState, runtime: Runtime[Services]) -> Any:
+        return function(state, runtime.context)
 
-
-def after_fetching(state: CurrencyState) -> Literal["review", "tabulate", "convert"]:
-    if isinstance(state.request, ConversionRequest):
-        return "convert"
-    return "tabulate" if isinstance(state.request, SheetRequest) else "review"
-
-
-def after_reporting(state: CurrencyState, runtime: Runtime[Services]) -> Literal["comment", "__end__"]:
-    gateway = runtime.context.gateway
-    # Its checks follow one base.
-    has_one_base = state.request and len({leg.base for leg in state.request.legs}) == 1 and not state.request.own
-    return "comment" if gateway and gateway.has_model and has_one_base else "__end__"
+    return node
 
 
 _graph = StateGraph(CurrencyState, context_schema=Services, input_schema=CurrencyInput)
-_graph.add_node(nodes.understand).add_node(nodes.fetch)
-_graph.add_sequence([nodes.review, nodes.report])
-_graph.add_node(nodes.comment).add_node(nodes.tabulate).add_node(nodes.convert).add_node(nodes.weigh_exposure)
-_graph.add_edge(START, "understand")
-_graph.add_conditional_edges("understand", after_understanding)
-_graph.add_conditional_edges("fetch", after_fetching)
-_graph.add_conditional_edges("report", after_reporting)
-_graph.add_edge("comment", END).add_edge("tabulate", END).add_edge("convert", END).add_edge("weigh_exposure", END)
+_graph.add_edge(START, FIRST)
+for _name, _step in STEPS.items():
+    _graph.add_node(_name, _with_services(_step.run))
+    if _step.choose:
+        _graph.add_conditional_edges(_name, _with_services(_step.choose), list(_step.next))
+    else:
+        _graph.add_edge(_name, _step.next[0])
 
 currency_graph = _graph.compile()
 

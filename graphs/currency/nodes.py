@@ -1,8 +1,6 @@
 from datetime import date
 from typing import Any
 
-from langgraph.runtime import Runtime
-
 from graphs.currency import own_rates
 from graphs.currency import review as checks
 from graphs.currency.figures import change_percent, pad_money, round_money, round_rate
@@ -19,8 +17,8 @@ from knowledge.rates.history import LONGEST_CLOSURE
 Update = dict[str, Any]
 
 
-def understand(state: CurrencyState, runtime: Runtime[Services]) -> Update:
-    services, request = runtime.context, state.asked
+def understand(state: CurrencyState, services: Services) -> Update:
+    request = state.asked
     if isinstance(request, Typed):
         request = understand_with_help(request, services.conventions, services.gateway, state.run_id)
     is_table_needed = request.own and not isinstance(request, ExposureRequest)
@@ -30,8 +28,8 @@ def understand(state: CurrencyState, runtime: Runtime[Services]) -> Update:
     return {"request": request, "own": own}
 
 
-def fetch(state: CurrencyState, runtime: Runtime[Services]) -> Update:
-    request, read, today = state.request, runtime.context.read_rates, runtime.context.today()
+def fetch(state: CurrencyState, services: Services) -> Update:
+    request, read, today = state.request, services.read_rates, services.today()
     if isinstance(request, SheetRequest):
         # The days on either side show whether the first rate jumped, and whether the last period is over.
         first, last = request.whole.first - LONGEST_CLOSURE, min(request.whole.last + LONGEST_CLOSURE, today)
@@ -49,15 +47,15 @@ def fetch(state: CurrencyState, runtime: Runtime[Services]) -> Update:
     return {"history": history}
 
 
-def review(state: CurrencyState, runtime: Runtime[Services]) -> Update:
+def review(state: CurrencyState, services: Services) -> Update:
     assert isinstance(state.request, RateRequest) and state.history
-    return {"reviewed": checks.review(state.request, state.history, runtime.context.provider, runtime.context.today())}
+    return {"reviewed": checks.review(state.request, state.history, services.provider, services.today())}
 
 
-def report(state: CurrencyState, runtime: Runtime[Services]) -> Update:
-    request, reviewed, history, provider = state.request, state.reviewed, state.history, runtime.context.provider
+def report(state: CurrencyState, services: Services) -> Update:
+    request, reviewed, history, provider = state.request, state.reviewed, state.history, services.provider
     assert isinstance(request, RateRequest) and reviewed and history
-    day = request.on or request.ignore_after or runtime.context.today()
+    day = request.on or request.ignore_after or services.today()
     pairs = [
         _pair(leg, reviewed.chosen[leg.pair], history.provider_of(leg.pair, provider), state.own, day)
         for leg in request.legs
@@ -78,27 +76,27 @@ def report(state: CurrencyState, runtime: Runtime[Services]) -> Update:
     return {"outcome": outcome}
 
 
-def comment(state: CurrencyState, runtime: Runtime[Services]) -> Update:
+def comment(state: CurrencyState, services: Services) -> Update:
     from graphs.currency.commentary import comment_on  # Its checks are slow to load, and need a chat model.
 
-    assert isinstance(state.outcome, Report) and runtime.context.gateway
-    commentary = comment_on(state.outcome, state.language, runtime.context.gateway, state.run_id)
+    assert isinstance(state.outcome, Report) and services.gateway
+    commentary = comment_on(state.outcome, state.language, services.gateway, state.run_id)
     return {"outcome": state.outcome.model_copy(update={"commentary": commentary})}
 
 
-def tabulate(state: CurrencyState, runtime: Runtime[Services]) -> Update:
+def tabulate(state: CurrencyState, services: Services) -> Update:
     assert isinstance(state.request, SheetRequest) and state.history
-    return {"outcome": sheet_of(state.request, state.history, runtime.context.provider, state.own)}
+    return {"outcome": sheet_of(state.request, state.history, services.provider, state.own)}
 
 
-def convert(state: CurrencyState, runtime: Runtime[Services]) -> Update:
+def convert(state: CurrencyState, services: Services) -> Update:
     assert isinstance(state.request, ConversionRequest) and state.own and state.history
-    return {"outcome": own_rates.convert(state.request, state.own, state.history, runtime.context.today())}
+    return {"outcome": own_rates.convert(state.request, state.own, state.history, services.today())}
 
 
-def weigh_exposure(state: CurrencyState, runtime: Runtime[Services]) -> Update:
+def weigh_exposure(state: CurrencyState, services: Services) -> Update:
     assert isinstance(state.request, ExposureRequest)
-    return {"outcome": exposure_report(state.request, runtime.context)}
+    return {"outcome": exposure_report(state.request, services)}
 
 
 def _at_the_market(request: ConversionRequest) -> Request:

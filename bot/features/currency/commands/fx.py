@@ -30,10 +30,10 @@ def command(
     from bot.features.currency.spreadsheet import as_csv, as_workbook
     from bot.features.currency.terminal import as_json, print_rates
     from bot.wording import say
-    from graphs.currency.graph import look_up
     from graphs.currency.outcome import Report, Sheet
     from graphs.currency.request import Refused, Typed
     from graphs.currency.scan import language_of_request
+    from graphs.currency.steps import look_up_once
     from knowledge.audience import STAFF
 
     if unknown := [word for word in words or () if word.startswith("--")]:
@@ -42,7 +42,7 @@ def command(
     typed = Typed(text=" ".join(words or ()), amount=amount, date=date, monthly=bool(csv or excel))
     language = language_of_request(typed.text, settings.language)
     with Core(settings) as core:
-        outcome = look_up(typed, language, currency_services(core, STAFF))
+        outcome = look_up_once(typed, language, currency_services(core, STAFF))
         exposure = exposure_of_vendors(core).for_report(outcome, STAFF, language) if isinstance(outcome, Report) else []
     if isinstance(outcome, Refused):
         raise JibikiError(explain(outcome, language))
