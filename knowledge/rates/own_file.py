@@ -45,6 +45,7 @@ _COLUMNS = {
     "day": r"day|日",
     "date": r"date|period|日付|年月日|期間",
     "from": r"(?:valid |effective )?from|effective(?: date)?|start(?: date)?|(?:適用)?開始日?|適用日",
+    "currency": r"currency(?: code| pair)?|ccy|pair|通貨(?:名|コード|ペア)?",
     "units": r"units?|per|(?:通貨)?単位",
 }
 _FIGURE = re.compile(r"[¥\\$€£@]? ?(\d[\d,.' ]*?) ?(?:円|jpy|yen)?")
@@ -52,7 +53,9 @@ _UNITS = re.compile(r"(?<![\d.,/-])(100|1,?000|10,?000)(?![\d.,/-])")
 _EITHER_ORDER = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})")
 _BLANK = re.compile(r"[-–—ー?*]*|#?n/?a|none|tbd|なし|未定|休[場日業]?|closed|holiday")
 
-Code = Literal["no_rates", "bad_rate", "bad_date", "unclear_date", "no_year", "two_rates", "too_many_rates"]
+Code = Literal[
+    "no_rates", "bad_rate", "bad_currency", "bad_date", "unclear_date", "no_year", "two_rates", "too_many_rates"
+]
 
 
 class UnusableRates(Exception):
@@ -92,7 +95,7 @@ def read_own_rates(path: Path, home: str, calendar: Calendar, encoding: str | No
 
 class _SheetReader:
     def __init__(self, sheet: Sheet, file_name: str, home: str, calendar: Calendar) -> None:
-        self._rows = [[" ".join(fold(cell).split()) for cell in row] for row in sheet.rows]
+        self._rows = [[_plain(cell) for cell in row] for row in sheet.rows]
         self._home, self._calendar = home, calendar
         self._titles = [fold(name).replace("_", " ") for name in (sheet.name, file_name)]
         self._headings: dict[int, list[str]] = {}
@@ -108,6 +111,7 @@ class _SheetReader:
         has_figures = False
         for number, row in enumerate(self._rows, 1):
             filled = {at: cell for at, cell in enumerate(row) if not _BLANK.fullmatch(cell)}
+            has_headings = any(map(self._holds_rates, self._headings))
             columns = [at for at in filled if self._holds_rates(at)]
             if any(_FIGURE.fullmatch(filled[at]) for at in columns) and not self._is_heading(filled):
                 has_figures = True
@@ -117,23 +121,22 @@ class _SheetReader:
                 label = self._label(title, number, is_title=True)
                 if not has_figures or not any(said.month for said in label.times):
                     self._titles.insert(0, title)
-            elif filled and (not has_figures or self._is_heading(filled)):
-                if has_figures or not self._is_heading(filled) or not any(map(self._holds_rates, self._headings)):
+            elif filled and (not has_headings or self._is_heading(filled)):
+                if has_figures or not has_headings:
                     self._headings, self._above, has_figures = {}, {}, False
                 self._add_headings(filled)
-            elif bad := [filled[at] for at in columns if re.search(r"\d", filled[at])]:
-                raise UnusableRates("bad_rate", row=number, written=bad[0])
+            elif columns and any(self._is_a_label(filled[at]) for at in filled if at not in columns):
+                found += self._row(number, filled, columns)
         yield from _with_their_reach(found)
+
+    def _is_a_label(self, cell: str) -> bool:
+        return self._label(cell, 0, is_title=True).says_something
 
     def _is_heading(self, filled: dict[int, str]) -> bool:
         figures = [cell for cell in filled.values() if _FIGURE.fullmatch(cell)]
         if figures and (len(figures) < 2 or not all(said_in_digits(cell, self._calendar.today) for cell in figures)):
             return False
-        naming = [
-            cell
-            for cell in filled.values()
-            if _role(cell) or _RATE.search(cell) or self._label(cell, 0, is_title=True).says_something
-        ]
+        naming = [cell for cell in filled.values() if _role(cell) or _RATE.search(cell) or self._is_a_label(cell)]
         is_a_row = self._headings and not any(self._holds_rates(at) and filled[at] in naming for at in filled)
         return bool(naming) and not (is_a_row and any(map(self._holds_rates, self._headings)))
 
@@ -149,14 +152,10 @@ class _SheetReader:
         headings = self._headings.get(column, [])
         if not headings or _role(headings[0]) or any(map(_NO_RATE.search, headings)):
             return False
-        return any(_RATE.search(each) or self._label(each, 0, is_title=True).says_something for each in headings)
+        return any(_RATE.search(each) or self._is_a_label(each) for each in headings)
 
     def _row(self, number: int, filled: dict[int, str], columns: list[int]) -> Iterator[tuple[int, Entry, str]]:
-        rates = [
-            at
-            for at in columns
-            if not self._label(filled[at], number, is_title=True).says_something or _FIGURE.fullmatch(filled[at])
-        ]
+        rates = [at for at in columns if not self._is_a_label(filled[at]) or _FIGURE.fullmatch(filled[at])]
         # A label that is left out, or merged downwards, is the one above.
         beside = {at: cell for at, cell in filled.items() if at not in rates}
         self._above = {at: cell for at, cell in self._above.items() if at < min(beside, default=0)} | beside
@@ -172,6 +171,8 @@ class _SheetReader:
             each.times for each in labels
         ):
             return
+        if unknown := [cell for at, cell in beside.items() if self._names_no_currency(at)]:
+            raise UnusableRates("bad_currency", row=number, written=unknown[0])
         if "year" in roles or "fiscal_year" in roles:
             roles.discard("from")
         for at in rates:
@@ -181,6 +182,11 @@ class _SheetReader:
                 raise UnusableRates("bad_date", row=number, written=next(iter(beside.values()), ""))
             if entry := self._entry(number, filled[at], [*labels, *above], titles):
                 yield number, entry, "from" if "from" in roles else "month" if "month" in roles else ""
+
+    def _names_no_currency(self, column: int) -> bool:
+        is_its_column = _role(self._headings.get(column, [""])[0]) == "currency"
+        has_code = any(self._label(each, 0, is_title=True).codes for each in self._above.values())
+        return is_its_column and not has_code
 
     def _entry(self, row: int, written: str, near: list[_Label], titles: list[_Label]) -> Entry | None:
         everything = [*near, *titles]
@@ -279,6 +285,12 @@ def _read_label(text: str, calendar: Calendar) -> _Label:
         measure="average" if re.search("average|avg|平均", text) else "closing" if is_closing else None,
         is_per=bool(re.search(r"\bper\b", text)),
     )
+
+
+def _plain(cell: str) -> str:
+    """Excel saves a small rate as 6.05E-03."""
+    text = " ".join(fold(cell).split())
+    return f"{Decimal(text):f}" if re.fullmatch(r"\d(?:\.\d+)?e[-+]\d\d?", text) else text
 
 
 def _role(heading: str) -> str:

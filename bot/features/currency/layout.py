@@ -141,6 +141,9 @@ def _sheet(sheet: Sheet, language: Language) -> Iterator[Part]:
         for row in sheet.overall:
             yield from _row_in_words(row, request.measures, language)
         yield _table(sheet, language)
+        if any(row.own for row in sheet.rows):
+            measure = "average" if "average" in request.measures else "closing"
+            yield Line(say(language, "currency.gap_is", measure=say(language, f"currency.measure_{measure}")), "small")
         return
     for measure, totals in sheet.totals.items():
         yield from _totals(totals, language, say(language, f"currency.measure_{measure}"))
@@ -156,6 +159,7 @@ def _sheet(sheet: Sheet, language: Language) -> Iterator[Part]:
 def _row_in_words(row: Row, measures: Sequence[Measure], language: Language) -> Iterator[Line]:
     if not row.period.is_day:
         days = say(language, "currency.days_published", count=row.days)
+        days += "" if row.complete else f", {phrasing.status(row, language)}"
         yield Line(f"{row.base}/{row.currency}, {period_name(row.period, language)} ({days})")
     for measure in measures:
         name = say(language, f"currency.label_{measure}", date=day(language, row.dates.get(measure, row.end_date)))
@@ -194,28 +198,27 @@ def sheet_columns(sheet: Sheet, language: Language) -> dict[str, list[Decimal | 
     if request.own and any(row.own for row in rows):
         name = phrasing.kind_name(request.own.kind, language)
         columns[name[0].upper() + name[1:]] = [row.own.quoted.rate if row.own else None for row in rows]
-        against = heading("average" if "average" in request.measures else "closing")
-        columns[say(language, "currency.column_gap", rate=against)] = [
-            row.own.change_percent if row.own else None for row in rows
-        ]
+        columns[say(language, "currency.column_gap")] = [row.own.change_percent if row.own else None for row in rows]
     return columns
 
 
 def _table(sheet: Sheet, language: Language) -> Table:
     columns, step = sheet_columns(sheet, language), sheet.request.step
     is_daily = all(row.period.is_day for row in sheet.rows)
-    before = ("date", "pair") if is_daily else ("month" if step == "month" else "period", "pair", "end_date")
-    after = () if is_daily else ("days", "status")
+    # More would wrap in Slack. The file has every column.
+    left_out = {"end_date", "days"} if len(columns) > 2 else set()
+    before = ["date", "pair"] if is_daily else ["month" if step == "month" else "period", "pair", "end_date"]
+    after = [] if is_daily else ["days", "status"]
+    before, after = ([name for name in names if name not in left_out] for names in (before, after))
     rows = []
     for at, row in enumerate(sheet.rows):
-        name, pair = phrasing.period_code(row.period), f"{row.base}/{row.currency}"
+        cells = dict.fromkeys(("month", "period"), phrasing.period_code(row.period))
+        cells |= dict.fromkeys(("date", "end_date"), str(row.end_date))
+        cells |= {"pair": f"{row.base}/{row.currency}", "days": str(row.days), "status": phrasing.status(row, language)}
         figures = ["–" if (value := values[at]) is None else figure(value) for values in columns.values()]
-        if is_daily:
-            rows.append([str(row.end_date), pair, *figures])
-        else:
-            rows.append([name, pair, str(row.end_date), *figures, str(row.days), phrasing.status(row, language)])
-    headings = [*phrasing.headings(before, language), *columns, *phrasing.headings(after, language)]
-    return Table(headings, rows, frozenset(range(len(before), len(before) + len(columns) + bool(after))))
+        rows.append([*(cells[name] for name in before), *figures, *(cells[name] for name in after)])
+    headings = [*phrasing.headings(tuple(before), language), *columns, *phrasing.headings(tuple(after), language)]
+    return Table(headings, rows, frozenset(range(len(before), len(before) + len(columns) + ("days" in after))))
 
 
 def _more_or_less(extra: Decimal, home: str, language: Language) -> str:

@@ -39,6 +39,7 @@ def rate_of(entries, kind, code="USD", period=Period(DAY, DAY)):  # noqa: B008
         ("budget", "No.,Currency,Budget,Actual,Note\n1,US dollar,¥150.00,158.2,set in March 2025"),
         ("budget", "Currency,Rate,Valid from,Valid to\nUSD,145,2026-04-01,2026-09-30\nUSD,150,2026-10-01,2027-03-31"),
         ("budget", "Base,Quote,Rate\nUSD,JPY,150\nEUR,USD,1.1"),
+        ("budget", "Currency,Month,Budget rate\nEUR,2026-09,\nUSD,2026-10,1.5E+02"),
         ("booking", "Booking rates\nMonth,USD/JPY,KRW (100)\nSep 2026,149,11\nOct 2026,150,11.2"),
         ("booking", "社内レート 2026年度\n,9月,10月,1月\nUSD,149,150,\nEUR,170,171,-"),
         ("booking", "年,月,USD,EUR\n2026,9,149,170\n2026,10,150,171"),
@@ -82,6 +83,8 @@ def test_daily_rates_give_an_average_only_for_a_period_that_they_fill(read):
     [
         ("name,phone\nAnn,123", "no_rates"),
         ("currency,rate\nEUR,170\nUSD,15o", "bad_rate"),
+        ("currency,rate\nUSD,#DIV/0!\nEUR,170", "bad_rate"),
+        ("currency,rate\nUSD,150\nEuri,170", "bad_currency"),
         ("currency,rate\nUSD,150\nUSD,151", "two_rates"),
         ("date,USD\n2026-02-30,150", "bad_date"),
         ("date,USD\nsoon,150", "bad_date"),
