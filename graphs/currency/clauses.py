@@ -1,13 +1,14 @@
 """Finds the request among the greetings and reasons around it.
 
-In the clauses that ask, every word must be understood. Any other clause is background: it may supply an amount or a
-date that the request leaves out, and the reply names what it did not use.
+In the clauses that ask, every word that takes part must be understood. Any other clause is background: it may
+supply an amount or a date that the request leaves out. The reply names what was not used.
 """
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from graphs.currency.bystanders import STRANGE, bystanders
 from graphs.currency.scan import Scanned, Token, role_at
 from knowledge.language.errors import NotUnderstood
 from knowledge.language.period_words import Calendar
@@ -30,7 +31,6 @@ BANKS = {"ttm", "tts", "ttb"}
 OWN = {"budget", "booking"} | BANKS
 FILES = {"csv", "xlsx", "sheet", "chart"}
 BARRED = {"unsupported", "forecast"}
-STRANGE = {"unknown", "work", "spend", "item"}
 _MEANING = {"code", "number", "time", "exposure", "provider", "rate", "percent"} | MEASURES | STEPS | OWN | FILES
 _COUNTS_ANYWHERE = BARRED | {"now", "so_far", "alert", "plus"}
 _ENDS = {"comma", "stop", "question"}
@@ -51,6 +51,8 @@ _WH_WORDS = ("what", "how", "where", "which", "who")
 class Reading:
     tokens: list[Token] = field(default_factory=list)
     aside: list[str] = field(default_factory=list)
+    idle: list[Token] = field(default_factory=list)
+    """Unknown words within the request that take no part in it."""
     has_other_question: bool = False
 
 
@@ -86,6 +88,7 @@ class _Needs:
 
     currency: bool
     amount: bool
+    rate: bool
     time: bool
     period: bool
     """They cannot do without one, as "the average" and "on the 31st" cannot."""
@@ -94,11 +97,20 @@ class _Needs:
 def request_in(scanned: Scanned, calendar: Calendar) -> Reading:
     clauses = [part for clause in _clauses(scanned) for part in _without_reasons(clause, scanned.text)]
     asking = _asking(clauses)
-    needs, reading = _needs([token for clause in asking for token in clause.tokens]), Reading()
+    asked = [token for clause in asking for token in clause.tokens]
+    needs, reading = _needs(asked), Reading()
     for clause in clauses:
         if clause in asking or (_is_a_stray_word(clause) and _is_in_a_list(reading.tokens)):
-            used = clause.tokens
-        elif clause.is_plain and not clause.has(*_MEANING):
+            idle = [
+                token
+                for run in bystanders(clause.tokens, asked)
+                for token in run
+                if token.role not in ("spend", "item")
+            ]
+            used = [token for token in clause.tokens if token not in idle]
+            reading.idle += idle
+            reading.aside += [token.written for token in idle]
+        elif clause.is_plain and not clause.has(*_MEANING) and not (clause.is_reason and clause.has(*BARRED)):
             used = [token for token in clause.tokens if token.role in _COUNTS_ANYWHERE]
         else:
             used = _supplied_by(clause, needs, calendar)
@@ -147,6 +159,7 @@ def _needs(asked: list[Token]) -> _Needs:
     return _Needs(
         currency=len({token.code for token in asked if token.code}) < 2,
         amount="number" not in roles or "at" in roles or bool(roles & OWN),
+        rate="that_rate" in roles,
         time=not is_placed,
         period=not is_placed and bool(times or roles & (MEASURES | STEPS | {"then"})),
     )
@@ -264,7 +277,8 @@ def _supplied_by(clause: _Clause, needs: _Needs, calendar: Calendar) -> list[Tok
     has_own_rate = clause.has(*OWN) and clause.has("number") and (not is_about_work or clause.has("rate"))
     figures = [at for at, token in enumerate(tokens) if token.role == "number"]
     priced = [at for at in figures if "code" in (role_at(tokens, at - 1), role_at(tokens, at + 1))]
-    gives_money = not clause.asks and bool(priced) and (needs.amount or clause.has("rate"))
+    priced += [at for at in figures if role_at(tokens, at + 1) == "per" or needs.rate]
+    gives_money = not clause.asks and bool(priced) and (needs.amount or needs.rate or clause.has("rate", "per"))
     names_a_day = any(token.said and (token.said.day or token.said.edge) for token in tokens)
     is_a_date = bool(priced) or clause.has("item", "code", "rate") or (names_a_day and not is_about_work)
 
@@ -280,15 +294,19 @@ def _supplied_by(clause: _Clause, needs: _Needs, calendar: Calendar) -> list[Tok
                 or (role_at(tokens, at - 1) == "at" and "." in token.written)
             )
         if token.code:
-            is_priced = gives_money and {at - 1, at + 1} & {*priced}
+            is_priced = gives_money and {at - 2, at - 1, at + 1} & {*priced}
             return bool(is_priced) or (needs.currency and not clause.asks)
-        if token.role in ("and", "plus", "minus", "to", "in", "until", "slash", "equals", "at"):
+        if token.role in ("and", "plus", "minus", "to", "in", "until", "slash", "equals", "at", "per"):
             return bool({role_at(tokens, at - 1), role_at(tokens, at + 1)} & {"code", "number"})
         if token.role in BARRED:
             return not is_about_work and not (clause.is_reason and not clause.has("code", "rate"))
         is_a_measure = token.role in {"average", "extremes"} | BANKS and (not clause.is_reason or clause.has("rate"))
         is_a_measure = is_a_measure or (token.role in MEASURES | STEPS and role_at(tokens, at + 1) in ("rate", "and"))
-        return is_a_measure or (has_own_rate and token.role in OWN)
+        return (
+            is_a_measure
+            or (token.role in ("csv", "xlsx") and not clause.is_reason)
+            or (has_own_rate and token.role in OWN)
+        )
 
     return [token for at, token in enumerate(tokens) if is_used(at, token)]
 

@@ -12,7 +12,7 @@ from graphs.currency.scan import Token, amount_of, role_at
 from knowledge.language.currencies import name_of
 
 # They stand between a word and the figure or currency that it governs, and change nothing.
-_TRANSPARENT = {"filler", "item", "then", "asking", "now", "market", "because"}
+_TRANSPARENT = {"filler", "item", "then", "which", "that_rate", "asking", "now", "market", "because"}
 _KEPT = {"a", "an", "one", "で", "に", "へ", "を", "は", "が", "建て", "建", "ベース", "だ", "貨", "貨額"}
 _BEFORE_A_RATE = OWN | {"at", "versus", "if"}
 
@@ -48,11 +48,10 @@ class Money:
         codes = (*(code for each in self.named for code in (each.code, each.quote)), *rate)
         return list(dict.fromkeys(filter(None, codes)))
 
-    @property
-    def is_a_plain_list(self) -> bool:
-        """Three or more currencies, with nothing to say which is priced in which."""
+    def is_a_plain_list(self, least: int) -> bool:
+        """So many currencies or more, with nothing to say which is priced in which."""
         return (
-            len(self.named) > 2
+            len(self.named) >= least
             and not self.loose
             and all(replace(each, follows_and=False) == _Named(each.code) for each in self.named)
         )
@@ -67,7 +66,8 @@ def money_in(tokens: Sequence[Token], home: str = "", *, expects_rate: bool = Fa
     kept = [token for token in tokens if token.role not in _TRANSPARENT or token.written in _KEPT]
     kept = [token for at, token in enumerate(kept) if not _is_spare_sign(kept, at)]
     money = Money()
-    money.rate, kept = _take_rate(kept, home, expects_rate)
+    is_referred_to = any(token.role == "that_rate" for token in tokens) and sum(t.role == "number" for t in kept) > 1
+    money.rate, kept = _take_rate(kept, home, expects_rate, is_referred_to)
     owners = _owners(kept)
     money.loose = [
         token.written for at, token in enumerate(kept) if token.role == "number" and at not in owners.values()
@@ -198,7 +198,10 @@ def _owners(tokens: list[Token]) -> dict[int, int]:
             is_sign = not tokens[before].written[-1].isalpha()
             is_second = role_at(tokens, at - 2) in ("code", "slash", "dash", "versus", "to", "in")
             is_touched = after is not None and tokens[after].start == token.end
-            if is_sign or not (is_second or is_touched or not tokens[before].written.isascii()):
+            # 「香港ドル 18,000 円換算」 asks for yen.
+            is_asked_for = after is not None and not tokens[after].written.isascii()
+            is_its_own = not is_second and not is_touched and (tokens[before].written.isascii() or is_asked_for)
+            if is_sign or is_its_own:
                 owners[before] = at
                 continue
         if after is not None:
@@ -249,7 +252,9 @@ def _is_unit(tokens: list[Token], at: int) -> bool:
     return at > 0 and (tokens[at - 1].role == "per" or tokens[at - 1].written in ("a", "an", "one"))
 
 
-def _take_rate(tokens: list[Token], home: str, expects_rate: bool) -> tuple[GivenRate | None, list[Token]]:
+def _take_rate(
+    tokens: list[Token], home: str, expects_rate: bool, is_referred_to: bool
+) -> tuple[GivenRate | None, list[Token]]:
     figures = [at for at, token in enumerate(tokens) if token.role == "number"]
     for at in reversed(figures):
         first = last = at
@@ -263,7 +268,7 @@ def _take_rate(tokens: list[Token], home: str, expects_rate: bool) -> tuple[Give
             if is_led or (len(figures) > 1 and tokens[at + 1].start == tokens[at].end):
                 # "150 USD/JPY" and "150円/ドル" name the pair in either order, so the market decides.
                 return GivenRate(_rate_of(tokens[at])), [*tokens[:at], *tokens[at + 1 :]]
-        if unit and role_at(tokens, last + 1) == "per" and role_at(tokens, last + 2) == "code":
+        if role_at(tokens, last + 1) == "per" and role_at(tokens, last + 2) == "code":
             last, per = last + 2, tokens[last + 2].code
         start = first - (
             role_at(tokens, first - 1) in ("equals", "per") or (first > 0 and tokens[first - 1].written in ("は", "が"))
@@ -293,6 +298,7 @@ def _take_rate(tokens: list[Token], home: str, expects_rate: bool) -> tuple[Give
         if unit and not has_other and not is_quote and (before in OWN or following.role in OWN):
             is_led = is_followed = False  # The dollars of 「5000ドル 仲値」 are an amount.
         is_large = abs(amount_of(tokens[at].written, decimals_expected=True)) >= 100_000
+        is_led = is_led or (is_referred_to and at == figures[0])
         if not is_large and (per or is_led or is_followed or expects_rate):
             return GivenRate(_rate_of(tokens[at]), unit, per), [
                 *tokens[:first],

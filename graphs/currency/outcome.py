@@ -155,6 +155,7 @@ class Difference(Value):
     earlier: Period
     later: Period
     difference: Decimal
+    amount: Total | None
     change_percent: Decimal
 
 

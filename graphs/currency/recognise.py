@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from graphs.currency.clauses import BARRED, MEASURES, OWN, STEPS, STRANGE
+from graphs.currency.bystanders import STRANGE
+from graphs.currency.clauses import BARRED, MEASURES, OWN, STEPS
 from graphs.currency.request import LONGEST_REQUEST, ExposureRequest, Leg, RateRequest, Refusal, Request, Typed
 from graphs.currency.scan import Token, role_at, scan
 from graphs.currency.understand import Conventions, read, understand
@@ -36,8 +37,8 @@ _ONLY_OF_RATES = re.compile(
     r"rate sheet|(?:major|main|usual) currenc|(?:budget|booking) rate|\btt[sb]\b|仲値|主要通貨|レート(?:表|一覧)"
     r"|(?:想定|予算|社内|期末|月末|期中平均)レート"
 )
-_HINT = re.compile(r"rate|fx|forex|currenc|為替|レート|相場|外貨|仲値")
-_WORTH = re.compile(r"how m|what(?:'s| is| was| does| would)|worth|convert|いくら|なんぼ|何|換算|円貨|直[しす]")
+_HINT = re.compile(r"rate|fx|forex|currenc|為替|レート|相場|外貨|仲値|convert|換算|exposure|エクスポ")
+_WORTH = re.compile(r"how m|what|which is|worth|convert|\binto\b|いくら|なんぼ|何|換算|円貨|直[しす]|[円ルロ]に[しす]")
 _OF_A_WORD = ("unknown_word", "unknown_word_like", "unsupported", "no_forecast")
 
 
@@ -52,7 +53,7 @@ def rate_request(typed: Typed, conventions: Conventions) -> Request | None:
     if not typed.earlier and not may_be_about_rates(text, conventions):
         return None
     reading = read(text, conventions.calendar)
-    signs = _Signs(reading.tokens, is_alone=not reading.has_other_question and not reading.aside)
+    signs = _Signs(reading.tokens, reading.idle, is_alone=not reading.has_other_question and not reading.aside)
     try:
         request = understand(typed, conventions)
     except Refusal as refusal:
@@ -64,21 +65,27 @@ def rate_request(typed: Typed, conventions: Conventions) -> Request | None:
         if signs.is_meant_for_rates(reason):
             raise
         return None
-    is_exposure = isinstance(request, ExposureRequest) and bool(signs.codes or signs.has("rate"))
-    return request if typed.earlier or is_exposure or signs.is_a_request else None
+    is_exposure = (
+        isinstance(request, ExposureRequest)
+        and not signs.is_policy
+        and bool(signs.codes or signs.has("rate") or re.search("外貨|currenc", fold(text)))
+    )
+    is_moving = is_about_rates(text) and signs.has("up", "down") and not signs.is_policy
+    return request if typed.earlier or is_exposure or is_moving or signs.is_a_request else None
 
 
 class _Signs:
     """What the part of a message that asks shows of its subject."""
 
-    def __init__(self, tokens: list[Token], *, is_alone: bool) -> None:
+    def __init__(self, tokens: list[Token], idle: list[Token], *, is_alone: bool) -> None:
         self._tokens = tokens
         self._is_alone = is_alone and not self.has("item", "spend")
-        written = [token.written for token in tokens]
+        self._has_idle_words = bool(idle)
+        written = [token.written for token in sorted([*tokens, *idle], key=lambda token: token.start) if token.end]
         self._text = (" " if "".join(written).isascii() else "").join(written)
         self.codes = {token.code for token in tokens if token.code}
         self.names_a_pair = _names_a_pair(tokens)
-        self.is_policy = bool(_POLICY.search(self._text))
+        self.is_policy = bool(_POLICY.search(self._text)) and not all(map(self.has, ("number", "time", "rate")))
         self.is_specific = self.has("time", "number", "provider", *MEASURES, *STEPS, *OWN, *BARRED)
 
     def has(self, *roles: str) -> bool:
@@ -87,15 +94,25 @@ class _Signs:
     @property
     def is_a_request(self) -> bool:
         """Given that every word of it was understood."""
-        if self.is_policy and len(self.codes) < 2 and not self.has("time", "number"):
+        if self.is_policy and (self._has_idle_words or (len(self.codes) < 2 and not self.has("time", "number"))):
             return False
-        if self._is_surely or self._converts:
+        is_a_figure = self.has("average", "closing", "high", "low", "change", "trend") and self.has("time")
+        is_a_figure = is_a_figure and not (self.has("item", "spend", *OWN) and not self.has("number"))
+        if self._is_surely or (self.codes and is_a_figure) or (self.has("rate") and self.has("csv", "xlsx")):
+            return True
+        if self._has_idle_words:  # Only the signs that no question about the documents shows.
+            is_priced = self.has("number") and bool(self.codes) and bool(_WORTH.search(self._text))
+            has_rate = bool(self.codes) and self._has_own_rate_word
+            return has_rate or (is_priced and (self._converts or self.has("rate")))
+        if self._converts:
             return True
         is_about = self.has("rate", "time", "if", "up", "down", "now", *MEASURES, *STEPS, *OWN)
         if len(self.codes) > 1:
             return is_about or self._is_alone
         if self.codes:
-            is_an_amount = self.has("number") and self._is_alone and bool(_WORTH.search(self._text))
+            is_an_amount = (
+                self.has("number") and (self._is_alone or self.has("rate")) and bool(_WORTH.search(self._text))
+            )
             return self.has("rate") or (is_about and self._is_alone and not self.has(*OWN)) or is_an_amount
         return self.has("rate") and self._is_alone and self.has("time", "sheet", *OWN, *STEPS, *MEASURES)
 
@@ -104,9 +121,11 @@ class _Signs:
         strange = sum(token.role in ("unknown", "work") for token in self._tokens)
         if self._is_surely or (self._converts and strange <= 3 and bool(_WORTH.search(self._text))):
             return True
+        if reason not in _OF_A_WORD and not strange and self._has_idle_words:
+            return bool(self.codes) and self.has("rate", "average", "closing", "if")
         if reason not in _OF_A_WORD and not strange:
             return len(self.codes) > 1 or bool(self.codes and self.has("rate", "alert", "exposure", "if"))
-        if reason == "unknown_word_like" and self.codes and self.has("number") and _WORTH.search(self._text):
+        if reason == "unknown_word_like" and self.has("number") and (self.has("rate") or _WORTH.search(self._text)):
             return True
         is_a_what_if = self.has("exposure") and self.has("if") and self.has("number")
         is_offered_a_choice = any(token.written == "or" for token in self._tokens)
@@ -122,7 +141,11 @@ class _Signs:
 
     @property
     def _converts(self) -> bool:
-        return self.has("number") and len(self.codes) > 1 and self.has("to", "in", "rate", "asking", "question")
+        figures = sum(token.role == "number" for token in self._tokens)
+        has_target = len(self.codes) > figures or self.has("to", "in", "rate", "plus", "at")
+        return (
+            bool(figures) and len(self.codes) > 1 and has_target and self.has("to", "in", "rate", "asking", "question")
+        )
 
     @property
     def _has_own_rate_word(self) -> bool:
@@ -132,7 +155,9 @@ class _Signs:
             if token.role == "rate" and before.role not in STRANGE and before.written not in ("day", "daily"):
                 near = self._tokens[max(at - 2, 0) : at + 3]
                 is_of_a_currency = any(each.code for each in near) and role_at(self._tokens, at + 1) != "in"
-                return is_of_a_currency or len(self.codes) > 1
+                return (
+                    is_of_a_currency or (len(self.codes) > 1 and not self._has_idle_words) or self.has("number", "time")
+                )
         return False
 
 

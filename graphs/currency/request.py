@@ -37,6 +37,7 @@ Reason = Literal[
     "bad_date",
     "bad_range",
     "which_time",
+    "which_rate",
     "ambiguous_date",
     "fiscal_or_calendar",
     "short_year",

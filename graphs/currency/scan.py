@@ -12,6 +12,7 @@ from pathlib import Path
 from graphs.currency.request import LARGEST_AMOUNT, LONGEST_AMOUNT, Refusal
 from knowledge.language import currencies
 from knowledge.language.amounts import AMOUNT, MINUS, read_amount
+from knowledge.language.dates import MONTHS
 from knowledge.language.errors import NotUnderstood
 from knowledge.language.numbers import find_numbers, has_scale
 from knowledge.language.period_words import Calendar, Said, said_at, said_in_digits
@@ -59,16 +60,17 @@ _INDIAN = re.compile(r"(\d[\d,]*(?:\.\d+)?) ?(lakh|lac|crore|cr)s?\b")
 _ALSO_WORDS = {"all", "try", "top", "cup", "pen", "mad", "gel", "sos", "bob", "mop", "rub", "ron", "bam", "won", "esp"}
 _HIRAGANA, _KANJI = re.compile("[ぁ-ゖ]"), re.compile("[一-鿿]")
 _OFTEN_MISTYPED = (
-    "exchange",
-    "average",
-    "closing",
-    "convert",
-    "currency",
-    "monthly",
-    "quarterly",
-    "dollars",
-    "yesterday",
+    *("exchange", "average", "closing", "convert", "currency", "monthly", "quarterly", "yesterday", "budget"),
+    *("dollar", "dollars", "canadian", "australian", "singapore", "philippine", "sterling"),
+    *(month for month in MONTHS if len(month) > 5),
 )
+_NICKNAMES = {"aussie": "aud", "kiwi": "nzd", "loonie": "cad", "greenback": "usd", "swissie": "chf"}
+_NICKNAMES |= {"オージー": "豪ドル", "キウイ": "nzドル", "ゆーろ": "ユーロ", "どるえん": "ドル円", "米国ドル": "米ドル"}
+_NICKNAME = re.compile(rf"(?<![a-z])(?:{'|'.join(_NICKNAMES)})(?![a-z]| ?dollar|ドル)")
+_BY_COUNTRY = re.compile(r"(?<=\d )(canadian|australian|singapore|hong kong)\b(?! ?dollar|\$)")
+_SIGNED_PERCENT = re.compile(r"(?<![\d%] )(?<![\d%])(?P<sign>[-+])(?P<size>\d+(?:\.\d+)? ?%)")
+_WAYS = {"+": "up", "-": "down"}
+_FOR_EACH = ("each", "単価", "apiece")
 _REFERENCE = re.compile(
     r"(?:no\.|no |#|inv-?|po[- ]?|番号:?|ref\.? ?) ?#?\d[\d-]*(?![\d,.]\d| ?[a-z]{3}\b(?<=usd|eur|gbp|jpy))"
 )
@@ -138,7 +140,9 @@ def _spelled_plainly(text: str) -> str:
     text = re.sub(r"\b(?:each|every) (month|quarter|year)[- ]end", r"each \1 \1-end", text)
     text = re.sub(r"(?<=\d)([-~〜]|から)(\d\d?月)期|(?<=月)([-~〜]|から)(\d\d?月)期", lambda found: found[0][:-1], text)
     text = re.sub(r"(?<=\d) ?[*x] ?(?=[\d$€£¥])", " x ", text)
-    text = re.sub(r"[a-z]{6,9}", _without_a_slip, text)
+    text = re.sub(r"[a-z]{5,}", _without_a_slip, text)
+    text = _BY_COUNTRY.sub(r"\1 dollars", _NICKNAME.sub(lambda found: _NICKNAMES[found[0]], text))
+    text = _SIGNED_PERCENT.sub(lambda found: f" {_WAYS[found['sign']]} {found['size']} scenario", text)
     text = _KANJI_COUNT.sub(lambda found: str(next(find_numbers(f"{found[0]}日")).value), text)
     text = _INDIAN.sub(lambda found: _in_figures(found[1], 10**5 if found[2][0] == "l" else 10**7), text)
     text = re.sub(r"\bhalf a (m|b)illion\b", r"0.5 \1illion", text)
@@ -152,6 +156,8 @@ def _spelled_plainly(text: str) -> str:
 def _without_a_slip(word: re.Match[str]) -> str:
     """Two letters swapped, or one left out, in the few long words that requests are made of."""
     typed = word[0]
+    if typed in _OFTEN_MISTYPED:
+        return typed
     for meant in _OFTEN_MISTYPED:
         shorter = {meant[:at] + meant[at + 1 :] for at in range(1, len(meant) - 1)}
         if typed in shorter or (typed[0] == meant[0] and sorted(typed) == sorted(meant)):
@@ -160,29 +166,37 @@ def _without_a_slip(word: re.Match[str]) -> str:
 
 
 def _multiplied_out(tokens: list[Token]) -> list[Token]:
-    """ "3 x 189 EUR" and "500 units at $12.40" are one amount. A count that is left over is not understood."""
+    """ "3 x 189 EUR" and "500 units at $12.40" are one amount. A count with no price for each is only a detail."""
     figures = [at for at, token in enumerate(tokens) if token.role == "number" and not token.flaw]
-    signed = [at for at in figures if role_at(tokens, at + 1) == "code" or (at and tokens[at - 1].code)]
     counts = [
         at for at in figures if role_at(tokens, at + 1) in ("count", "times") or role_at(tokens, at - 1) == "times"
     ]
-    counts = [at for at in counts if at not in signed and tokens[at].written.replace(",", "").isdecimal()]
-    if len(counts) == len(signed) == 1 and not any(token.role in ("rate", "average") for token in tokens[: signed[0]]):
+    prices = [
+        at for at in figures if role_at(tokens, at + 1) == "code" or (at and tokens[at - 1].code and at not in counts)
+    ]
+    prices += [at for at in counts if at and tokens[at - 1].code and role_at(tokens, at + 1) == "times"]
+    ones = [at for at in counts if tokens[at].written == "1" and at not in prices]
+    counts = [at for at in counts if at not in (*prices, *ones)]
+    is_for_each = bool(ones) or any(
+        token.role in ("times", "recurring", "per") or token.written in _FOR_EACH for token in tokens
+    )
+    is_for_each = is_for_each or any(role_at(tokens, at + 2) == "at" for at in counts)
+    roles = dict.fromkeys((at for at in (*ones, *counts) if role_at(tokens, at + 1) == "count"), "item")
+    if is_for_each and len(counts) == len(prices) == 1:
+        (count,), (price,) = counts, prices
         with suppress(Refusal):
-            (count,), (price,) = counts, signed
             product = prod(amount_of(tokens[at].written, decimals_expected=at == price) for at in (count, price))
-            words = {
-                at
-                for at in range(min(count, price) - 1, max(count, price) + 3)
-                if role_at(tokens, at) in ("count", "times")
-            }
-            words |= {at for at in range(count, price) if tokens[at].role == "at"}
             tokens[price] = replace(tokens[price], written=f"{product:,f}")
-            tokens = [token for at, token in enumerate(tokens) if at != count and at not in words]
-    has_figure = bool(figures)
-    roles = {"count": "unknown", "times": "unsupported", "recurring": "filler" if has_figure else "unknown"}
-    steps = {"per month": "by_month", "per year": "by_year"} if not signed else {}
-    return [replace(token, role=steps.get(token.written) or roles.get(token.role, token.role)) for token in tokens]
+            roles |= {at: "filler" for at, token in enumerate(tokens) if token.role in ("times", "per") or at == count}
+            roles |= {at: "filler" for at in range(count, price) if tokens[at].role == "at"}
+    elif is_for_each and counts and prices:
+        roles |= dict.fromkeys(counts, "unsupported")
+    others = {"count": "item", "times": "unsupported", "recurring": "filler" if figures else "unknown"}
+    steps = {} if prices else {"per month": "by_month", "per year": "by_year"}
+    return [
+        replace(token, role=roles.get(at) or steps.get(token.written) or others.get(token.role, token.role))
+        for at, token in enumerate(tokens)
+    ]
 
 
 def _in_figures(written: str, scale: int) -> str:
@@ -301,6 +315,11 @@ def _in_its_place(tokens: list[Token], at: int, text: str) -> Token:
         following = [each.role for each in tokens[at + 1 : at + 5] if each.role not in ("filler", "rate", "at")]
         if following[:1] == ["number"]:  # The asker supplies it.
             return replace(token, role="at")
+    is_taken_back = [each.written in ("じゃなく", "ではなく", "でなく") for each in tokens[at : at + 2]]
+    if (is_taken_back[0] and before in ("code", "time")) or (is_taken_back[-1] and token.role in ("code", "time")):
+        return Token("filler", token.written, token.start, token.end)  # The ドル of 「ドルじゃなくてユーロ」.
+    if token.written == "or" and sum(each.role == "number" for each in tokens) > 1:
+        return replace(token, role="which")
     # In Japanese, a quarter with no year is one of the financial year's.
     if token.said and token.said.part and not token.said.year and re.search(f"[{JAPANESE}]", text):
         return replace(token, said=replace(token.said, leaning="fiscal"))

@@ -142,8 +142,16 @@ def _differences(priced: _Priced, periods: Sequence[Period], measures: Sequence[
                 earlier=earlier,
                 later=later,
                 difference=round_rate(new[measure]) - round_rate(old[measure]),
+                amount=_on_the_amount(priced.leg, old[measure], new[measure]),
                 change_percent=change_percent(old[measure], new[measure]),
             )
+
+
+def _on_the_amount(leg: Leg, old: Decimal, new: Decimal) -> Total | None:
+    if not leg.amount:
+        return None
+    before, after = (round_money(leg.amount * rate, leg.quote) for rate in (old, new))
+    return Total(currency=leg.quote, amount=after - before)
 
 
 def _totals(request: SheetRequest, rows: Sequence[Row]) -> dict[Measure, tuple[Total, ...]]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import timedelta
 
 from graphs.currency.request import Refusal
 from graphs.currency.scan import Token, role_at
@@ -16,10 +17,20 @@ _PASSED_OVER = {"filler", "asking", "rate"}
 
 def times_in(tokens: Sequence[Token], calendar: Calendar) -> list[When]:
     """Raises Refusal."""
+    if any(token.written in ("was", "were", "did") for token in tokens):
+        tokens = [_a_week_back(token, calendar) for token in tokens]
     try:
         return _times([token for token in tokens if token.role not in _PASSED_OVER], calendar)
     except NotUnderstood as error:
         raise Refusal(error.reason, **error.details) from error
+
+
+def _a_week_back(token: Token, calendar: Calendar) -> Token:
+    """Asked on a Tuesday, "what was it on Tuesday?" is not about today."""
+    if token.said != Said(token.written, weekday=calendar.today.weekday()):
+        return token
+    day = calendar.today - timedelta(days=7)
+    return replace(token, said=Said(token.written, within=(Period(day, day), "day")))
 
 
 def _times(tokens: list[Token], calendar: Calendar) -> list[When]:
@@ -96,7 +107,11 @@ def _is_set_against(tokens: list[Token], at: int) -> bool:
 
 def _is_an_end_of_a_range(tokens: list[Token], at: int) -> bool:
     after = role_at(tokens, at + 1)
-    is_start = after in ("to", "until", "from", "since", "versus") or role_at(tokens, at - 1) in ("from", "since")
+    is_start = (
+        after in ("to", "until", "versus")
+        or (after in ("from", "since") and not tokens[at + 1].written.isascii())
+        or role_at(tokens, at - 1) in ("from", "since")
+    )
     if _said(tokens, at).is_year_earlier and not _said(tokens, at).edge:
         return False
     return (is_start and role_at(tokens, at + 2) != "code") or (

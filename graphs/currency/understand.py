@@ -9,7 +9,8 @@ from typing import Any, cast
 
 from dateutil.relativedelta import relativedelta
 
-from graphs.currency.clauses import FILES, MEASURES, OWN, STEPS, STRANGE, Reading, request_in
+from graphs.currency.bystanders import STRANGE
+from graphs.currency.clauses import FILES, MEASURES, OWN, STEPS, Reading, request_in
 from graphs.currency.legs import Money, legs_of, money_in
 from graphs.currency.request import (
     LONGEST_REQUEST,
@@ -63,9 +64,15 @@ def understand(typed: Typed, conventions: Conventions) -> Request:
     if "alert" in roles:
         raise Refusal("alert_by_command")
     is_exposure = "exposure" in roles or ("spend" in roles and bool(roles & {"if", "up", "down"}))
-    is_supposed = "if" in roles or bool(roles & {"up", "down"} and re.search("たら|場合", typed.text))
+    is_supposed = "if" in roles or bool(roles & {"up", "down"} and re.search("たら|場合|ると", typed.text))
+    # "The gain or loss on $10,000 booked in March" is a comparison, and not about the watch list.
+    if "exposure" in roles and "time" in roles and "number" in roles and not is_supposed:
+        tokens = [replace(token, role="change") if token.role == "exposure" else token for token in tokens]
+        is_exposure, roles = False, roles - {"exposure"} | {"change"}
     is_exposure = is_exposure or (is_supposed and _moves_a_rate(tokens))
-    check_words(tokens, {"spend", "percent", "item"} if is_exposure else {"item", "spend"} if "number" in roles else ())
+    check_words(
+        tokens, {"spend", "percent", "item"} if is_exposure else {"item", "spend"} if roles & {"number", "rate"} else ()
+    )
     _check_provider(tokens, conventions.provider)
     if is_exposure:
         return _exposure(reading, conventions)
@@ -76,6 +83,8 @@ def understand(typed: Typed, conventions: Conventions) -> Request:
     if typed.amount is not None:
         money.loose.append(fold(typed.amount).strip())
     own = _own_rate(tokens, money)
+    if "that_rate" in roles and not own and not whens:
+        raise Refusal("which_rate")
     legs = _legs(money, tokens, fold(typed.text), conventions, has_own_rate=bool(own))
     if own and own.value and len({frozenset(leg.pair) for leg in legs if leg.base != leg.quote}) > 1:
         raise Refusal("rate_needs_pair", rate=f"{own.value:,f}")
@@ -86,15 +95,22 @@ def understand(typed: Typed, conventions: Conventions) -> Request:
         raise Refusal("several_amounts", written=" / ".join(f"{each.amount:,f}" for each in money.amounts))
     shared: dict[str, Any] = {
         "legs": legs,
-        "adds_up": len(money.amounts) > 1 and len({leg.quote for leg in legs}) < len(legs),
+        "adds_up": len(money.amounts) > 1
+        and len({leg.quote for leg in legs}) < len(legs)
+        and not roles & {"which", "versus"},
         "own": own,
         "taken_as": next((when.taken_as for when in whens if when.taken_as), None),
         "year_end_month": conventions.calendar.year_end_month,
         "aside": reading.aside,
         "could_be_in": conventions.home
-        if money.is_a_plain_list and all(conventions.home not in leg.pair for leg in legs)
+        if money.is_a_plain_list(3) and all(conventions.home not in leg.pair for leg in legs)
         else None,
     }
+    is_ahead = len(whens) == 1 and whens[0].meant.first > conventions.calendar.today
+    if own and own.kind in ("budget", "booking") and not own.value and is_ahead:
+        # Next year's budget rate has no market to stand beside.
+        shared["legs"] = [leg._replace(amount=leg.amount or Decimal(1)) for leg in legs]
+        return ConversionRequest(**shared, period=whens[0].meant)
     is_set_against = bool(roles & ({"versus", "change", "market", "now"} | STEPS)) or len(whens) > 1
     is_set_against = is_set_against or "average" in roles or bool(own and own.value and roles & MEASURES)
     if own and not is_set_against and legs[0].amount is not None:
@@ -135,18 +151,28 @@ def _legs(money: Money, tokens: list[Token], text: str, conventions: Conventions
     roles, home = {token.role for token in tokens}, conventions.home
     has_amount = bool(money.amounts or money.loose)
     is_home_in_words = home in money.codes and home.lower() not in text and not has_amount
-    is_for_the_books = bool(roles & {"sheet", "average", "closing"}) or ("time" in roles and "rate" in roles)
-    wants_one = bool(money.codes) and (has_own_rate or bool(roles & {"up", "down"}))
+    is_for_the_books = bool(roles & {"sheet", "average", "closing"}) or (
+        "rate" in roles and bool(roles & {"time", "csv", "xlsx"})
+    )
+    wants_one = bool(money.codes) and (has_own_rate or bool(roles & {"up", "down", "change", "trend"}))
     wants_one = wants_one or (
         len(money.codes) == 1 and (is_home_in_words or (is_for_the_books and home not in money.codes))
     )
     legs = legs_of(money, conventions.usual, home, wants_one=wants_one)
     if is_home_in_words and roles & {"versus", "up", "down"} and all(leg.base == home for leg in legs):
         return [Leg(leg.quote, leg.base) for leg in legs]  # "The yen against the dollar" is quoted as USD/JPY.
-    if money.is_a_plain_list and home not in money.codes and (is_for_the_books or roles & {"rate", "asking"}):
+    is_headed = money.is_a_plain_list(2) and bool(re.search(r"(?:rates|sheet) (?:for )?[a-z]{3},? [a-z]{3}\b", text))
+    is_a_list = is_headed or (money.is_a_plain_list(3) and (is_for_the_books or roles & {"rate", "asking"}))
+    if is_a_list and home not in money.codes:
         return [Leg(code, home) for code in money.codes]
     is_today = all(token.written in ("today", "今日", "本日") for token in tokens if token.said)
-    if not money.codes and (has_own_rate or "sheet" in roles or (is_for_the_books and not is_today)):
+    if not money.codes and (
+        has_own_rate
+        or "sheet" in roles
+        or {"rate", "csv"} <= roles
+        or {"rate", "xlsx"} <= roles
+        or (is_for_the_books and not is_today)
+    ):
         return [Leg(code, home, legs[0].amount) for code in conventions.usual if code != home]
     return legs
 
@@ -327,7 +353,8 @@ def _check_published(period: Period, today: date) -> None:
 
 def _moves_a_rate(tokens: list[Token]) -> bool:
     """True for "what if USD/JPY goes to 170?", and false for "what is $100 if the rate is 150?"."""
-    figures = [token for token in tokens if token.role == "number" and token.written != "1"]
+    figures = [token for token in tokens if token.role == "number"]
+    figures = figures[1:] if len(figures) == 2 and figures[0].written == "1" else figures
     words = {token.written for token in tokens if token.role == "if"}
     is_polite = words <= {"if", "もし", "の場合", "だったら"} and not any(
         each.role in ("up", "down") for each in tokens

@@ -121,7 +121,7 @@ _AWAY |= dict.fromkeys(("前の", "直近の", "直近", "直前の"), -1)
 _DAYS_AWAY = {"today": 0, "yesterday": -1, "tomorrow": 1, "day before yesterday": -2, "this morning": 0}
 _DAYS_AWAY |= {"今日": 0, "本日": 0, "きょう": 0, "今朝": 0, "昨日": -1, "きのう": -1, "一昨日": -2, "おととい": -2}
 _DAYS_AWAY |= {"明日": 1, "あした": 1, "明後日": 2, "あさって": 2}
-_ERAS = ERAS | {"r": ERAS["令和"], "h": ERAS["平成"]}
+_ERAS = ERAS | {"r": ERAS["令和"], "h": ERAS["平成"], "reiwa": ERAS["令和"], "heisei": ERAS["平成"]}
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _ANY_YEAR = r"(?:(?P<era>令和|平成|r|h(?=\d\d)) ?(?P<era_year>\d\d?|元)|'?(?P<year>\d{4}|\d\d))"
 _MONTH = rf"(?P<month>{MONTH_NAME})(?![a-z])\.?"
@@ -295,7 +295,7 @@ _PIECES: list[tuple[str, _Reader]] = [
     (r"\d\d?(?P<mark>[-/.])\d\d?(?P=mark)(?P<year>\d{4}|\d\d)(?!\d)", _in_figures),
     (r"\d\d?/\d\d?(?P<year>)(?!\d)", _in_figures),
     (rf"{_ANY_YEAR} ?年(?!度|間|前|分(?<!\d{{4}}年分))", _plain),
-    (r"(?P<era>令和|平成|r)(?P<era_year>\d\d?)(?!\d)", _plain),
+    (r"(?P<era>令和|平成|r|reiwa|heisei) ?(?P<era_year>\d\d?)(?!\d)", _plain),
     (rf"(?P<basis>cy|calendar|暦年)(?: year)? ?{_ANY_YEAR}年?(?!\d)", _plain),
     (r"(?P<month>\d\d?) ?月(?:度|分|中(?!旬))?", _plain),
     (rf"(?P<month>\d\d?)(?={_TO}\d\d?月)", _plain),
@@ -336,7 +336,7 @@ _PIECES: list[tuple[str, _Reader]] = [
     (rf"(?:last|past|previous|trailing|過去|直近|ここ|この|最近) ?{_COUNT} ?{_BASIS}[かヶカケヵ箇]?{_LENGTH}(?:s"
      r"|間|分)?", _trailing),
     (rf"(?:past|(?<=the )last(?= (?:week|month|year)(?![- ]end))) (?P<count>){_LENGTH}", _trailing),
-    (rf"{_COUNT}[ -]?[かヶカケヵ箇]?{_LENGTH}(?:s|間|分)", _trailing),
+    (rf"{_COUNT}[ -]?[かヶカケヵ箇]?{_LENGTH}(?:s|間|分|(?<=[かヶカケヵ箇]月)(?=の))", _trailing),
     (r"(?:過去|直近|ここ|この)半年間?", _trailing),
     (rf"(?:last|past|previous) {_COUNT} {_BASIS}{_LENGTH}[- ]ends?", _trailing_ends),
     (r"(?:過去|直近)(?P<count>\d\d?)(?P<unit>期|年度)(?:間|分)?", _trailing_years),

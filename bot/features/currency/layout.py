@@ -153,7 +153,12 @@ def _sheet(sheet: Sheet, language: Language) -> Iterator[Part]:
     for each in sheet.differences:
         periods = f"{period_name(each.earlier, language)} → {period_name(each.later, language)}"
         measure_name = "" if each.later.is_day else f" ({say(language, f'currency.measure_{each.measure}')})"
-        yield Line(f"{each.pair} {periods}{measure_name}: {signed(each.difference)} ({percent(each.change_percent)})")
+        gap = f"{signed(each.difference)} ({percent(each.change_percent)})"
+        if each.amount:
+            gap += say(
+                language, "currency.on_the_amount", amount=f"{signed(each.amount.amount)} {each.amount.currency}"
+            )
+        yield Line(f"{each.pair} {periods}{measure_name}: {gap}", "strong")
 
 
 def _row_in_words(row: Row, measures: Sequence[Measure], language: Language) -> Iterator[Line]:

@@ -59,7 +59,7 @@ def _money(request: Request) -> str:
         amounts.setdefault(leg.quote, []).append(leg.base if leg.amount is None else f"{figure(leg.amount)} {leg.base}")
     targets: dict[str, list[str]] = {}
     for quote, given in amounts.items():
-        targets.setdefault(" + ".join(given).replace("+ -", "− "), []).append(quote)
+        targets.setdefault((" + " if request.adds_up else ", ").join(given).replace("+ -", "− "), []).append(quote)
     return "; ".join(f"{given} → {', '.join(quotes)}" for given, quotes in targets.items())
 
 

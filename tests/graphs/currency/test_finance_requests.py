@@ -204,16 +204,16 @@ FORM |= {"measures": ["average"], "step": None, "own_rate": None, "given_rate": 
         ({"measures": []}, False),
         ({"given_rate": "150"}, False),
         ({"pairs": [{"amount": "5000", "base": "USD", "quote": "JPY"}]}, False),
-        ({"not_covered": "morph"}, False),
+        ({"not_covered": "blended"}, False),
     ],
 )
 def test_a_models_form_is_used_only_if_it_keeps_what_was_said(openai, make_core, changed, is_used):
     openai.script["RateForm"] = FORM | changed
-    typed, gateway = Typed(text="morph 500 USD into yen at the October average"), make_core(synced=False).gateway
+    typed, gateway = Typed(text="500 USD into yen at the blended October average"), make_core(synced=False).gateway
     if is_used:
         request = understand_with_help(typed, TEAM, gateway, "run")
         assert understood(request, "en") == "500 USD → JPY · October 2026 · average"
-        assert request.left_to_model == ("morph",)
+        assert request.left_to_model == ("blended",)
     else:
         with pytest.raises(Refusal, match="unknown_word"):
             understand_with_help(typed, TEAM, gateway, "run")
