@@ -280,7 +280,12 @@ def _supplied_by(clause: _Clause, needs: _Needs, calendar: Calendar) -> list[Tok
     priced += [at for at in figures if role_at(tokens, at + 1) == "per" or needs.rate]
     gives_money = not clause.asks and bool(priced) and (needs.amount or needs.rate or clause.has("rate", "per"))
     names_a_day = any(token.said and (token.said.day or token.said.edge) for token in tokens)
-    is_a_date = bool(priced) or clause.has("item", "code", "rate") or (names_a_day and not is_about_work)
+    is_a_date = (
+        (clause.is_plain and not is_about_work)
+        or bool(priced)
+        or clause.has("item", "code", "rate")
+        or (names_a_day and not is_about_work)
+    )
 
     def is_used(at: int, token: Token) -> bool:
         if token.said and token.said.edge and not token.said.is_placed:

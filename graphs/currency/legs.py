@@ -122,7 +122,7 @@ def _conversions(money: Money, others: list[str]) -> list[Leg]:
     legs = []
     for group in _groups(money.named):
         amounts = [each for each in group if each.amount is not None]
-        targets = [each.code for each in group if each.is_target]
+        targets = [each.code for each in group if each.is_target and {each.code} != held]
         if not targets or not amounts:
             beside = (code for each in group for code in (each.code, each.quote) if code)
             targets = [code for code in (*beside, *money.codes) if code not in held]

@@ -39,6 +39,10 @@ _ONLY_OF_RATES = re.compile(
 )
 _HINT = re.compile(r"rate|fx|forex|currenc|為替|レート|相場|外貨|仲値|convert|換算|exposure|エクスポ")
 _WORTH = re.compile(r"how m|what|which is|worth|convert|\binto\b|いくら|なんぼ|何|換算|円貨|直[しす]|[円ルロ]に[しす]")
+_OF_THAT = re.compile(
+    r"how much (?:is|was|would|does) (?:that|this|it)(?: be)?(?: for us)?\W*$|what (?:do|should) (?:i|we) book"
+    r"|what (?:does|would) (?:that|this|it) come"
+)
 _OF_A_WORD = ("unknown_word", "unknown_word_like", "unsupported", "no_forecast")
 
 
@@ -53,7 +57,9 @@ def rate_request(typed: Typed, conventions: Conventions) -> Request | None:
     if not typed.earlier and not may_be_about_rates(text, conventions):
         return None
     reading = read(text, conventions.calendar)
-    signs = _Signs(reading.tokens, reading.idle, is_alone=not reading.has_other_question and not reading.aside)
+    signs = _Signs(
+        reading.tokens, reading.idle, fold(text), is_alone=not reading.has_other_question and not reading.aside
+    )
     try:
         request = understand(typed, conventions)
     except Refusal as refusal:
@@ -77,9 +83,10 @@ def rate_request(typed: Typed, conventions: Conventions) -> Request | None:
 class _Signs:
     """What the part of a message that asks shows of its subject."""
 
-    def __init__(self, tokens: list[Token], idle: list[Token], *, is_alone: bool) -> None:
+    def __init__(self, tokens: list[Token], idle: list[Token], message: str, *, is_alone: bool) -> None:
         self._tokens = tokens
         self._is_alone = is_alone and not self.has("item", "spend")
+        self._message = message
         self._has_idle_words = bool(idle)
         written = [token.written for token in sorted([*tokens, *idle], key=lambda token: token.start) if token.end]
         self._text = (" " if "".join(written).isascii() else "").join(written)
@@ -100,6 +107,11 @@ class _Signs:
         is_a_figure = is_a_figure and not (self.has("item", "spend", *OWN) and not self.has("number"))
         if self._is_surely or (self.codes and is_a_figure) or (self.has("rate") and self.has("csv", "xlsx")):
             return True
+        is_dated_money = self.has("number") and self.has("time") and bool(_WORTH.search(self._text))
+        is_against_own = self.has(*OWN) and self.has("versus", "market") and not self._has_idle_words
+        is_its_worth = self.has("number") and bool(_OF_THAT.search(self._message))
+        if self.codes and not self.is_policy and (is_dated_money or is_against_own or is_its_worth):
+            return True
         if self._has_idle_words:  # Only the signs that no question about the documents shows.
             is_priced = self.has("number") and bool(self.codes) and bool(_WORTH.search(self._text))
             has_rate = bool(self.codes) and self._has_own_rate_word
@@ -113,7 +125,13 @@ class _Signs:
             is_an_amount = (
                 self.has("number") and (self._is_alone or self.has("rate")) and bool(_WORTH.search(self._text))
             )
-            return self.has("rate") or (is_about and self._is_alone and not self.has(*OWN)) or is_an_amount
+            is_only_named = self._is_alone and not self.has("in", "to", "number", *OWN)
+            return (
+                is_only_named
+                or self.has("rate")
+                or (is_about and self._is_alone and not self.has(*OWN))
+                or is_an_amount
+            )
         return self.has("rate") and self._is_alone and self.has("time", "sheet", *OWN, *STEPS, *MEASURES)
 
     def is_meant_for_rates(self, reason: str) -> bool:
@@ -121,10 +139,12 @@ class _Signs:
         strange = sum(token.role in ("unknown", "work") for token in self._tokens)
         if self._is_surely or (self._converts and strange <= 3 and bool(_WORTH.search(self._text))):
             return True
-        if reason not in _OF_A_WORD and not strange and self._has_idle_words:
-            return bool(self.codes) and self.has("rate", "average", "closing", "if")
+        if reason not in _OF_A_WORD and not strange and (self._has_idle_words or not self._is_alone):
+            return bool(self.codes) and (self.has("rate", "average", "closing", "if", "alert") or self._converts)
         if reason not in _OF_A_WORD and not strange:
-            return len(self.codes) > 1 or bool(self.codes and self.has("rate", "alert", "exposure", "if"))
+            return len(self.codes) > 1 or bool(
+                self.codes and self.has("rate", "alert", "exposure", "if", "at", "time", *MEASURES)
+            )
         if reason == "unknown_word_like" and self.has("number") and (self.has("rate") or _WORTH.search(self._text)):
             return True
         is_a_what_if = self.has("exposure") and self.has("if") and self.has("number")

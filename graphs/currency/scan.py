@@ -143,6 +143,7 @@ def _spelled_plainly(text: str) -> str:
     text = re.sub(r"[a-z]{5,}", _without_a_slip, text)
     text = _BY_COUNTRY.sub(r"\1 dollars", _NICKNAME.sub(lambda found: _NICKNAMES[found[0]], text))
     text = _SIGNED_PERCENT.sub(lambda found: f" {_WAYS[found['sign']]} {found['size']} scenario", text)
+    text = re.sub(r"\bpast(?= \w+ \w+[- ]ends?\b)", "last", text)
     text = _KANJI_COUNT.sub(lambda found: str(next(find_numbers(f"{found[0]}日")).value), text)
     text = _INDIAN.sub(lambda found: _in_figures(found[1], 10**5 if found[2][0] == "l" else 10**7), text)
     text = re.sub(r"\bhalf a (m|b)illion\b", r"0.5 \1illion", text)
@@ -320,6 +321,9 @@ def _in_its_place(tokens: list[Token], at: int, text: str) -> Token:
         return Token("filler", token.written, token.start, token.end)  # The ドル of 「ドルじゃなくてユーロ」.
     if token.written == "or" and sum(each.role == "number" for each in tokens) > 1:
         return replace(token, role="which")
+    is_bare = token.role == "number" and token.written.isdecimal() and after != "code"
+    if is_bare and before == "item" and sum(each.role == "number" for each in tokens) > 1:
+        return replace(token, role="item")  # Invoice 20417.
     # In Japanese, a quarter with no year is one of the financial year's.
     if token.said and token.said.part and not token.said.year and re.search(f"[{JAPANESE}]", text):
         return replace(token, said=replace(token.said, leaning="fiscal"))

@@ -154,6 +154,7 @@ def _legs(money: Money, tokens: list[Token], text: str, conventions: Conventions
     is_for_the_books = bool(roles & {"sheet", "average", "closing"}) or (
         "rate" in roles and bool(roles & {"time", "csv", "xlsx"})
     )
+    is_for_the_books = is_for_the_books or (bool(roles & (STEPS | {"time"})) and not text.isascii())
     wants_one = bool(money.codes) and (has_own_rate or bool(roles & {"up", "down", "change", "trend"}))
     wants_one = wants_one or (
         len(money.codes) == 1 and (is_home_in_words or (is_for_the_books and home not in money.codes))

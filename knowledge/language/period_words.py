@@ -119,7 +119,17 @@ _AWAY |= dict.fromkeys("今当本", 0) | dict.fromkeys("先前昨去", -1) | dic
 _AWAY |= dict.fromkeys(("先々", "前々", "一昨", "先先", "前前"), -2) | {"再来": 2}
 _AWAY |= dict.fromkeys(("前の", "直近の", "直近", "直前の"), -1)
 _DAYS_AWAY = {"today": 0, "yesterday": -1, "tomorrow": 1, "day before yesterday": -2, "this morning": 0}
-_DAYS_AWAY |= {"今日": 0, "本日": 0, "きょう": 0, "今朝": 0, "昨日": -1, "きのう": -1, "一昨日": -2, "おととい": -2}
+_DAYS_AWAY |= {
+    "今日": 0,
+    "本日": 0,
+    "きょう": 0,
+    "今朝": 0,
+    "昨日": -1,
+    "きのう": -1,
+    "一昨日": -2,
+    "おととい": -2,
+    "前日": -1,
+}
 _DAYS_AWAY |= {"明日": 1, "あした": 1, "明後日": 2, "あさって": 2}
 _ERAS = ERAS | {"r": ERAS["令和"], "h": ERAS["平成"], "reiwa": ERAS["令和"], "heisei": ERAS["平成"]}
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
@@ -232,10 +242,11 @@ def _on(day: date) -> Said:
 
 
 def _trailing(match: _Match, calendar: Calendar) -> Said:
-    """Several months, quarters or years are whole ones, as the books have them. Anything else runs up to today."""
+    """The last months, quarters or years are whole ones, as the books have them. Anything else runs up to today."""
     unit = _UNITS.get(match.groupdict().get("unit") or "", "month")
     is_whole = unit in MONTHS_IN and (not match.groupdict().get("unit") or (match["count"] and _count(match) > 1))
     is_whole = is_whole or (unit == "year" and match["count"])
+    is_whole = is_whole and match[0].startswith(("last", "previous", "trailing", "直近", "過去"))
     after = calendar.today + timedelta(days=1)
     if is_whole:
         is_own_unit = unit == "quarter" or match.groupdict().get("basis")
@@ -337,8 +348,11 @@ _PIECES: list[tuple[str, _Reader]] = [
      r"|間|分)?", _trailing),
     (rf"(?:past|(?<=the )last(?= (?:week|month|year)(?![- ]end))) (?P<count>){_LENGTH}", _trailing),
     (rf"{_COUNT}[ -]?[かヶカケヵ箇]?{_LENGTH}(?:s|間|分|(?<=[かヶカケヵ箇]月)(?=の))", _trailing),
-    (r"(?:過去|直近|ここ|この)半年間?", _trailing),
-    (rf"(?:last|past|previous) {_COUNT} {_BASIS}{_LENGTH}[- ]ends?", _trailing_ends),
+    (r"(?:過去|直近|ここ|この)?半年[間分]?(?!前)", _trailing),
+    (r"(?P<count>\d\d?)(?P<unit>[yw]|yr)s?", _trailing),
+    (r"(?P<count>\d\d?)(?P<unit>m)(?= (?:chart|trend|history|average|avg|high|low|change))", _trailing),
+    (r"(?P<count>[1-9])[かヶカケヵ箇]?(?P<unit>年|(?<=[かヶカケヵ箇])月)(?![前度\d後]| ?\d)", _trailing),
+    (rf"(?:last|previous) {_COUNT} {_BASIS}{_LENGTH}[- ]ends?", _trailing_ends),
     (r"(?:過去|直近)(?P<count>\d\d?)(?P<unit>期|年度)(?:間|分)?", _trailing_years),
     (r"(?:去|昨|前)年の今(?:頃|ごろ|日)", lambda *_: Said(is_year_earlier=True)),
     (r"christmas eve|クリスマスイブ", lambda *_: Said(month=12, day=24)),
