@@ -77,7 +77,7 @@ def shortfall_lines(shortfalls: Iterable[Shortfall], language: Language) -> list
 def _shortfalls_lead(run: Run) -> bool:
     """They then stand in place of "I could not find this"."""
     is_unfound = isinstance(run.outcome, HandedOver) and run.outcome.reason in ("nothing_found", "cannot_answer")
-    return is_unfound and bool(run.shortfalls)
+    return is_unfound and any(each.kind != "unread_attachment" for each in run.shortfalls)
 
 
 def not_checked(run: Run, language: Language) -> str:

@@ -30,7 +30,7 @@ from knowledge.language.text import language_of
 from knowledge.store.database import Database, upsert
 
 _LIKELY = 0.6
-_ALSO_CHASES: tuple[Kind, ...] = ("pointer", "social", "me_too")
+_ALSO_CHASES: tuple[Kind, ...] = ("pointer", "me_too")
 _CLEARLY = 0.8
 
 
