@@ -7,7 +7,7 @@ from typing import Protocol
 from graphs.risk.digest import Verdict
 from graphs.risk.event import Event
 from graphs.risk.lenses import Lens
-from graphs.risk.matching import Match
+from graphs.risk.match import Match
 from knowledge.language.text import shorten
 
 LONGEST_QUOTE = 500
@@ -38,7 +38,7 @@ class LocalAnalyst:
         return Reading(first.article.lead, first.lenses, is_news=event.has_new_facts or event.has_new_company)
 
     def assess(self, event: Event, reading: Reading, alike: Sequence[Match]) -> Verdict | None:
-        return Verdict(quote=quote_of(alike[0])) if alike[0].is_sure else None
+        return Verdict(quote=quote_of(alike[0])) if alike[0].is_a_risk else None
 
 
 def quote_of(match: Match) -> str:

@@ -13,7 +13,7 @@ from graphs.risk import prompts
 from graphs.risk.analyst import LocalAnalyst, Reading, quote_of
 from graphs.risk.digest import Verdict
 from graphs.risk.event import Event, Story
-from graphs.risk.matching import Match
+from graphs.risk.match import Match
 from knowledge.language.text import LANGUAGE_NAMES, Language, sentence_spans, shorten
 from knowledge.watchlist.vendor import Vendor
 

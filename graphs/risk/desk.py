@@ -14,6 +14,7 @@ from graphs.risk.graph import risk_graph
 from graphs.risk.history import History
 from graphs.risk.matching import Matcher
 from graphs.risk.profile import NOBODY
+from graphs.risk.ranking import Stakes
 from graphs.risk.state import RiskInput, RiskState, Services
 from knowledge.language.text import Language
 from knowledge.models.encoders import Embedder
@@ -111,6 +112,7 @@ class RiskDesk:
             vendors=self.vendors,
             profile=self.profile,
             own=self.own,
+            stakes=Stakes(self.vendors),
             matcher=Matcher([*self.vendors, self.own]),
         )
         return RiskState(

@@ -37,10 +37,18 @@ class Impact(Value):
     spend: tuple[Money, ...] = ()
     """What we spend with it in a year, as the watch list has it."""
     verdict: Verdict
+    written: str = ""
+    """The article's own words for the company, the place or the goods."""
+    km: int | None = None
+    """From that place to the site, if they are not the same."""
+    harm: float | None = None
+    """The chance that it is a risk to the company. None if the harm model did not judge it."""
+    weight: float = 0.5
+    """Orders impacts of one level, by likely harm, criticality and spend."""
 
     @property
-    def rank(self) -> int:
-        return _ORDER.index(self.verdict.level)
+    def rank(self) -> tuple[int, float]:
+        return _ORDER.index(self.verdict.level), -self.weight
 
 
 class Link(Value):
@@ -95,7 +103,7 @@ class Digest(Value):
 
 
 def in_order(items: Iterable[Item]) -> tuple[Item, ...]:
-    """The worst first, and then by company."""
+    """By level, and then by weight."""
     return tuple(sorted(items, key=lambda item: (item.impacts[0].rank, item.impacts[0].company.casefold())))
 
 

@@ -3,10 +3,12 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import numpy as np
+
 from graphs.risk.cues import facts_in
 from graphs.risk.digest import Tie
 from graphs.risk.lenses import Lens
-from graphs.risk.matching import Match, strongest
+from graphs.risk.match import Match, strongest
 from graphs.risk.screen import OPENING
 from knowledge.language.text import fold, sentence_spans
 from knowledge.models.encoders import Vectors
@@ -21,10 +23,15 @@ class Story:
     """An article, and what the local models and code make of it."""
 
     article: Article
-    vector: Vectors
+    vector: Vectors = field(default_factory=lambda: np.zeros(0, np.float32))
+    """Empty if it was not screened."""
     lenses: tuple[Lens, ...] = ()
     matches: list[Match] = field(default_factory=list)
     is_current: bool = True
+
+    @property
+    def is_worth_reading(self) -> bool:
+        return self.is_current and any(match.is_worth_reading for match in self.matches)
 
     def tied_by(self, tie: Tie) -> set[str]:
         """The companies that it names, or the sites that it hits."""
@@ -52,21 +59,22 @@ class Event:
 
     @cached_property
     def relevant(self) -> list[Story]:
-        """The stories that could be reported, best first: by a sure match, new facts, having text, then date."""
+        """The stories that could be reported, best first: by being a risk, new facts, having text, then harm."""
 
-        def merit(story: Story) -> tuple[bool, bool, bool, float, str]:
+        def merit(story: Story) -> tuple[bool, bool, bool, float, float, str]:
             article = story.article
-            is_sure = any(match.is_sure for match in story.matches)
+            is_a_risk = any(match.is_a_risk for match in story.matches)
+            chance = round(max(match.chance for match in story.matches), 1)
             when = article.published.timestamp() if article.published else 0
-            return is_sure, self._brings_news(story), bool(article.text), when, article.id
+            return is_a_risk, self._brings_news(story), bool(article.text), chance, when, article.id
 
-        stories = (story for story in self.stories if story.is_current and story.lenses and story.matches)
+        stories = (story for story in self.stories if story.lenses and story.is_worth_reading)
         return sorted(stories, key=merit, reverse=True)
 
     @cached_property
     def matches(self) -> list[Match]:
-        matches = strongest([match for story in self.relevant for match in story.matches])
-        return matches[: sum(match.is_sure for match in matches) + _MOST_DOUBTFUL_MATCHES]
+        matches = strongest(match for story in self.relevant for match in story.matches if match.is_worth_reading)
+        return matches[: sum(match.is_a_risk for match in matches) + _MOST_DOUBTFUL_MATCHES]
 
     @property
     def has_new_facts(self) -> bool:
@@ -75,7 +83,7 @@ class Event:
     @property
     def has_new_company(self) -> bool:
         known = self.memory.companies if self.memory else ()
-        return any(match.is_sure and match.company.name not in known for match in self.matches)
+        return any(match.is_a_risk and match.company.name not in known for match in self.matches)
 
     @property
     def is_a_reprint(self) -> bool:

@@ -114,13 +114,13 @@ def _remember(sql: Connection, event: Event, item: Item | None, moment: datetime
     if is_read:
         changes |= {
             "unassessed": False,
-            "companies": old.companies | {m.company.name for m in event.matches if m.is_sure},
+            "companies": old.companies | {m.company.name for m in event.matches if m.is_a_risk},
         }
     if item:
         changes |= {
             "articles": (*old.articles[:1], event.relevant[0].article),
             "companies": old.companies.union(
-                (impact.company for impact in item.impacts), (m.company.name for m in event.matches if m.is_sure)
+                (impact.company for impact in item.impacts), (m.company.name for m in event.matches if m.is_a_risk)
             ),
             "unassessed": not is_read,
             "facts": old.facts.union(*(facts_in(story.article.body) for story in event.relevant)),

@@ -27,17 +27,34 @@ _SHORT = 200
 # As if there were this many more articles: among three, a word that two share is still rare.
 _UNSEEN_ARTICLES = 50
 _ROWS_AT_ONCE = 250
+_MOST_AT_ONCE = 1500
 _NAME_OR_NUMBER = re.compile(r"(?<=[a-z,] )[A-Z]\w+|\d[\d.,]*")
 
 
 def group(stories: Sequence[Story]) -> list[list[Story]]:
     """Average-link clustering. Rare words, names and figures tell look-alike events apart; meaning joins retellings."""
+    if len(stories) > _MOST_AT_ONCE:
+        return [event for batch in _batches(stories) for event in group(batch)]
     if len(stories) < 2:
         return [list(stories)] if stories else []
     groups: dict[int, list[Story]] = {}
     for story, number in zip(stories, _numbered(_distances(stories)), strict=True):
         groups.setdefault(number, []).append(story)
     return list(groups.values())
+
+
+def _batches(stories: Sequence[Story]) -> list[list[Story]]:
+    """Every pair has a distance, so a busy day is merged in parts. One company's news stays in one part."""
+    by_company: dict[str, list[Story]] = {}
+    for story in stories:
+        by_company.setdefault(story.matches[0].company.name if story.matches else "", []).append(story)
+    batches: list[list[Story]] = [[]]
+    for its in by_company.values():
+        for part in (its[at : at + _MOST_AT_ONCE] for at in range(0, len(its), _MOST_AT_ONCE)):
+            if len(batches[-1]) + len(part) > _MOST_AT_ONCE:
+                batches.append([])
+            batches[-1] += part
+    return batches
 
 
 def _numbered(condensed: Any) -> Any:

@@ -6,24 +6,26 @@ from langgraph.runtime import Runtime
 
 from graphs.llm.provider import ModelTrouble, ModelUnavailable
 from graphs.risk.analyst import Analyst, LocalAnalyst
-from graphs.risk.cues import looks_back
 from graphs.risk.digest import Coverage, Digest, Impact, Item, Link, Verdict, in_order
-from graphs.risk.event import Event, Memory, Story
-from graphs.risk.matching import Match
+from graphs.risk.event import Event, Story
+from graphs.risk.harm import embedded
+from graphs.risk.match import SURE, Match
 from graphs.risk.merging import group
 from graphs.risk.screen import Screen, opening
 from graphs.risk.state import AssessedEvent, RiskState, Services
 from knowledge.models.encoders import Embedder
 from knowledge.news import archive
-from knowledge.news.article import Article, canonical
+from knowledge.news.article import canonical
 from knowledge.news.collect import collect as read_sources
 from knowledge.news.pages import with_texts
 
 Update = dict[str, Any]
 
-MOST_ARTICLES = 5000
+MOST_ARTICLES = 50_000
 MOST_PAGES = 300
 
+_MOST_SCREENED_FOR_NOTHING = 1000
+_BEYOND_THE_SCREEN = 0.7
 _CALLS_AT_ONCE = 8
 _NEAR_OUR_PROFILE = 0.35
 _MOST_BY_PROFILE = 10
@@ -38,18 +40,21 @@ def collect(state: RiskState, runtime: Runtime[Services]) -> Update:
 
 
 def drop_seen_and_stale(state: RiskState, runtime: Runtime[Services]) -> Update:
-    """Articles that touch a watched company go first, in case there are too many to fetch or to read."""
+    """Articles that touch a watched company go first, in case there are too many to read."""
     services = runtime.context
     fresh = [article for article in state.articles if (article.published or state.moment) >= state.since]
     if state.keeps_articles:
         fresh = archive.unseen(services.database, fresh, state.moment)
-    fresh.sort(key=lambda article: not services.matcher.matches(article))
+    if len(fresh) > MOST_ARTICLES:
+        fresh.sort(key=lambda article: not services.matcher.names_anyone(article))
     return {"articles": fresh[:MOST_ARTICLES], "left_out": len(fresh[MOST_ARTICLES:])}
 
 
 def fetch_and_store(state: RiskState, runtime: Runtime[Services]) -> Update:
     database = runtime.context.database
     headlines = [article for article in state.articles if article.url and not article.text]
+    if len(headlines) > MOST_PAGES:
+        headlines.sort(key=lambda article: not runtime.context.matcher.names_anyone(article))
     fetched = {article.id: article for article in with_texts(headlines[:MOST_PAGES])}
     articles = [fetched.get(article.id, article) for article in state.articles]
     if state.keeps_articles:
@@ -58,29 +63,33 @@ def fetch_and_store(state: RiskState, runtime: Runtime[Services]) -> Update:
     return {"articles": articles}
 
 
-def screen(state: RiskState, runtime: Runtime[Services]) -> Update:
-    embedder = runtime.context.embedder
-    articles = state.articles if state.given is None else state.given
+def match(state: RiskState, runtime: Runtime[Services]) -> Update:
+    given = state.articles if state.given is None else state.given
     # In a fixed order, so that a resumed run writes the same prompts.
-    stories = _stories(sorted({article.id: article for article in articles}.values(), key=lambda a: a.id), embedder)
-    first_pass = Screen(embedder)
-    for story in stories:
-        article = story.article
-        story.lenses = first_pass.lenses(article, story.vector)
-        story.is_current = (article.published or state.moment) >= state.since and not looks_back(article.headline)
+    articles = sorted({article.id: article for article in given}.values(), key=lambda article: article.id)
+    stories = [
+        Story(article, matches=matches, is_current=(article.published or state.moment) >= state.since)
+        for article, matches in zip(articles, runtime.context.matcher.matches(articles), strict=True)
+    ]
     return {"stories": stories}
 
 
-def match(state: RiskState, runtime: Runtime[Services]) -> Update:
+def screen(state: RiskState, runtime: Runtime[Services]) -> Update:
+    """On a busy day, most of the articles that touch nobody get no lens and are not merged."""
     services = runtime.context
-    for story in state.stories:
-        story.matches = services.matcher.matches(story.article)
+    rest = [story for story in state.stories if not story.is_worth_reading]
+    stories = [*(story for story in state.stories if story.is_worth_reading), *rest[:_MOST_SCREENED_FOR_NOTHING]]
+    _embed(stories, services.embedder)
+    first_pass = Screen(services.embedder)
+    for story in stories:
+        is_harmful = any(match.tie == "name" and match.chance >= _BEYOND_THE_SCREEN for match in story.matches)
+        story.lenses = first_pass.lenses(story.article, story.vector, keep=is_harmful)
     if services.profile:
         (ours,) = services.embedder.embed([services.profile])
         current = [story for story in state.stories if story.lenses and story.is_current]
         for story in sorted(current, key=lambda story: -(story.vector @ ours))[:_MOST_BY_PROFILE]:
             if story.vector @ ours >= _NEAR_OUR_PROFILE:
-                story.matches.append(Match(services.own, "profile", "", story.article.headline, is_sure=False))
+                story.matches.append(Match(services.own, "profile", "", story.article.headline, certainty=SURE / 2))
     return {"stories": state.stories}
 
 
@@ -88,19 +97,19 @@ def merge(state: RiskState, runtime: Runtime[Services]) -> Update:
     """Articles of reported events are grouped along with the new ones, and pass on their event's id."""
     services = runtime.context
     touched = {match.company.name for story in state.stories for match in story.matches}
-    remembered: dict[Story, Memory] = {}
-    for memory in (memory for memory in state.memories if memory.companies & touched):
-        for story in _stories(memory.articles, services.embedder):
-            story.matches = services.matcher.matches(story.article)
-            remembered[story] = memory
-    events: dict[str, Event] = {}
-    for stories in group([*state.stories, *remembered]):
+    known_of = [(a, memory) for memory in state.memories if memory.companies & touched for a in memory.articles]
+    rematched = services.matcher.matches([article for article, _ in known_of])
+    remembered = {Story(a, matches=found): memory for (a, memory), found in zip(known_of, rematched, strict=True)}
+    _embed(list(remembered), services.embedder)
+    screened = [story for story in state.stories if story.vector.size]
+    events = {story.article.id: Event(story.article.id, [story]) for story in state.stories if not story.vector.size}
+    for stories in group([*screened, *remembered]):
         if new := [story for story in stories if story not in remembered]:
             known = min((remembered[s] for s in stories if s in remembered), key=lambda m: m.muted, default=None)
             name = known.event if known else new[0].article.id
             events.setdefault(name, Event(name, [], known)).stories.extend(new)
     for example, memory in remembered.items():
-        for story in state.stories if memory.muted else ():
+        for story in screened if memory.muted else ():
             is_of_the_same_companies = all(m.company.name in memory.companies for m in story.matches if m.is_sure)
             if is_of_the_same_companies and story.vector @ example.vector >= _LIKE_A_MUTED_EVENT:
                 story.lenses = ()
@@ -110,8 +119,8 @@ def merge(state: RiskState, runtime: Runtime[Services]) -> Update:
 def assess(state: RiskState, runtime: Runtime[Services]) -> Update:
     services = runtime.context
     events = [event for event in state.events if event.relevant and not (event.memory and event.memory.muted)]
-    # If the day's budget runs out, let it be on the least critical vendors.
-    events.sort(key=lambda event: (not event.matches[0].is_sure, event.matches[0].company.rank))
+    # If the day's budget runs out, let it be on what matters least.
+    events.sort(key=lambda event: (not event.matches[0].is_a_risk, -services.stakes.weight(event.matches[0])))
     with ThreadPoolExecutor(_CALLS_AT_ONCE) as by_event, ThreadPoolExecutor(_CALLS_AT_ONCE) as by_company:
         return {"findings": list(by_event.map(lambda event: _examine(event, services, by_company), events))}
 
@@ -129,9 +138,9 @@ def report(state: RiskState) -> Update:
     return {"digest": Digest(at=state.moment, items=in_order(items), coverage=coverage)}
 
 
-def _stories(articles: Sequence[Article], embedder: Embedder) -> list[Story]:
-    vectors = embedder.embed([opening(article) for article in articles])
-    return [Story(article, vector) for article, vector in zip(articles, vectors, strict=True)]
+def _embed(stories: Sequence[Story], embedder: Embedder) -> None:
+    for story, vector in zip(stories, embedded([opening(story.article) for story in stories], embedder), strict=True):
+        story.vector = vector
 
 
 def _examine(event: Event, services: Services, pool: ThreadPoolExecutor) -> AssessedEvent:
@@ -161,6 +170,10 @@ def _examine(event: Event, services: Services, pool: ThreadPoolExecutor) -> Asse
             through=one.through,
             spend=one.company.spend,
             verdict=verdict,
+            written=one.written,
+            km=one.km,
+            harm=round(one.chance, 3),
+            weight=services.stakes.weight(one),
         )
         for alike, verdict in zip(groups, pool.map(verdict_on, groups), strict=True)
         for one in alike
@@ -175,7 +188,7 @@ def _in_one_position(matches: Sequence[Match], services: Services) -> list[list[
     for one in matches:
         company = one.company
         sites = company.sites if one.tie == "supplies" else ()
-        facts = one.tie, one.through.casefold(), one.is_sure, sites, company.supplies, company.criticality
+        facts = one.tie, one.through.casefold(), one.is_a_risk, sites, company.supplies, company.criticality
         groups.setdefault(company if one.tie == "name" or company is services.own else facts, []).append(one)
     return list(groups.values())
 

@@ -28,13 +28,13 @@ class Screen:
         self._risks = embedder.embed([phrase for phrases in LENSES.values() for phrase in phrases])
         self._off_topic = embedder.embed(OFF_TOPIC)
 
-    def lenses(self, article: Article, vector: Vectors) -> tuple[Lens, ...]:
-        """The best first. None if the nearest off-topic phrases are clearly nearer than the nearest risks."""
+    def lenses(self, article: Article, vector: Vectors, *, keep: bool = False) -> tuple[Lens, ...]:
+        """The best first. None if off-topic phrases are clearly nearer than risks, unless it is to be kept."""
         risks, off_topic = self._risks @ vector, self._off_topic @ vector
         # A film studio's bankruptcy is not film news.
         sure = [lens for kind, lens in _SURE_LENSES.items() if kind in kinds_in(article.headline)]
         lead = np.sort(off_topic)[-_NEAREST:].mean() - np.sort(risks)[-_NEAREST:].mean()
-        if lead > _BENEFIT_OF_DOUBT or not article.body:
+        if (lead > _BENEFIT_OF_DOUBT and not keep) or not article.body:
             return tuple(sure)
         nearest = (at for at in np.argsort(-risks)[:_NEAREST] if risks[at] >= risks.max() - _ALSO_FITS)
         return tuple(dict.fromkeys([*sure, *(_LENS_OF_PHRASE[at] for at in nearest)]))

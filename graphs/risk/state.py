@@ -7,6 +7,7 @@ from graphs.risk.analyst import Analyst, Reading
 from graphs.risk.digest import Digest, Impact
 from graphs.risk.event import Event, Memory, Story
 from graphs.risk.matching import Matcher
+from graphs.risk.ranking import Stakes
 from knowledge.models.encoders import Embedder
 from knowledge.news.article import Article
 from knowledge.news.collect import NewsSource
@@ -24,6 +25,7 @@ class Services:
     profile: str
     own: Vendor
     matcher: Matcher
+    stakes: Stakes
 
 
 @dataclass(frozen=True)

@@ -81,6 +81,10 @@ def _japanese_parts(name: str) -> Iterator[str]:
     heads = [name.replace(" ", "")]
     while (trade := _TRADE.search(heads[-1])) and trade.start() >= 2:
         heads.append(heads[-1][: trade.start()].rstrip("・"))
+    if len(heads) == 1 and len(name) > 4 and re.search("[一-鿿]{2}$", name):  # Most trades take two kanji.
+        heads.append(name[:-2])
+    if len(name) > 4 and name.endswith("所"):
+        heads.append(name[:-1])
     if kana := re.match("[ァ-ヺー]{3,}(?=[一-鿿・])|[A-Za-z]{3,}(?=[^ -~])", name):
         heads.append(kana[0])
     yield from heads[1:]

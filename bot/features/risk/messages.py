@@ -6,20 +6,29 @@ from bot.features.risk.phrasing import MOST_LINKS, Phrasing, is_quotation
 from bot.slack.blocks import Block, Message, button, context, divider, header, notice, sections
 from bot.slack.markup import bold, escape, link, quoted
 from graphs.risk.digest import Digest, Item
+from graphs.risk.ranking import split
 
 MUTE = "risk_mute"
 UNMUTE = "risk_unmute"
 
+_IN_FULL = 5
+
 
 def post_and_thread(digest: Digest, words: Phrasing) -> tuple[Message, Message | None]:
-    low = [item for item in digest.items if item.level == "Low"]
-    thread = Message(words.tally(low), _items(low, words)[1:]) if low else None
-    return _digest(digest, words, low_in_thread=True), thread
+    post, rest = split(digest.items)
+    heading = words.say("the_rest", count=len(rest))
+    thread = Message(heading, [*sections(bold(escape(heading))), *_listed(rest, words, in_full=0)]) if rest else None
+    return _digest(digest, words, words.tally(post, len(rest)), _listed(post, words, _IN_FULL)), thread
 
 
 def whole_digest(digest: Digest, words: Phrasing) -> Message:
     """For a private reply, which has no thread."""
-    return _digest(digest, words, low_in_thread=False)
+    post, rest = split(digest.items)
+    blocks = _listed(post, words, _IN_FULL)
+    if rest:
+        heading = sections(bold(escape(words.say("the_rest", count=len(rest)))))
+        blocks += [divider(), *heading, *_listed(rest, words, in_full=0, first=len(post))]
+    return _digest(digest, words, words.tally(digest.items), blocks)
 
 
 def vendor_history(vendor: str, items: Sequence[Item], words: Phrasing) -> Message:
@@ -34,15 +43,36 @@ def muted(event: str, words: Phrasing) -> Message:
     return Message(words.say("muted"), [said | {"accessory": button(words.say("undo"), UNMUTE, event)}])
 
 
-def _digest(digest: Digest, words: Phrasing, *, low_in_thread: bool) -> Message:
+def _digest(digest: Digest, words: Phrasing, tally: str, items: Sequence[Block]) -> Message:
     if not digest.items:
         return notice(words.one_line(digest))
     heading = words.say("heading", day=words.day(digest))
-    tally = words.tally(digest.items, low_in_thread=low_in_thread)
-    # The coverage is at the top, where a digest that overflows into the thread cannot bury it.
+    # The coverage is at the top, where a long digest cannot bury it.
     about = context(escape("\n".join([tally, *reversed(words.footer(digest))])))
-    items = [item for item in digest.items if item.level != "Low" or not low_in_thread]
-    return Message(f"{heading} · {tally}", [header(heading), *about, *_items(items, words)])
+    return Message(f"{heading} · {tally}", [header(heading), *about, *items])
+
+
+def _listed(items: Sequence[Item], words: Phrasing, in_full: int, first: int = 0) -> list[Block]:
+    """After the first few, what no chat model assessed takes three lines."""
+    blocks: list[Block] = []
+    for at, item in enumerate(items):
+        if at < in_full or item.level:
+            blocks += _item(item, first + at, words, dated=False)
+        else:
+            blocks += [*[divider()] * (0 < at == in_full), *_brief(item, first + at, words)]
+    return blocks
+
+
+def _brief(item: Item, number: int, words: Phrasing) -> list[Block]:
+    title, quote = words.title(item), item.impacts[0].verdict.quote
+    address = next((source.url for source in item.links if source.url), None)
+    lines = [
+        f"{bold(escape(words.companies(item.impacts)))} · {escape(words.why(item.impacts))}",
+        link(address, title) if address else escape(title),
+        *([quoted(escape(quote))] if quote != item.title else []),
+    ]
+    first, *rest = sections("\n".join(lines))
+    return [first | {"accessory": button(words.say("not_relevant"), f"{MUTE}:{number}", item.event)}, *rest]
 
 
 def _items(items: Sequence[Item], words: Phrasing, *, dated: bool = False) -> list[Block]:

@@ -7,10 +7,12 @@ from zoneinfo import ZoneInfo
 
 from bot.wording import day, say
 from graphs.risk.digest import Coverage, Digest, Impact, Item, Level, Verdict
+from knowledge.language.spelling import key_of
 from knowledge.language.text import Language
 from knowledge.watchlist.vendor import total_of
 
 MOST_LINKS = 5
+_MOST_TIES = 5
 _MARKS: dict[Level | None, str] = {"High": "🔴", "Middle": "🟠", "Low": "🟡", None: "⚪"}
 
 
@@ -41,12 +43,13 @@ class Phrasing:
         kind = "quiet" if digest.coverage.is_complete else "incomplete"
         return self.say(kind, day=self.day(digest), coverage=self.coverage(digest.coverage))
 
-    def tally(self, items: Sequence[Item], *, low_in_thread: bool = False) -> str:
+    def tally(self, items: Sequence[Item], in_thread: int = 0) -> str:
         parts = []
         for level, count in Counter(item.level for item in items).items():
             name = self.say(str(level))
-            tally = self.say("tally", count=count, level=name if level else name.lower())
-            parts.append(self.say("in_thread", tally=tally) if level == "Low" and low_in_thread else tally)
+            parts.append(self.say("tally", count=count, level=name if level else name.lower()))
+        if in_thread:
+            parts.append(self.say("in_thread" if items else "only_in_thread", count=in_thread))
         return " · ".join(parts)
 
     def coverage(self, coverage: Coverage) -> str:
@@ -73,6 +76,24 @@ class Phrasing:
     def company(self, impact: Impact) -> str:
         return impact.company or self.say("us")
 
+    def companies(self, impacts: Sequence[Impact]) -> str:
+        return ", ".join(map(self.company, impacts))
+
+    def why(self, impacts: Sequence[Impact]) -> str:
+        """How the news was tied to these companies."""
+        return " · ".join(dict.fromkeys(filter(None, map(self._why, impacts[:_MOST_TIES]))))
+
+    def _why(self, impact: Impact) -> str:
+        through, written = impact.through, impact.written
+        if impact.tie == "name":
+            return self.say("named", written=written) if written else ""
+        if not through:
+            return ""
+        tie = self.say(impact.tie, through=through)
+        if impact.km:
+            return self.say("near", tie=tie, km=impact.km, written=written)
+        return self.say("written", tie=tie, written=written) if key_of(written) not in key_of(through) else tie
+
     def parts(self, item: Item) -> list[Part]:
         shared: dict[Verdict, list[Impact]] = {}
         for impact in item.impacts:
@@ -82,14 +103,13 @@ class Phrasing:
         for verdict, impacts in shared.items():
             level = self.say(str(verdict.level))
             level = self.say("uncertain", level=level) if verdict.uncertain else level
-            label = f"{_MARKS[verdict.level]} {level} · {', '.join(map(self.company, impacts))}"
-            ties = dict.fromkeys(self.say(one.tie, through=one.through) for one in impacts if one.through)
+            label = f"{_MARKS[verdict.level]} {level} · {self.companies(impacts)}"
             fields = {"reason": verdict.reason, "knock_on": verdict.knock_on, "mitigation": verdict.mitigation}
             details = [(self.say(name), text) for name, text in fields.items() if text]
             if at_stake := total_of(money for one in impacts for money in one.spend):
                 details.append((self.say("at_stake"), at_stake))
             is_repeat = verdict.quote in shown or (not verdict.level and verdict.quote == item.title)
-            parts.append(Part(label, " · ".join(ties), details, None if is_repeat else verdict.quote))
+            parts.append(Part(label, self.why(impacts), details, None if is_repeat else verdict.quote))
             shown += f"\n{verdict.quote}"
         return parts
 

@@ -9,7 +9,7 @@ from bot.features.risk.messages import post_and_thread
 from bot.features.risk.phrasing import Phrasing
 from bot.features.risk.watch_list import explain, watch_list
 from bot.slack.api import SlackBusy
-from bot.slack.blocks import notice
+from bot.slack.blocks import Message, notice
 from bot.slack.directory import Directory
 from knowledge.errors import JibikiError
 from knowledge.store.schema import now
@@ -38,7 +38,11 @@ def post_digest(bot: Bot, post: ScheduledPost) -> None:
     if not _is_for_staff_only(bot.directory, bot.admins, post, words):
         return
     message, thread = post_and_thread(digest, words)
-    ts = bot.delivery.post(post.key, channel, message)
+    # What is too long for one message goes on in the channel: a thread would hide it among the doubtful items.
+    first, *others = (Message(message.text, page["blocks"]) for page in message.pages())
+    ts = bot.delivery.post(post.key, channel, first)
+    for number, page in enumerate(others, 2):
+        bot.delivery.post(f"{post.key}:page{number}", channel, page)
     if thread:
         bot.delivery.post(f"{post.key}:low", channel, thread, ts)
     desk.history.mark_delivered(post.key)

@@ -14,6 +14,7 @@ from bot.cli.terminal import out, printable
 from bot.features.risk.phrasing import MOST_LINKS, Phrasing, is_quotation
 from graphs.risk.desk import Preview
 from graphs.risk.digest import Digest, Item
+from graphs.risk.ranking import split
 from knowledge.language.moments import moment_of
 from knowledge.news.article import Article
 
@@ -59,14 +60,18 @@ def print_digest(digest: Digest, words: Phrasing) -> None:
         out.print(words.one_line(digest), soft_wrap=True)
         return
     out.print(f"{words.say('heading', day=words.day(digest))} · {words.tally(digest.items)}", style="bold")
-    for item in digest.items:
+    post, thread = split(digest.items)
+    for item in (*post, *thread):
         out.print()
+        if thread and item is thread[0]:
+            out.rule(words.say("the_rest", count=len(thread)), align="left")
         _print_item(item, words)
     out.print("", *words.footer(digest), sep="\n", soft_wrap=True)
 
 
 def as_json(preview: Preview, given: Sequence[GivenArticle] | None, words: Phrasing) -> dict[str, Any]:
     named = [(entry.id, entry.article) for entry in given] if given else [(None, one) for one in preview.articles]
+    post, thread = split(preview.digest.items)
     coverage = preview.digest.coverage
     return {
         "articles": [
@@ -75,7 +80,7 @@ def as_json(preview: Preview, given: Sequence[GivenArticle] | None, words: Phras
             for name, article in named
         ],
         "events": [
-            {"id": item.event}
+            {"id": item.event, "place": place}
             | item.model_dump(include={"title", "summary", "lenses", "links", "is_update", "headline_only"})
             | {
                 "impacts": [
@@ -85,7 +90,8 @@ def as_json(preview: Preview, given: Sequence[GivenArticle] | None, words: Phras
                     for impact in item.impacts
                 ]
             }
-            for item in preview.digest.items
+            for place, items in (("post", post), ("thread", thread))
+            for item in items
         ],
         "unchecked": coverage.unchecked,
         "unread": coverage.unread,

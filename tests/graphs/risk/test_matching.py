@@ -2,7 +2,6 @@ from datetime import timedelta
 
 import pytest
 
-from graphs.risk.cues import looks_back
 from graphs.risk.profile import own_company
 from knowledge.news.article import Article
 from knowledge.store.schema import now
@@ -127,8 +126,8 @@ def test_old_article_is_labelled_but_not_reported(make_desk):
         ("Acme shuts plant two years after opening it", False),
     ],
 )
-def test_looking_back_is_told_from_news_with_a_past(headline, expected):
-    assert looks_back(headline) is expected
+def test_looking_back_is_told_from_news_with_a_past(digest_of, headline, expected):
+    assert companies(digest_of(headline)) == ([] if expected else [ACME])
 
 
 @pytest.mark.parametrize(

@@ -166,11 +166,8 @@ def test_each_channel_hears_all_that_it_has_missed(make_desk, site, post):
     site.publish(*FIRE)
     post(desk, "daily")
     site.publish(*WORSE), site.publish(*BREACH)
-    assert [item.is_update for item in post(desk, "daily").items] == [True, False]
-    assert [(item.title, item.is_update) for item in post(desk, "weekly").items] == [
-        (WORSE[0], False),
-        (BREACH[0], False),
-    ]
+    assert {item.title: item.is_update for item in post(desk, "daily").items} == {WORSE[0]: True, BREACH[0]: False}
+    assert {item.title: item.is_update for item in post(desk, "weekly").items} == {WORSE[0]: False, BREACH[0]: False}
 
 
 def test_preview_and_an_undelivered_post_mark_nothing_as_reported(make_desk, site, post):

@@ -1,0 +1,91 @@
+"""Which vendors' goods an article is about, in the watch list's language or the other."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from graphs.risk.harm import Passage, embedded, market_trouble_in
+from graphs.risk.match import Match
+from knowledge.language.terms import terms
+from knowledge.language.text import language_of
+from knowledge.models.encoders import Vectors
+from knowledge.watchlist.vendor import Vendor
+
+_SENTENCES = 3
+_MAY_BE_THE_MARKET = 0.15
+_SAME_THING = 0.8
+_NEARLY_AS_NEAR = 0.04
+_IN_A_LIST = re.compile(r" and | & |・|、|および|及び")
+_JAPANESE_NOUN = re.compile("[一-鿿ァ-ヺーA-Za-z]{2,}|[一-鿿]")
+_ALL_ITS_WORDS, _TRANSLATED, _MOST_OF_ITS_WORDS, _ONE_OF_ITS_WORDS = 0.95, 0.8, 0.7, 0.3
+
+
+class Supplies:
+    def __init__(self, companies: Sequence[Vendor]) -> None:
+        self._sellers: dict[str, list[tuple[Vendor, str]]] = defaultdict(list)
+        for company in companies:
+            for listed in company.supplies:
+                for goods in filter(terms, _IN_A_LIST.split(listed)):
+                    self._sellers[goods].append((company, listed))
+        self._by_term: dict[str, list[tuple[str, frozenset[str]]]] = defaultdict(list)
+        for goods in self._sellers:
+            for term in (needed := frozenset(terms(goods))):
+                self._by_term[term].append((goods, needed))
+
+    def matches(self, openings: Sequence[Sequence[str]]) -> list[list[Match]]:
+        """For each article, given as its headline and first sentences."""
+        if not self._sellers:
+            return [[] for _ in openings]
+        chances = market_trouble_in([sentences[0] if sentences else "" for sentences in openings])
+        return [
+            list(self._matches(sentences[:_SENTENCES])) if sentences and chance >= _MAY_BE_THE_MARKET else []
+            for sentences, chance in zip(openings, chances, strict=True)
+        ]
+
+    def _matches(self, sentences: Sequence[str]) -> Iterator[Match]:
+        passage = Passage("supplies", sentences[0], " ".join(sentences[1:]))
+        for goods, sentence, certainty, written in (*self._by_words(sentences), *self._by_meaning(sentences[:2])):
+            for company, listed in self._sellers[goods]:
+                yield Match(company, "supplies", listed, sentence, certainty, written, passage=passage)
+
+    def _by_words(self, sentences: Sequence[str]) -> Iterator[tuple[str, str, float, str]]:
+        for at, sentence in enumerate(sentences):
+            words = dict.fromkeys(terms(sentence))
+            for goods, needed in dict.fromkeys(entry for word in words for entry in self._by_term.get(word, ())):
+                share = len(needed & words.keys()) / len(needed)
+                if share == 1 or (len(goods) == 1 and goods in sentence):
+                    yield goods, sentence, _ALL_ITS_WORDS if at < 2 else _MOST_OF_ITS_WORDS, ""
+                elif at == 0:
+                    yield goods, sentence, _MOST_OF_ITS_WORDS if share > 0.6 else _ONE_OF_ITS_WORDS, ""
+
+    def _by_meaning(self, sentences: Sequence[str]) -> Iterator[tuple[str, str, float, str]]:
+        phrases = {phrase: sentence for sentence in reversed(sentences) for phrase in _phrases(sentence[:160])}
+        if not phrases:
+            return
+        written, goods = list(phrases), list(self._sellers)
+        nearness = self._vectors @ np.array(embedded(written)).T
+        best = nearness.max(axis=1)
+        for at in np.flatnonzero(best >= max(_SAME_THING, best.max() - _NEARLY_AS_NEAR)):
+            phrase = written[nearness[at].argmax()]
+            # Within one language, words that differ mostly mean things that differ.
+            is_translated = phrase.isascii() != goods[at].isascii()
+            if is_translated or best[at] > 0.88:
+                yield goods[at], phrases[phrase], _TRANSLATED if is_translated else _MOST_OF_ITS_WORDS, phrase
+
+    @cached_property
+    def _vectors(self) -> Vectors:
+        return np.array(embedded(list(self._sellers)))
+
+
+def _phrases(sentence: str) -> list[str]:
+    """What could be the name of some goods."""
+    if language_of(sentence) == "ja":
+        nouns = _JAPANESE_NOUN.findall(sentence)
+        # 半導体不足 is 半導体 and what befell it.
+        return [*nouns, *(noun[:-2] for noun in nouns if len(noun) > 3 and re.search("[一-鿿]{2}$", noun))]
+    words = [word if terms(word) else "" for word in re.findall(r"[a-z][a-z-]+|[,.:;]", sentence.lower())]
+    runs = (words[at : at + size] for size in (1, 2) for at in range(len(words) - size + 1))
+    return [" ".join(run) for run in runs if all(run)]
