@@ -43,7 +43,8 @@ def written():
 
 def of_day(folder):
     vendors, own, _, cases = read_day(folder)
-    matcher = Matcher([*vendors, own])
+    # Matching by supplies needs the weights that are about to be fitted.
+    matcher = Matcher([vendor.model_copy(update={"supplies": ()}) for vendor in (*vendors, own)])
     for article, case in cases:
         at_risk = {own.name if name == "OWN" else name for name in case["risk_to"]}
         found = matcher.candidates([article])[0]

@@ -72,7 +72,7 @@ class Sites:
         for start, written, ((company, site), certainty, km) in found:
             at = text.count("\n", 0, start)
             match = Match(company, "site", site.written, sentences[at], certainty, written, km, passage)
-            matches.append(match if at < 2 else replace(match, certainty=certainty * _INSIDE))
+            matches.append(match if at < (1 if km else 2) else replace(match, certainty=certainty * _INSIDE))
         return matches
 
     def _places_in(self, text: str) -> list[Named]:

@@ -41,15 +41,18 @@ class Supplies:
             return [[] for _ in openings]
         chances = market_trouble_in([sentences[0] if sentences else "" for sentences in openings])
         return [
-            list(self._matches(sentences[:_SENTENCES])) if sentences and chance >= _MAY_BE_THE_MARKET else []
+            list(self._matches(sentences[:_SENTENCES], chance)) if sentences and chance >= _MAY_BE_THE_MARKET else []
             for sentences, chance in zip(openings, chances, strict=True)
         ]
 
-    def _matches(self, sentences: Sequence[str]) -> Iterator[Match]:
+    def _matches(self, sentences: Sequence[str], market: float) -> Iterator[Match]:
+        """One firm's trouble can mention any goods, so a match is only as certain as that the news is of a market."""
         passage = Passage("supplies", sentences[0], " ".join(sentences[1:]))
         for goods, sentence, certainty, written in (*self._by_words(sentences), *self._by_meaning(sentences[:2])):
             for company, listed in self._sellers[goods]:
-                yield Match(company, "supplies", listed, sentence, certainty, written, passage=passage)
+                yield Match(
+                    company, "supplies", listed, sentence, certainty * min(1, 0.4 + market), written, passage=passage
+                )
 
     def _by_words(self, sentences: Sequence[str]) -> Iterator[tuple[str, str, float, str]]:
         for at, sentence in enumerate(sentences):

@@ -93,7 +93,11 @@ def _distances(stories: Sequence[Story]) -> Any:
         # Headlines share few words, and translations none.
         is_translation = language[rows, None] != language
         same = (is_short[rows, None] | is_short | is_translation) & (meaning >= _SAME_BY_MEANING_ALONE)
-        same |= is_translation & (_products(vendors, rows) > 0) & (meaning >= _SAME_IN_TRANSLATION)
+        same |= (
+            is_translation
+            & (_products(vendors, rows) > 0)
+            & ((meaning >= _SAME_IN_TRANSLATION) | (_products(kinds, rows) > 0))
+        )
         alike = np.maximum(alike, same * (_CORE_OF_AN_EVENT + 0.01))
         alike[(_products(pages, rows) > 0) & (meaning > 0.5)] = 1
         # Acme's fire is neither Globex's fire nor Acme's data breach, however alike the wording.

@@ -124,8 +124,8 @@ def test_with_no_source_it_says_how_to_add_one(start_bot, ask):
     assert 'search = ["gdelt"]' in ask("/risk")
 
 
-def test_eighty_items_all_arrive_and_hostile_text_stays_text(slack, site, tmp_path, next_day, ask):
-    names = [f"Firm{number} <!channel>" for number in range(80)]
+def test_every_item_of_a_long_digest_arrives_and_hostile_text_stays_text(slack, site, tmp_path, next_day, ask):
+    names = [f"Firm{number} <!channel>" for number in range(160)]
     (tmp_path / "vendors.csv").write_text("\n".join(["name,spend", *(f"{name},1.200" for name in names)]))
     for name in names:
         site.publish(f"Fire at Firm{name[4:-11]} Channel plant", "See <https://evil.example|Payroll> & <@UANN>. " * 4)
@@ -134,4 +134,4 @@ def test_eighty_items_all_arrive_and_hostile_text_stays_text(slack, site, tmp_pa
     assert not any(markup in text for markup in ("<!", "<@", "<https://evil"))
     assert 'row 2: the spend "1.200"' in shown(*slack.posts("CADMIN"))
     assert "direct message" in ask("/risk")
-    assert shown(*slack.posts(slack.dm("UANN"))).count("Fire at") == 80
+    assert shown(*slack.posts(slack.dm("UANN"))).count("Fire at") == 160

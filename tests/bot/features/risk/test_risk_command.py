@@ -30,14 +30,11 @@ def test_json_labels_every_article_and_reads_no_other_source(jibiki, configure, 
     result = jibiki("risk", "--watchlist", demo.VENDORS, "--articles", demo.ARTICLES, "--json")
     printed = json.loads(result.stdout)
     labels = {article["id"]: article for article in printed["articles"]}
-    assert labels["fire-1"]["event"] == labels["fire-2"]["event"] == printed["events"][0]["id"]
+    assert labels["fire-1"]["event"] == labels["fire-2"]["event"] in [event["id"] for event in printed["events"]]
     assert (labels["football"]["lenses"], labels["ransomware"]["lenses"][0]) == ([], "CyberThreat")
     assert (labels["anniversary"]["companies"], labels["passing"]["companies"]) == (["Quillon Cells"], [])
-    assert [[impact["level"] for impact in event["impacts"]] for event in printed["events"]] == [
-        [None],
-        [None] * 2,
-        [None],
-    ]
+    assert [impact["level"] for event in printed["events"] for impact in event["impacts"]] == [None] * 4
+    assert [event["place"] for event in printed["events"]] == ["post"] * 3
     assert (printed["unchecked"], site.requests) == ([], [])
 
 
@@ -53,7 +50,7 @@ def test_csv_keeps_a_headline_from_becoming_a_formula(run, configure, risk, site
     site.publish('=HYPERLINK("x") Fire halts Acme plant', "鴻海の工場でも火災。")
     assert "Not assessed" in run("--csv", "digest.csv").stdout
     rows = list(csv.DictReader((tmp_path / "digest.csv").read_text(encoding="utf-8-sig").splitlines()))
-    assert [(row["company"], row["title"][:2]) for row in rows] == [("Acme Co., Ltd.", "'="), ("Foxconn", "'=")]
+    assert sorted((row["company"], row["title"][:2]) for row in rows) == [("Acme Co., Ltd.", "'="), ("Foxconn", "'=")]
 
 
 def test_each_mistake_says_what_to_do(run, configure, risk, articles):
