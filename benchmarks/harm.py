@@ -16,8 +16,9 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from benchmarks.risk_day import read_day
-from graphs.risk.harm import MASK, SUBJECTS, WEIGHTS, Passage, meanings
+from graphs.risk.harm import SUBJECTS, WEIGHTS, Passage, meanings
 from graphs.risk.matching import Matcher
+from graphs.risk.topics import MASK
 from knowledge.language.text import language_of
 
 LEVELS = ("None", "Low", "Middle", "High")

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from graphs.risk.cues import kinds_in
-from graphs.risk.harm import MASK, Passage
+from graphs.risk.harm import Passage
 from graphs.risk.match import SURE, Match
+from graphs.risk.topics import MASK
 from knowledge.language.spelling import plain
 from knowledge.places.gazetteer import Named, places_named
 from knowledge.places.place import Place

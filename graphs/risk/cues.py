@@ -1,4 +1,4 @@
-"""Words that tell one event from another, and a new development from a retelling."""
+"""Words that tell one event from another, and a new development from a retelling or an anniversary."""
 
 import re
 
@@ -30,6 +30,16 @@ _TURNS = {
     "force majeure": _any("force majeure", "不可抗力"),
     "landfall": _any("landfall", "上陸"),
 }
+_LOOKS_BACK = re.compile(
+    r"""
+      (?:^|[,:]\ |been\ )(?:[\w-]+\ ){1,2}(?:years?|decades?)\ (?:
+          (?:since|ago|on)\b | (?:after|later)\b(?:[^,:]*$|.*(?:remember|mourn|memor|lesson)\w*)
+      )
+    | \banniversary\ of\b | \blook(?:s|ing)?\ back\b | \bon\ this\ day\b
+    | から[\d一二三四五六七八九十]+年(?![ぶ半]) | \d周年 | 振り返
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
 _MONTH = rf"{MONTH_ABBREVIATION}[a-z]*\.?"
 _DATE_OR_TIME = re.compile(
     rf"\b{_MONTH} \d\d?\b|\b\d\d? {_MONTH}|\b(?:19|20)\d\d\b|\d+:\d\d|\d+ ?[ap]\.?m\b|\d+[年月日時分](?!間)"
@@ -44,3 +54,12 @@ def facts_in(text: str) -> set[str]:
     """The text's figures, and its words for a new development. A retelling of a story adds none."""
     figures = {f"{number.normalize():f}" for number in numbers_in(_DATE_OR_TIME.sub(" ", fold(text)))}
     return figures | kinds_in(text) | {turn for turn, pattern in _TURNS.items() if pattern.search(text)}
+
+
+def looks_back(headline: str) -> bool:
+    """True of "Ten years since the fire", but not of "Ten years since the fire, Acme files for bankruptcy"."""
+    if not (found := _LOOKS_BACK.search(headline)):
+        return False
+    clauses = re.finditer(r"[^,:;、 　]+(?: (?=[!-~])[^,:;、 　]+)*", headline)
+    others = " ".join(clause[0] for clause in clauses if clause.end() <= found.start() or clause.start() >= found.end())
+    return not any(pattern.search(others) for pattern in (*_TURNS.values(), _KINDS["insolvency"], _KINDS["cyber"]))

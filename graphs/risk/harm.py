@@ -14,7 +14,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from graphs.risk.topics import topics_in
+from graphs.risk.topics import MASK, topics_in
 from knowledge.language.terms import stems
 from knowledge.language.text import JAPANESE, fold, language_of
 from knowledge.models.encoders import DEFAULT_EMBEDDER, Embedder, LocalEmbedder, Vectors
@@ -23,8 +23,6 @@ Subject = Literal["name", "site", "supplies"]
 
 WEIGHTS = Path(__file__).with_name("harm.json")
 SUBJECTS: tuple[Subject, ...] = ("name", "site", "supplies")
-MASK = "\ue000"
-"""Stands for the vendor or the place, so that no name is ever learned as good or bad."""
 
 _STAND_INS = {"name": {"en": "Acme", "ja": "A社"}, "site": {"en": "Springfield", "ja": "A市"}}
 _JAPANESE_RUN = re.compile(f"[{JAPANESE}{MASK}]+")

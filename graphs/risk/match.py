@@ -8,7 +8,7 @@ from graphs.risk.harm import Passage
 from knowledge.watchlist.vendor import Vendor
 
 SURE = 0.5
-_REPORTED = 0.25
+_REPORTED = 0.2
 _WORTH_A_MODELS_TIME = 0.03
 
 

@@ -7,9 +7,10 @@ from dataclasses import replace
 from graphs.risk.by_site import Sites
 from graphs.risk.by_supplies import Supplies
 from graphs.risk.cues import kinds_in
-from graphs.risk.harm import MASK, Passage, harm_in
+from graphs.risk.harm import Passage, harm_in
 from graphs.risk.match import SURE, Match, strongest
 from graphs.risk.screen import OPENING
+from graphs.risk.topics import MASK
 from knowledge.language.spelling import plain
 from knowledge.language.text import sentence_spans
 from knowledge.news.article import Article

@@ -6,6 +6,7 @@ from langgraph.runtime import Runtime
 
 from graphs.llm.provider import ModelTrouble, ModelUnavailable
 from graphs.risk.analyst import Analyst, LocalAnalyst
+from graphs.risk.cues import looks_back
 from graphs.risk.digest import Coverage, Digest, Impact, Item, Link, Verdict, in_order
 from graphs.risk.event import Event, Story
 from graphs.risk.harm import embedded
@@ -68,7 +69,7 @@ def match(state: RiskState, runtime: Runtime[Services]) -> Update:
     # In a fixed order, so that a resumed run writes the same prompts.
     articles = sorted({article.id: article for article in given}.values(), key=lambda article: article.id)
     stories = [
-        Story(article, matches=matches, is_current=(article.published or state.moment) >= state.since)
+        Story(article, matches=matches, is_current=_is_current(article, state))
         for article, matches in zip(articles, runtime.context.matcher.matches(articles), strict=True)
     ]
     return {"stories": stories}
@@ -136,6 +137,10 @@ def report(state: RiskState) -> Update:
     )
     items = (_item(finding, state) for finding in state.findings if finding.impacts)
     return {"digest": Digest(at=state.moment, items=in_order(items), coverage=coverage)}
+
+
+def _is_current(article: Article, state: RiskState) -> bool:
+    return (article.published or state.moment) >= state.since and not looks_back(article.headline)
 
 
 def _embed(stories: Sequence[Story], embedder: Embedder) -> None:

@@ -5,8 +5,13 @@ import tomllib
 from functools import cache
 from pathlib import Path
 
+from graphs.risk.cues import looks_back
 from knowledge.language.text import fold
 
+MASK = "\ue000"
+"""Stands for the vendor or the place, so that no name is ever learned as good or bad."""
+
+_SAID_OF_IT = re.compile(f"{MASK}(?:(?! as | after )[^,:;]){{0,45}}")
 _RECAST = ("denial", "drill", "past", "over", "guarding", "giving")
 
 
@@ -16,7 +21,7 @@ def topics_in(headline: str, text: str) -> list[float]:
     A drill or an anniversary is full of bad words. Under such a headline they count apart from the rest.
     """
     found: list[float] = []
-    is_recast = any(_families()["harmless"][topic].search(fold(headline)) for topic in _RECAST)
+    is_recast = looks_back(headline) or any(_families()["harmless"][topic].search(fold(headline)) for topic in _RECAST)
     for part in (fold(headline), fold(text)):
         for name, family in _families().items():
             has = [float(bool(pattern.search(part))) for pattern in family.values()]
@@ -24,7 +29,11 @@ def topics_in(headline: str, text: str) -> list[float]:
             found += has + counts
             if name == "bad":
                 found += [count * is_recast for count in counts]
-    return found
+    # "Acme files for bankruptcy" says who did, as "Bankruptcies rise, says Acme" does not.
+    said_of_it = " ".join(_SAID_OF_IT.findall(fold(headline)))
+    is_bad = any(pattern.search(said_of_it) for pattern in _families()["bad"].values())
+    is_broke = bool(_families()["bad"]["insolvency"].search(said_of_it))
+    return [*found, 3.0 * (is_bad and not is_recast), 3.0 * (is_broke and not is_recast)]
 
 
 @cache
