@@ -16,7 +16,7 @@ from graphs.risk.screen import Screen, opening
 from graphs.risk.state import AssessedEvent, RiskState, Services
 from knowledge.models.encoders import Embedder
 from knowledge.news import archive
-from knowledge.news.article import canonical
+from knowledge.news.article import Article, canonical
 from knowledge.news.collect import collect as read_sources
 from knowledge.news.pages import with_texts
 
