@@ -292,6 +292,8 @@ def _supplied_by(clause: _Clause, needs: _Needs, calendar: Calendar) -> list[Tok
             return clause.has("rate")
         if token.role == "time":
             return not clause.asks and (needs.period or (needs.time and is_a_date)) and _has_begun(token, calendar)
+        if token.role == "number" and token.flaw:
+            return True
         if token.role == "number":
             return (
                 has_own_rate

@@ -108,7 +108,7 @@ class _Signs:
         if self._is_surely or (self.codes and is_a_figure) or (self.has("rate") and self.has("csv", "xlsx")):
             return True
         is_dated_money = self.has("number") and self.has("time") and bool(_WORTH.search(self._text))
-        is_against_own = self.has(*OWN) and self.has("versus", "market") and not self._has_idle_words
+        is_against_own = self.has(*OWN) and self.has("versus", "market", "at", "change") and not self._has_idle_words
         is_its_worth = self.has("number") and bool(_OF_THAT.search(self._message))
         if self.codes and not self.is_policy and (is_dated_money or is_against_own or is_its_worth):
             return True
@@ -120,7 +120,7 @@ class _Signs:
             return True
         is_about = self.has("rate", "time", "if", "up", "down", "now", *MEASURES, *STEPS, *OWN)
         if len(self.codes) > 1:
-            return is_about or self._is_alone
+            return is_about or self._is_alone or (self.has("in", "to", "per") and self.has("asking", "question"))
         if self.codes:
             is_an_amount = (
                 self.has("number") and (self._is_alone or self.has("rate")) and bool(_WORTH.search(self._text))
@@ -139,8 +139,14 @@ class _Signs:
         strange = sum(token.role in ("unknown", "work") for token in self._tokens)
         if self._is_surely or (self._converts and strange <= 3 and bool(_WORTH.search(self._text))):
             return True
+        if reason in ("which_time", "which_rate"):
+            return (bool(self.codes) and not self._has_idle_words and not self.has("number", "in")) or self._converts
         if reason not in _OF_A_WORD and not strange and (self._has_idle_words or not self._is_alone):
-            return bool(self.codes) and (self.has("rate", "average", "closing", "if", "alert") or self._converts)
+            return bool(self.codes) and (
+                self.has("rate", "average", "closing", "if", "alert")
+                or self._converts
+                or (self.has("number") and self.has("time"))
+            )
         if reason not in _OF_A_WORD and not strange:
             return len(self.codes) > 1 or bool(
                 self.codes and self.has("rate", "alert", "exposure", "if", "at", "time", *MEASURES)
@@ -150,7 +156,25 @@ class _Signs:
         is_a_what_if = self.has("exposure") and self.has("if") and self.has("number")
         is_offered_a_choice = any(token.written == "or" for token in self._tokens)
         is_of_a_rate = self._has_own_rate_word and not is_offered_a_choice and (len(self.codes) > 1 or strange <= 2)
-        return bool(self.codes) and (is_of_a_rate or is_a_what_if)
+        is_of_a_figure = self._is_about_a_currency and self.has(
+            "average", "closing", "change", "high", "low", "up", "down", "time"
+        )
+        return bool(self.codes) and (is_of_a_rate or is_a_what_if or (is_of_a_figure and strange <= 3))
+
+    @property
+    def _is_about_a_currency(self) -> bool:
+        """ "The dollar" and 「ドルは」 are its subject. In "the salary in dollars" it is only a unit."""
+        for at, token in enumerate(self._tokens):
+            following = self._tokens[at + 1] if at + 1 < len(self._tokens) else Token("", "")
+            is_named = (at and self._tokens[at - 1].written == "the") or following.written in ("は", "っ", "の")
+            if (
+                token.code
+                and is_named
+                and following.role not in STRANGE
+                and role_at(self._tokens, at - 1) not in ("in", "number")
+            ):
+                return not self.has("item", "spend")
+        return False
 
     @property
     def _is_surely(self) -> bool:

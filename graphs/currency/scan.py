@@ -70,6 +70,7 @@ _NICKNAME = re.compile(rf"(?<![a-z])(?:{'|'.join(_NICKNAMES)})(?![a-z]| ?dollar|
 _BY_COUNTRY = re.compile(r"(?<=\d )(canadian|australian|singapore|hong kong)\b(?! ?dollar|\$)")
 _SIGNED_PERCENT = re.compile(r"(?<![\d%] )(?<![\d%])(?P<sign>[-+])(?P<size>\d+(?:\.\d+)? ?%)")
 _WAYS = {"+": "up", "-": "down"}
+_A_NOUN = re.compile(r"(?:[a-z]{5}(?<!nvert)|[ぁ-ゖ一-鿿](?<![はをが円元])) ?$")
 _FOR_EACH = ("each", "単価", "apiece")
 _REFERENCE = re.compile(
     r"(?:no\.|no |#|inv-?|po[- ]?|番号:?|ref\.? ?) ?#?\d[\d-]*(?![\d,.]\d| ?[a-z]{3}\b(?<=usd|eur|gbp|jpy))"
@@ -215,9 +216,9 @@ def _next(text: str, at: int, calendar: Calendar) -> list[Token]:
         return Token(role, written, at, at + len(written))
 
     # Accounts write a negative as (100) or 100-, but so does anyone who means 100.
-    if (signed := _MAYBE_NEGATIVE.match(text, at)) and all(
-        map(_is_currency, filter(None, signed.group("before", "after")))
-    ):
+    signed = _MAYBE_NEGATIVE.match(text, at)
+    is_a_remark = signed and signed["enclosed"] and _A_NOUN.search(text, max(at - 6, 0), at)
+    if signed and not is_a_remark and all(map(_is_currency, filter(None, signed.group("before", "after")))):
         flaw = Refusal("unclear_sign", written=signed[0], amount=signed["enclosed"] or signed["trailed"])
         return [replace(token("number", signed[0]), flaw=flaw)]
     if reference := _REFERENCE.match(text, at):

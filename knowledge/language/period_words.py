@@ -149,6 +149,8 @@ def _year(match: _Match) -> int | None:
     if not parts.get("year"):
         return None
     year = int(parts["year"])
+    if len(parts["year"]) > 2 and not 1900 <= year < 2200:
+        raise ValueError(year)
     return year if len(parts["year"]) > 2 else year + (1900 if year > 90 else 2000)
 
 
