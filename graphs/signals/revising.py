@@ -95,8 +95,8 @@ def _with_version(event: SignalEvent, finding: Finding) -> SignalEvent:
     hits = finding.hits
     if new.state != "current":
         hits = old.hits or hits
-    elif not hits and new.kind in ("tsunami", "weather"):  # Lifted at our sites, if not everywhere.
-        hits, changes["state"] = old.hits, "over"
+    elif not hits:  # Revised down, or lifted at our sites if not everywhere.
+        hits, changes["state"] = old.hits, "withdrawn" if new.kind == "quake" else "over"
     version = Finding(signal=new.model_copy(update=changes), hits=hits)
     if version == old:
         return event

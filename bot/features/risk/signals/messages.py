@@ -39,5 +39,5 @@ def _report(event: SignalEvent, heading: str, words: SignalPhrasing) -> list[Blo
     is_theirs = event.kind in ("outage", "sanction")
     lines += [quoted(escape(line)) if is_theirs else escape(line) for line in words.details(event)]
     sources = words.say("source", sources=", ".join(link(url, name) for name, url in words.links(event).items()))
-    small_print = " · ".join(filter(None, (words.time(event.main.at), sources, words.caveat(event))))
+    small_print = " · ".join(filter(None, (words.when(event), sources, words.caveat(event))))
     return [*sections("\n".join(lines)), *context(small_print)]

@@ -24,6 +24,9 @@ class SignalPhrasing:
         local = moment.astimezone(self.timezone)
         return f"{day(self.language, local.date())} {local:%H:%M %Z}"
 
+    def when(self, event: SignalEvent) -> str:
+        return self.say("found_at" if event.kind == "sanction" else "began_at", time=self.time(event.main.at))
+
     def title(self, event: SignalEvent) -> str:
         main = event.main
         magnitude = f" M{main.quake.magnitude:.1f}" if main.quake and main.quake.magnitude else ""
