@@ -13,6 +13,7 @@ from graphs.risk.event import Memory
 from graphs.risk.graph import risk_graph
 from graphs.risk.history import History
 from graphs.risk.matching import Matcher
+from graphs.risk.official import Joined, OfficialSignals
 from graphs.risk.profile import NOBODY
 from graphs.risk.ranking import Stakes
 from graphs.risk.state import RiskInput, RiskState, Services
@@ -51,6 +52,7 @@ class RiskDesk:
     timezone: ZoneInfo
     own: Vendor = NOBODY
     """Our own company, which is watched like a vendor."""
+    signals: OfficialSignals | None = None
 
     @property
     def history(self) -> History:
@@ -62,7 +64,8 @@ class RiskDesk:
         state = self._run(moment, given=given)
         assert state.digest
         untold = [] if given is not None else self._runs_since(self.history.told_until(), moment)
-        digest = self.history.digest_of([*untold, state.digest]).model_copy(update={"coverage": state.digest.coverage})
+        found = self.signals.join(state.digest, keeps=False).digest if self.signals and given is None else state.digest
+        digest = self.history.digest_of([*untold, found]).model_copy(update={"coverage": found.coverage})
         calls = self.gateway.usage(self._run_id(moment)).calls - before
         return Preview(digest, self._labels(state), [story.article for story in state.stories], calls)
 
@@ -98,8 +101,10 @@ class RiskDesk:
         moment = max(moment, (self.history.last_run() or moment) + timedelta(microseconds=1))
         state = self._run(moment, keeps_articles=True)
         assert state.digest
-        self.history.record(state.digest, state.events, [found.event for found in state.findings if found.trouble])
-        return state.digest
+        joined = self.signals.join(state.digest, keeps=True) if self.signals else Joined(state.digest)
+        failed = [found.event for found in state.findings if found.trouble]
+        self.history.record(state.digest, state.events, failed, joined)
+        return joined.digest
 
     def _run(self, moment: datetime, given: Sequence[Article] | None = None, keeps_articles: bool = False) -> RiskState:
         since = max(min(moment - _FRESH, self.history.last_run() or moment), moment - _LONGEST_CATCH_UP)

@@ -27,6 +27,14 @@ class Verdict(Value):
     uncertain: bool = False
 
 
+class Official(Value):
+    """What an official feed says of a company."""
+
+    effect: str
+    is_urgent: bool
+    is_minor: bool
+
+
 class Impact(Value):
     company: str
     """Empty for our own company, if its profile gives no name."""
@@ -45,10 +53,12 @@ class Impact(Value):
     """The chance that it is a risk to the company. None if the harm model did not judge it."""
     weight: float = 0.5
     """Orders impacts of one level, by likely harm, criticality and spend."""
+    official: Official | None = None
 
     @property
     def rank(self) -> tuple[int, float]:
-        return _ORDER.index(self.verdict.level), -self.weight
+        is_urgent = self.official and self.official.is_urgent
+        return -1 if is_urgent else _ORDER.index(self.verdict.level), -self.weight
 
 
 class Link(Value):
@@ -69,6 +79,8 @@ class Item(Value):
     """The worst first."""
     is_update: bool = False
     headline_only: bool = False
+    official: str = ""
+    """What an official feed says of it. The last line is small print."""
 
     @property
     def level(self) -> Level | None:

@@ -9,7 +9,10 @@ from sqlalchemy import Connection, delete, func, select, update
 from graphs.risk.cues import facts_in
 from graphs.risk.digest import Coverage, Digest, Item, latest_of
 from graphs.risk.event import Event, Memory
+from graphs.risk.official import Joined
 from graphs.risk.tables import events, posts, runs
+from graphs.signals.tables import signal_events
+from graphs.signals.watch import mark_digested
 from knowledge.news import archive
 from knowledge.store.database import Database, insert_into, insert_new
 from knowledge.store.schema import now
@@ -53,12 +56,13 @@ class History:
             rows = sql.execute(select(events).where(wanted).order_by(events.c.at.desc(), events.c.id))
             return [Memory.model_validate_json(row.memory).model_copy(update={"muted": row.muted}) for row in rows]
 
-    def record(self, digest: Digest, found: Sequence[Event], failed: Sequence[Event]) -> None:
+    def record(self, digest: Digest, found: Sequence[Event], failed: Sequence[Event], joined: Joined) -> None:
         """All or nothing, so that a run that is killed is simply run again. Failed events are read again next time."""
         items = {item.event: item for item in digest.items}
         again = {event.id for event in failed}
         with self.database.transaction() as sql:
-            insert_new(sql, runs, {"at": digest.at, "digest": digest.model_dump_json()})
+            insert_new(sql, runs, {"at": digest.at, "digest": joined.digest.model_dump_json()})
+            mark_digested(sql, joined.taken_up)
             for event in found:
                 if event.memory or event.id in items:
                     _remember(sql, event, items.get(event.id), digest.at, is_read=event.id not in again)
@@ -68,6 +72,8 @@ class History:
     def set_muted(self, event: str, *, muted: bool) -> bool:
         """False if the event is no longer known."""
         with self.database.transaction() as sql:
+            if sql.execute(update(signal_events).where(signal_events.c.id == event).values(muted=muted)).rowcount:
+                return True
             return bool(sql.execute(update(events).where(events.c.id == event).values(muted=muted, at=now())).rowcount)
 
     def told_until(self, channel: str | None = None, before: datetime | None = None) -> datetime | None:
@@ -103,6 +109,7 @@ class History:
     def _unmuted(self, found: Sequence[Digest]) -> list[Item]:
         with self.database.transaction() as sql:
             muted = set(sql.scalars(select(events.c.id).where(events.c.muted)))
+            muted |= set(sql.scalars(select(signal_events.c.id).where(signal_events.c.muted)))
         return [item for run in found for item in run.items if item.event not in muted]
 
 

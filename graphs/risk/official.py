@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from graphs.risk.digest import Digest, Impact, Item, in_order
 from graphs.signals.event import SignalEvent
 from graphs.signals.exposure import Exposure
-from graphs.signals.watch import Ledger, look, mark_digested
+from graphs.signals.watch import Ledger, look
 from knowledge.language.text import fold
 from knowledge.signals.signal import Kind, Source
 from knowledge.store.database import Database
@@ -18,7 +18,8 @@ _WORDS: dict[Kind, str] = {
     "quake": r"quake|tremor|aftershock|tsunami|地震|震度|余震|震災|津波",
     "tsunami": r"quake|tsunami|地震|津波",
     "weather": r"typhoon|\brain|flood|landslide|storm|snow|台風|[大豪]雨|洪水|浸水|氾濫|土砂|暴風|高潮|大雪|警報",
-    "outage": r"outage|downtime|offline|\b(?:goes|went|is|was|are|were) down|service disruption|障害|ダウン|(?:接続|利用)でき",
+    "outage": r"outage|downtime|offline|\b(?:goes|went|is|was|are|were) down|service disruption"
+    r"|障害|ダウン|(?:接続|利用)でき",
     "sanction": r"sanction|entity list|blacklist|export[- ]control|ofac|制裁|エンティティ|禁輸|輸出規制",
 }
 
@@ -27,10 +28,6 @@ _WORDS: dict[Kind, str] = {
 class Joined:
     digest: Digest
     taken_up: Sequence[SignalEvent] = ()
-
-    def mark_digested(self, database: Database) -> None:
-        with database.transaction() as sql:
-            mark_digested(sql, self.taken_up)
 
 
 @dataclass(frozen=True)
@@ -83,19 +80,17 @@ def _together(signal: Item, news: Item) -> Item:
     """The signal's title and readings, with the news's words and verdicts."""
     impacts: dict[str, Impact] = {impact.company: impact for impact in signal.impacts}
     for impact in news.impacts:
-        if (known := impacts.get(impact.company)) and known.verdict.quote != signal.title:
-            impacts[impact.company] = min(known, impact.model_copy(update={"official": known.official}), key=_rank)
-        else:
-            impacts[impact.company] = impact.model_copy(update={"official": known.official if known else None})
+        if not (known := impacts.get(impact.company)):
+            impacts[impact.company] = impact
+        elif impact.verdict.level and not known.verdict.level:
+            impacts[impact.company] = impact.model_copy(update={"official": known.official})
+        elif impact.harm is not None:
+            impacts[impact.company] = known.model_copy(update={"harm": max(impact.harm, known.harm or 0)})
     return signal.model_copy(
         update={
             "summary": news.summary if signal.summary == signal.title else signal.summary,
             "lenses": tuple(dict.fromkeys(signal.lenses + news.lenses)),
             "links": tuple(dict.fromkeys(signal.links + news.links)),
-            "impacts": tuple(sorted(impacts.values(), key=_rank)),
+            "impacts": tuple(sorted(impacts.values(), key=lambda impact: impact.rank)),
         }
     )
-
-
-def _rank(impact: Impact) -> tuple[int, float]:
-    return impact.rank

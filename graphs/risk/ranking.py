@@ -44,7 +44,9 @@ def split(items: Sequence[Item]) -> tuple[list[Item], list[Item]]:
     post: list[Item] = []
     thread: list[Item] = []
     for item in items:
-        is_likely = any(impact.harm is None or impact.harm >= _LIKELY for impact in item.impacts)
+        news = (impact for impact in item.impacts if impact.harm is not None or not impact.official)
+        is_likely = any(impact.harm is None or impact.harm >= _LIKELY for impact in news)
         matters = item.level != "Low" if item.level else is_likely
+        matters |= any(impact.official and not impact.official.is_minor for impact in item.impacts)
         (post if matters and len(post) < MOST_IN_THE_POST else thread).append(item)
     return post, thread

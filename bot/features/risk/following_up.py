@@ -65,7 +65,8 @@ class MoveIncident(Job):
             return bot.delivery.whisper(click, notice(say(language, "risk.forgotten")))
         if pointless := self._why_pointless(incidents.get(click.value)):
             return bot.delivery.whisper(click, notice(say(language, f"incidents.{pointless}")))
-        step = Step(id=self.id, at=now(), kind=self.kind, author=click.user, text=self.text)
+        name = bot.directory.names([click.user]).get(click.user)
+        step = Step(id=self.id, at=now(), kind=self.kind, author=click.user, name=name, text=self.text)
         incidents.open(click.value, subject, step.at, self._thread_clicked(bot))
         incidents.add(click.value, step)
         incident = incidents.get(click.value)

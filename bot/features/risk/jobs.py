@@ -6,8 +6,12 @@ from difflib import get_close_matches
 from bot.app.context import Bot
 from bot.app.settings import Settings
 from bot.features.risk import messages
+from bot.features.risk.incidents import messages as incident_messages
+from bot.features.risk.incidents.store import Incidents
 from bot.features.risk.phrasing import Phrasing
 from bot.features.risk.settings import RiskSettings
+from bot.features.risk.signals.items import since_the_last_digest
+from bot.features.risk.signals.phrasing import SignalPhrasing
 from bot.features.risk.watch_list import watch_list
 from bot.runtime.jobs import Job
 from bot.slack.api import SlackRefused
@@ -66,7 +70,10 @@ class ShowRisk(Job):
             if RiskSettings.of(bot.settings).risk.search:
                 self._respond(bot.delivery, notice(words.say("reading")))
 
-        return messages.whole_digest(desk.today(now(), warn_of_the_wait), words)
+        message = messages.whole_digest(desk.today(now(), warn_of_the_wait), words)
+        return incident_messages.with_still_open(
+            message, Incidents(bot.database).still_open(), words.language, words.timezone
+        )
 
     def _respond(self, delivery: Delivery, message: Message) -> None:
         delivery.respond(self.command.response_url, message)
@@ -104,10 +111,15 @@ def _history(history: History, vendors: tuple[Vendor, ...], asked: str, words: P
         names = ", ".join(dict.fromkeys(vendor.name for vendor in near[:_MOST_VENDORS_AT_ONCE]))
         hint = words.say("did_you_mean", names=names) if near else ""
         return notice(f"{words.say('unknown_vendor', text=shorten(asked, 100))} {hint}".strip())
-    if not (last := history.last_run()) or now() - last > timedelta(days=DAYS_REMEMBERED):
-        return notice(words.say("never_read"))
-    each = [
-        messages.vendor_history(vendor.name, history.of_vendor(vendor.name), words)
-        for vendor in named[:_MOST_VENDORS_AT_ONCE]
-    ]
+    each = [_one_history(history, vendor.name, words) for vendor in named[:_MOST_VENDORS_AT_ONCE]]
     return Message(each[0].text, [block for message in each for block in message.blocks])
+
+
+def _one_history(history: History, vendor: str, words: Phrasing) -> Message:
+    database, language, zone = history.database, words.language, words.timezone
+    items = [*since_the_last_digest(database, vendor, SignalPhrasing(language, zone)), *history.of_vendor(vendor)]
+    was_read = (last := history.last_run()) and now() - last <= timedelta(days=DAYS_REMEMBERED)
+    news = messages.vendor_history(vendor, items, words) if items or was_read else notice(words.say("never_read"))
+    incidents = Incidents(database).of_vendor(vendor)
+    followed = incident_messages.history(vendor, incidents, language, zone)
+    return Message(news.text, [*followed, *incident_messages.without_take_buttons(news.blocks, incidents)])

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from bot.features.risk.incidents.messages import take_button, take_menu
 from bot.features.risk.phrasing import MOST_LINKS, Phrasing, is_quotation
-from bot.slack.blocks import Block, Message, button, context, divider, header, notice, sections
+from bot.slack.blocks import Block, Message, actions, button, context, divider, header, notice, sections
 from bot.slack.markup import bold, escape, link, quoted
 from graphs.risk.digest import Digest, Item
 from graphs.risk.ranking import split
@@ -55,12 +56,14 @@ def _digest(digest: Digest, words: Phrasing, tally: str, items: Sequence[Block])
 def _listed(items: Sequence[Item], words: Phrasing, in_full: int, first: int = 0) -> list[Block]:
     """After the first few, what no chat model assessed takes three lines."""
     blocks: list[Block] = []
+    brief: list[Item] = []
     for at, item in enumerate(items):
-        if at < in_full or item.level:
+        if at < in_full or item.level or item.official:
             blocks += _item(item, first + at, words, dated=False)
         else:
             blocks += [*[divider()] * (0 < at == in_full), *_brief(item, first + at, words)]
-    return blocks
+            brief.append(item)
+    return blocks + take_menu(brief, first, words.language)
 
 
 def _brief(item: Item, number: int, words: Phrasing) -> list[Block]:
@@ -87,13 +90,16 @@ def _item(item: Item, number: int, words: Phrasing, *, dated: bool) -> list[Bloc
             lines.append(bold(escape(words.title(item))))
             if item.summary != item.title:
                 lines.append(quoted(escape(item.summary)) if is_quotation(item) else escape(item.summary))
-        lines += [f"• {bold(name)}  {escape(text)}" for name, text in part.details]
+        lines += [f"• {bold(escape(name))}  {escape(text)}" if name else escape(text) for name, text in part.details]
         if part.quote:
             lines.append(quoted(escape(part.quote)))
+    *reported, when = item.official.split("\n")
+    lines += map(escape, reported)
     first, *rest = sections("\n".join(lines))
     links = [link(source.url, source.outlet) for source in item.links[:MOST_LINKS]]
     if more := len(item.links[MOST_LINKS:]):
         links.append(words.say("more", count=more))
-    small_print = " · ".join([*([words.day(item)] if dated else []), *words.notes(item), *links])
+    small_print = " · ".join([*([escape(when)] if when else [words.day(item)] * dated), *words.notes(item), *links])
     mute = button(words.say("not_relevant"), f"{MUTE}:{number}", item.event)
-    return [divider(), first | {"accessory": mute}, *rest, *context(small_print)]
+    take = actions(take_button(item.event, number, words.language))
+    return [divider(), first | {"accessory": mute}, *rest, *context(small_print), take]

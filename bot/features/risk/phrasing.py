@@ -13,6 +13,7 @@ from knowledge.watchlist.vendor import total_of
 
 MOST_LINKS = 5
 _MOST_TIES = 5
+_MOST_EFFECTS = 12
 _MARKS: dict[Level | None, str] = {"High": "🔴", "Middle": "🟠", "Low": "🟡", None: "⚪"}
 
 
@@ -45,7 +46,9 @@ class Phrasing:
 
     def tally(self, items: Sequence[Item], in_thread: int = 0) -> str:
         parts = []
-        for level, count in Counter(item.level for item in items).items():
+        if official := sum(bool(item.official) for item in items):
+            parts.append(say(self.language, "signals.tally", count=official))
+        for level, count in Counter(item.level for item in items if not item.official).items():
             name = self.say(str(level))
             parts.append(self.say("tally", count=count, level=name if level else name.lower()))
         if in_thread:
@@ -63,7 +66,7 @@ class Phrasing:
         return " · ".join(parts)
 
     def footer(self, digest: Digest) -> list[str]:
-        unassessed = any(not impact.verdict.level for item in digest.items for impact in item.impacts)
+        unassessed = any(not one.verdict.level for item in digest.items if not item.official for one in item.impacts)
         return [*([self.say("not_assessed_note")] if unassessed else []), self.coverage(digest.coverage)]
 
     def title(self, item: Item) -> str:
@@ -85,6 +88,8 @@ class Phrasing:
 
     def _why(self, impact: Impact) -> str:
         through, written = impact.through, impact.written
+        if impact.official:
+            return ""
         if impact.tie == "name":
             return self.say("named", written=written) if written else ""
         if not through:
@@ -104,8 +109,12 @@ class Phrasing:
             level = self.say(str(verdict.level))
             level = self.say("uncertain", level=level) if verdict.uncertain else level
             label = f"{_MARKS[verdict.level]} {level} · {self.companies(impacts)}"
+            if not verdict.level and any(one.official for one in impacts):
+                label = f"📡 {say(self.language, 'signals.official')} · {self.companies(impacts)}"
             fields = {"reason": verdict.reason, "knock_on": verdict.knock_on, "mitigation": verdict.mitigation}
-            details = [(self.say(name), text) for name, text in fields.items() if text]
+            effects = [(self.company(one) * (len(impacts) > 1), one.official.effect) for one in impacts if one.official]
+            details = [effect for effect in effects[:_MOST_EFFECTS] if effect[1]]
+            details += [(self.say(name), text) for name, text in fields.items() if text]
             if at_stake := total_of(money for one in impacts for money in one.spend):
                 details.append((self.say("at_stake"), at_stake))
             is_repeat = verdict.quote in shown or (not verdict.level and verdict.quote == item.title)

@@ -5,6 +5,8 @@ import hashlib
 from bot.app.admins import Admins
 from bot.app.context import Bot
 from bot.app.reports import Report, ScheduledPost
+from bot.features.risk.incidents.messages import with_still_open
+from bot.features.risk.incidents.store import Incidents
 from bot.features.risk.messages import post_and_thread
 from bot.features.risk.phrasing import Phrasing
 from bot.features.risk.watch_list import explain, watch_list
@@ -38,6 +40,7 @@ def post_digest(bot: Bot, post: ScheduledPost) -> None:
     if not _is_for_staff_only(bot.directory, bot.admins, post, words):
         return
     message, thread = post_and_thread(digest, words)
+    message = with_still_open(message, Incidents(bot.database).still_open(), words.language, words.timezone)
     # What is too long for one message goes on in the channel: a thread would hide it among the doubtful items.
     first, *others = (Message(message.text, page["blocks"]) for page in message.pages())
     ts = bot.delivery.post(post.key, channel, first)

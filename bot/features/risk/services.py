@@ -3,6 +3,7 @@
 from bot.app.core import Core
 from bot.app.environment import variable
 from bot.features.risk.settings import Risk, RiskEndpoints, RiskSettings
+from bot.features.risk.signals.items import official_signals
 from bot.wording import say
 from graphs.risk.desk import RiskDesk
 from graphs.risk.profile import own_company
@@ -26,6 +27,7 @@ def risk_desk(core: Core, watched: WatchList) -> RiskDesk:
         profile=settings.risk.company.strip(),
         own=own_company(settings.risk.company, settings.risk.name, settings.risk.sites),
         sources=_sources(settings.risk, RiskEndpoints.of(settings.endpoints), core.web),
+        signals=official_signals(core.settings, core.database, watched),
         language=settings.language,
         timezone=settings.timezone,
     )
@@ -33,9 +35,9 @@ def risk_desk(core: Core, watched: WatchList) -> RiskDesk:
 
 def check_ready(desk: RiskDesk, language: Language) -> None:
     """With nothing to read or nobody to watch, every day would look quiet."""
-    if not desk.sources:
+    if not desk.sources and not desk.signals:
         raise JibikiError(say(language, "risk.no_sources"))
-    if not (desk.vendors or desk.profile or desk.own.name or desk.own.sites):
+    if not (desk.vendors or desk.profile or desk.own.name or desk.own.sites or desk.signals):
         raise JibikiError(say(language, "risk.nobody_watched"))
 
 

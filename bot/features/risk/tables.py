@@ -33,5 +33,6 @@ incident_steps = Table(
     Column("at", Instant, nullable=False),
     Column("kind", Text, nullable=False),
     Column("author", Text),
+    Column("name", Text),
     Column("text", Text, nullable=False),
 )

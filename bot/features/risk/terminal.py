@@ -81,7 +81,7 @@ def as_json(preview: Preview, given: Sequence[GivenArticle] | None, words: Phras
         ],
         "events": [
             {"id": item.event, "place": place}
-            | item.model_dump(include={"title", "summary", "lenses", "links", "is_update", "headline_only"})
+            | item.model_dump(include={"title", "summary", "lenses", "links", "is_update", "headline_only", "official"})
             | {
                 "impacts": [
                     impact.model_dump(exclude={"verdict"})
@@ -111,7 +111,8 @@ def write_csv(digest: Digest, words: Phrasing, path: Path) -> None:
             for impact in item.impacts:
                 verdict = impact.verdict
                 who = words.company(impact), verdict.level or "", "yes" if verdict.uncertain else ""
-                why = f"{impact.tie} {impact.through}".strip(), verdict.reason, verdict.knock_on, verdict.mitigation
+                reason = verdict.reason or (impact.official.effect if impact.official else "")
+                why = f"{impact.tie} {impact.through}".strip(), reason, verdict.knock_on, verdict.mitigation
                 table.writerow(map(_never_a_formula, (*event, *who, *why, verdict.quote, sources)))
 
 
@@ -130,9 +131,11 @@ def _print_item(item: Item, words: Phrasing) -> None:
             if item.summary != item.title:
                 line(*((f"“{item.summary}”", "green") if is_quotation(item) else (item.summary,)))
         for name, text in part.details:
-            line(f"{name}: {text}")
+            line(f"{name}: {text}" if name else text)
         if part.quote:
             line(f"“{part.quote}”", "green")
+    if item.official:
+        line(item.official)
     line(" · ".join(words.notes(item)), "dim")
     for link in item.links[:MOST_LINKS]:
         out.print(f"   {link.url or link.outlet}", style="dim", soft_wrap=True)

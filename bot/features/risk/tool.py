@@ -7,8 +7,12 @@ from functools import partial
 from bot.app.core import Core
 from bot.app.settings import Settings
 from bot.app.tools import FeatureTool
+from bot.features.risk.incidents.messages import in_plain_words
+from bot.features.risk.incidents.store import Incidents
 from bot.features.risk.phrasing import Phrasing
 from bot.features.risk.settings import RiskSettings
+from bot.features.risk.signals.items import since_the_last_digest
+from bot.features.risk.signals.phrasing import SignalPhrasing
 from bot.features.risk.watch_list import watch_list
 from bot.wording import day, say
 from graphs.currency.recognise import is_about_rates
@@ -25,8 +29,9 @@ from knowledge.watchlist.vendor import Vendor, total_of
 # A vendor's name alone is not enough: "How do I sign in to Acme?" is for the documents.
 _ASKS_FOR_NEWS = re.compile(
     r"\b(?:news|headlines|risks?|risky|anything (?:new )?(?:on|about|with|from)|(?:the )?latest (?:on|about|with)"
-    r"|what(?:['’]s| is| has)? (?:happen\w+|going on|new|up)|any (?:updates?|issues|problems|incidents|trouble))\b"
-    r"|ニュース|リスク|報道|動向|近況|何かあ|何があ|なにかあ"
+    r"|what(?:['’]s| is| has)? (?:happen\w+|going on|new|up)|any (?:updates?|issues|problems|trouble)"
+    r"|incidents?|alerts?)\b"
+    r"|ニュース|リスク|報道|動向|近況|対応状況|対応履歴|インシデント|何かあ|何があ|なにかあ"
 )
 _ASKS_FOR_FACTS = re.compile(
     r"\b(?:we (?:pay|spend|buy)|our spend|suppl(?:y|ies) (?:to )?us|does .{1,60} supply|how critical|watch ?list)\b"
@@ -49,7 +54,8 @@ def gather_vendors(settings: Settings, history: History, query: Query, audience:
         vendors = names.named_in(query.earlier[-1])
     found = []
     for vendor in vendors[:_MOST_VENDORS]:
-        found += _news(history, vendor, Phrasing(query.language, settings.timezone)) if wants_news else []
+        words = Phrasing(query.language, settings.timezone)
+        found += [*_incidents(history, vendor, words), *_news(history, vendor, words)] if wants_news else []
         found += [_facts(vendor, query.language)] if wants_facts else []
     return found
 
@@ -66,10 +72,21 @@ def _facts(vendor: Vendor, language: Language) -> Evidence:
     return Evidence(title=say(language, "vendors.watch_list"), text=" | ".join([vendor.name, *cells]))
 
 
+def _incidents(history: History, vendor: Vendor, words: Phrasing) -> list[Evidence]:
+    title = say(words.language, "incidents.of_vendor", vendor=vendor.name)
+    return [
+        Evidence(title=title, text=in_plain_words(incident, words.language, words.timezone), url=incident.subject.url)
+        for incident in Incidents(history.database).of_vendor(vendor.name)[:_MOST_EVENTS]
+    ]
+
+
 def _news(history: History, vendor: Vendor, words: Phrasing) -> list[Evidence]:
     language = words.language
     title = say(language, "vendors.news_title", vendor=vendor.name)
-    items = sorted(latest_of(reversed(history.of_vendor(vendor.name))), key=lambda item: item.at, reverse=True)
+    fresh = since_the_last_digest(history.database, vendor.name, SignalPhrasing(language, words.timezone))
+    items = sorted(
+        latest_of(reversed([*fresh, *history.of_vendor(vendor.name)])), key=lambda item: item.at, reverse=True
+    )
     items.sort(key=lambda item: item.impacts[0].rank)
     texts = [_event(item, vendor, words) for item in items[:_MOST_EVENTS]]
     if len(items) > _MOST_EVENTS:
@@ -89,6 +106,9 @@ def _news(history: History, vendor: Vendor, words: Phrasing) -> list[Evidence]:
 def _event(item: Item, vendor: Vendor, words: Phrasing) -> str:
     verdict = item.impacts[0].verdict
     values = {"date": words.day(item), "vendor": vendor.name, "title": item.title}
+    if official := item.impacts[0].official:
+        reported = say(words.language, "signals.event", **values)
+        return "\n".join(filter(None, (reported, official.effect, item.official)))
     if not verdict.level:
         return "\n".join(dict.fromkeys([say(words.language, "vendors.event_unassessed", **values), verdict.quote]))
     level = words.say("uncertain", level=words.say(verdict.level)) if verdict.uncertain else words.say(verdict.level)

@@ -5,9 +5,10 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from bot.features.risk.incidents.store import Incident, Step
-from bot.slack.blocks import Block, Message, actions, button, context, divider, field, modal, sections, text_box
+from bot.slack.blocks import Block, Message, actions, button, context, divider, field, menu, modal, sections, text_box
 from bot.slack.markup import bold, escape, link, mention, quoted
 from bot.wording import day, say
+from graphs.risk.digest import Item
 from knowledge.language.text import Language, shorten
 
 TAKE = "incident_take"
@@ -20,6 +21,12 @@ _MOST_STEPS = 15
 
 def take_button(event: str, number: int, language: Language) -> Block:
     return button(say(language, "incidents.take"), f"{TAKE}:{number}", event)
+
+
+def take_menu(items: Sequence[Item], number: int, language: Language) -> list[Block]:
+    """For items that are too brief for a button each."""
+    options = {item.event: f"{item.impacts[0].company} · {item.title}" for item in items}
+    return [actions(menu(say(language, "incidents.take_one"), f"{TAKE}:menu{number}", options))] if items else []
 
 
 def controls(event: str, incident: Incident | None, language: Language) -> list[Block]:
@@ -44,16 +51,22 @@ def step_taken(incident: Incident, step: Step, language: Language, *, under_its_
     return Message(incident.subject.title, blocks)
 
 
-def still_open(incidents: Sequence[Incident], language: Language, zone: ZoneInfo) -> list[Block]:
+def with_still_open(digest: Message, incidents: Sequence[Incident], language: Language, zone: ZoneInfo) -> Message:
     if not incidents:
-        return []
+        return digest
     blocks = [divider(), *sections(bold(say(language, "incidents.still_open", count=len(incidents))))]
     for number, incident in enumerate(incidents[:_MOST_WITH_BUTTONS]):
         lines = [_heading(incident, language), _since(incident, language, zone)]
         lines += [quoted(escape(shorten(note.text, 300))) for note in incident.notes[-1:]]
         blocks += [*sections("\n".join(lines)), _buttons(incident.event, incident, language, f":open{number}")]
     rest = (f"• {_heading(one, language)} · {_since(one, language, zone)}" for one in incidents[_MOST_WITH_BUTTONS:])
-    return blocks + sections("\n".join(rest))
+    return Message(digest.text, [*without_take_buttons(digest.blocks, incidents), *blocks, *sections("\n".join(rest))])
+
+
+def without_take_buttons(blocks: Sequence[Block], incidents: Sequence[Incident]) -> list[Block]:
+    """An incident has buttons of its own, and a bare "Take it" would hide that someone has it."""
+    events = {incident.event for incident in incidents}
+    return [one for one in blocks if one["type"] != "actions" or one["elements"][0].get("value") not in events]
 
 
 def history(vendor: str, incidents: Sequence[Incident], language: Language, zone: ZoneInfo) -> list[Block]:
@@ -69,7 +82,13 @@ def history(vendor: str, incidents: Sequence[Incident], language: Language, zone
     return blocks
 
 
-def in_plain_words(incident: Incident, language: Language, zone: ZoneInfo, name_of: Callable[[str], str]) -> str:
+def in_plain_words(incident: Incident, language: Language, zone: ZoneInfo) -> str:
+    """As evidence, which a chat model may read. It has names in place of mentions."""
+    names = {step.author: step.name for step in incident.steps}
+
+    def name_of(user: str) -> str:
+        return names[user] or say(language, "incidents.someone")
+
     about = f"{_day(incident.at, language, zone)} · {_companies(incident, language)} · {incident.subject.title}"
     steps = (
         f"{_day(step.at, language, zone)} · {_step(step, language, name_of)} {step.text}".strip()

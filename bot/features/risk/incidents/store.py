@@ -30,6 +30,8 @@ class Step(Value):
     at: datetime
     kind: StepKind
     author: str | None = None
+    name: str | None = None
+    """The author's, at the time."""
     text: str = ""
 
 
@@ -139,4 +141,4 @@ class Incidents:
         theirs = incident_steps.c.author == user
         with self.database.transaction() as sql:
             sql.execute(delete(incident_steps).where(theirs, incident_steps.c.kind == "note"))
-            sql.execute(update(incident_steps).where(theirs).values(author=None))
+            sql.execute(update(incident_steps).where(theirs).values(author=None, name=None))

@@ -56,5 +56,6 @@ def upgrade() -> None:
         sa.Column("at", sa.DateTime, nullable=False),
         sa.Column("kind", sa.Text, nullable=False),
         sa.Column("author", sa.Text),
+        sa.Column("name", sa.Text),
         sa.Column("text", sa.Text, nullable=False),
     )

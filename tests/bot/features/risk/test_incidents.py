@@ -86,13 +86,13 @@ def test_a_guest_can_neither_act_on_an_incident_nor_read_it(watching, feeds, sla
 def test_a_signal_and_the_news_of_it_are_one_item_and_other_news_can_be_taken(watching, feeds, site, digest, click):
     feeds.quake("us1", 6.4, *HUALIEN)
     site.publish("Earthquake halts Globex plant in Hualien", "A strong earthquake stopped Globex's plant in Hualien.")
-    site.publish("Initech files for bankruptcy", "Initech filed for bankruptcy protection on Monday.")
-    watching.start(feeds=[site.feed], alerts=None)
+    site.publish("Fire halts Initech plant", "A fire stopped two lines at Initech's motor plant on Monday.")
+    watching.start(feeds=[site.feed])
     (post,) = digest()
     assert sum("risk_mute" in name for name in buttons(post)) == 2
     assert shown(post).index("M6.4") < shown(post).index("stopped Globex's plant") < shown(post).index("Initech")
     click(post, "incident_take:1")
-    assert "Initech files for bankruptcy" in shown(*digest()).partition("Still open: 1")[2]
+    assert "Fire halts Initech plant" in shown(*digest()).partition("Still open: 1")[2]
 
 
 def test_a_failed_or_stale_feed_is_not_checked_and_a_muted_event_gets_no_update(watching, feeds, digest, click):
