@@ -44,7 +44,8 @@ def revise(
     before = {event.id: event for event in known}
     events = dict(before)
     homes = {key: event.id for event in known for finding in event.findings for key in finding.signal.ids}
-    for finding in [*findings, *_missed(known, findings, readings, watched)]:
+    settled = [event for event in known if event.changed <= moment]  # A quicker look may have overtaken this one.
+    for finding in [*findings, *_missed(settled, findings, readings, watched)]:
         signal = finding.signal
         if home := next((homes[key] for key in signal.ids if key in homes), None):
             events[home] = _with_version(events[home], finding)
@@ -80,14 +81,14 @@ def _new(finding: Finding, first_read: datetime | None, moment: datetime) -> Sig
         is_old = not first_read and not any(party.since >= lately for party in signal.parties)
     else:
         is_old = signal.kind == "quake" and signal.at < (first_read or moment) - _URGENT_AT_FIRST
-    name = "signal-" + hashlib.sha256(signal.ids[0].encode()).hexdigest()[:12]
+    name = "signal-" + hashlib.sha256(f"{signal.ids[0]} {signal.at:%F}".encode()).hexdigest()[:12]
     return SignalEvent(id=name, findings=(finding,), found=moment, changed=moment, is_old_news=is_old)
 
 
 def _with_version(event: SignalEvent, finding: Finding) -> SignalEvent:
     new = finding.signal
     old = next(one for one in event.findings if set(one.signal.ids) & set(new.ids))
-    if new.updated < old.signal.updated and new.kind in ("quake", "outage") and new.state == "current":
+    if new.updated < old.signal.updated and new.kind != "sanction" and new.state == "current":
         return event  # An older copy, from some cache.
     changes: dict[str, object] = {"ids": tuple(dict.fromkeys(old.signal.ids + new.ids))}
     if new.kind == "sanction":

@@ -23,6 +23,7 @@ _KEPT = timedelta(days=7)
 _STALE_AFTER = timedelta(hours=6)  # A feed's date is that of its last entry, and ash forecasts come every three hours.
 _SHORT_FEED_HOLDS = timedelta(minutes=9)
 _LONG_FEED_CHANGES = timedelta(hours=1)
+_LONG_FEED_RESTS = timedelta(minutes=5)
 _MOST_SECONDS = 60
 
 
@@ -48,11 +49,9 @@ class Jma:
     def read(self, moment: datetime) -> Reading:
         failures: list[str] = []
         entries = self._entries(self.feed, moment, failures)
-        if self._age("short", moment) > _SHORT_FEED_HOLDS or self._age("long", moment) > _LONG_FEED_CHANGES:
+        was_long = self._age("short", moment) > _SHORT_FEED_HOLDS or self._age("long", moment) > _LONG_FEED_CHANGES
+        if was_long:
             entries += self._entries(f"{self.feed}_l", moment, failures)
-            was_long = True
-        else:
-            was_long = False
         known = self._stored(moment)
         wanted = self._wanted([entry for entry in entries if entry.at > moment - _KEPT], known.values())
         new = {entry.path: entry for entry in wanted if entry.path not in known}
@@ -61,6 +60,7 @@ class Jma:
             newest_first = sorted(new.values(), key=lambda entry: entry.at, reverse=True)
             failures += filter(None, pool.map(lambda entry: self._fetch(entry, give_up), newest_first))
         if not failures:
+            _while_failing.pop(f"{self.endpoint.rstrip('/')}{FEEDS}{self.feed}_l.xml", None)
             for length in ("short", "long") if was_long else ("short",):
                 self.database.set_note(f"jma {self.feed} {length}", moment.isoformat())
         found = (self._stored(moment) if new else known).values()
@@ -71,8 +71,9 @@ class Jma:
         return abs(moment - datetime.fromisoformat(last)) if last else timedelta.max
 
     def _entries(self, feed: str, moment: datetime, failures: list[str]) -> list[Entry]:
+        address = f"{self.endpoint.rstrip('/')}{FEEDS}{feed}.xml"
         try:
-            made, entries = read_feed(download(f"{self.endpoint.rstrip('/')}{FEEDS}{feed}.xml", scale=3)[0])
+            made, entries = _long_feed(address, moment) if feed.endswith("_l") else read_feed(download(address)[0])
         except SourceFailed as error:
             failures.append(f"{feed}.xml: {error}")
             return []
@@ -111,6 +112,17 @@ class Jma:
         with self.database.transaction() as sql:
             rows = sql.execute(select(reports).where(reports.c.feed == self.feed, reports.c.at > moment - _KEPT)).all()
         return {row.path: Report.model_validate_json(row.report) if row.report else None for row in rows}
+
+
+_while_failing: dict[str, tuple[datetime, tuple[datetime, list[Entry]]]] = {}
+
+
+def _long_feed(address: str, moment: datetime) -> tuple[datetime, list[Entry]]:
+    """It is megabytes long. Fetched each minute through a day of failures, it would get our address blocked."""
+    last = _while_failing.get(address)
+    if not last or abs(moment - last[0]) > _LONG_FEED_RESTS:
+        last = _while_failing[address] = moment, read_feed(download(address, scale=3)[0])
+    return last[1]
 
 
 def read_feed(content: bytes) -> tuple[datetime, list[Entry]]:

@@ -81,6 +81,7 @@ def test_a_stale_feed_and_a_missing_report_are_failures_and_the_report_is_tried_
     feeds.jma_quake("E1", 6.0, {"1413300": "5+", "1310100": "4"})
     feeds.fixed[feeds.reports[0]["path"]] = Response(b"", 503)
     assert "503" in failure_of(source)
+    assert failure_of(source) and sum("_l.xml" in request.path for request in feeds.requests) == 1
     feeds.fixed.clear()
     (signal,) = source.read(now()).signals
     assert [area.code for area in signal.areas] == ["14130", "13101"]

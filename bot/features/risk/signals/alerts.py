@@ -15,6 +15,7 @@ from bot.features.risk.settings import RiskSettings
 from bot.features.risk.signals import messages
 from bot.features.risk.signals.phrasing import SignalPhrasing
 from bot.features.risk.tables import alerts
+from bot.runtime.recurrence import first_seen
 from bot.slack.api import SlackBusy, SlackRefused
 from bot.slack.blocks import notice
 from bot.slack.delivery import checking_each_try
@@ -72,6 +73,7 @@ class Alerts:
             return
         database = self.bot.database
         with database.lock("alerts"), checking_each_try(lambda at: require_staff_only(self.bot.directory, at)):
+            first_seen(database, "risk alerts", moment)
             told = _postings(database)
             events = [event for event in Ledger(database).events() if event.hits or event.id in told]
             for event in sorted(events, key=lambda one: [hit.weight for _, hit in one.hits[:1]], reverse=True):
@@ -100,7 +102,7 @@ class Alerts:
         if told and not told[0].ts and not self.bot.delivery.was_tried(told[0].key):
             self._drop(told.pop())  # It surely never went out, and the channel or the event may have changed since.
         if not told:
-            if event.urgent_for and not event.is_old_news and moment - event.changed < _LONGEST_WAIT:
+            if event.urgent_for and not event.is_old_news and event.changed > self._earliest(moment):
                 self._send(event, self._plan(event, self.bot.directory.require_channel(named), moment))
             return
         told = [one if one.ts else self._send(event, one) for one in told]
@@ -108,6 +110,11 @@ class Alerts:
         if event.revision > told[-1].revision and (len(told) <= _MOST_UPDATES or event.state != "current"):
             fields = {"revision": event.revision, "at": moment, "place": "update", "ts": None}
             self._send(event, first.model_copy(update=fields | {"thread": first.thread or first.ts}))
+
+    def _earliest(self, moment: datetime) -> datetime:
+        """Turning alerts on must not bring back what the digests of the past week have told."""
+        turned_on = first_seen(self.bot.database, "risk alerts", moment)
+        return max(moment - _LONGEST_WAIT, turned_on - timedelta(hours=12))
 
     def _plan(self, event: SignalEvent, channel: str, moment: datetime) -> Posting:
         require_staff_only(self.bot.directory, channel)
