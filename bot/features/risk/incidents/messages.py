@@ -17,6 +17,7 @@ CLOSE = "incident_close"
 
 _MOST_WITH_BUTTONS = 8
 _MOST_STEPS = 15
+_NO_MARKUP = str.maketrans("<>", "‹›")
 
 
 def take_button(event: str, number: int, language: Language) -> Block:
@@ -25,7 +26,7 @@ def take_button(event: str, number: int, language: Language) -> Block:
 
 def take_menu(items: Sequence[Item], number: int, language: Language) -> list[Block]:
     """For items that are too brief for a button each."""
-    options = {item.event: f"{item.impacts[0].company} · {item.title}" for item in items}
+    options = {item.event: f"{item.impacts[0].company} · {item.title}".translate(_NO_MARKUP) for item in items}
     return [actions(menu(say(language, "incidents.take_one"), f"{TAKE}:menu{number}", options))] if items else []
 
 
