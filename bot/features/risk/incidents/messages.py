@@ -1,5 +1,6 @@
 """Incidents in Block Kit, and in plain words."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from zoneinfo import ZoneInfo
@@ -17,6 +18,7 @@ CLOSE = "incident_close"
 
 _MOST_WITH_BUTTONS = 8
 _MOST_STEPS = 15
+_MOST_OPTIONS = 40
 _NO_MARKUP = str.maketrans("<>", "‹›")
 
 
@@ -26,8 +28,17 @@ def take_button(event: str, number: int, language: Language) -> Block:
 
 def take_menu(items: Sequence[Item], number: int, language: Language) -> list[Block]:
     """For items that are too brief for a button each."""
-    options = {item.event: f"{item.impacts[0].company} · {item.title}".translate(_NO_MARKUP) for item in items}
-    return [actions(menu(say(language, "incidents.take_one"), f"{TAKE}:menu{number}", options))] if items else []
+    counts = Counter(item.impacts[0].company for item in items)
+
+    def label(item: Item) -> str:
+        company = item.impacts[0].company
+        return (company if company and counts[company] == 1 else f"{company} · {item.title}").translate(_NO_MARKUP)
+
+    menus = []
+    for start in range(0, len(items), _MOST_OPTIONS):
+        options = {item.event: label(item) for item in items[start : start + _MOST_OPTIONS]}
+        menus.append(actions(menu(say(language, "incidents.take_one"), f"{TAKE}:menu{number + start}", options)))
+    return menus
 
 
 def controls(event: str, incident: Incident | None, language: Language) -> list[Block]:

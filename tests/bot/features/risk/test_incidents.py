@@ -104,3 +104,15 @@ def test_a_failed_or_stale_feed_is_not_checked_and_a_muted_event_gets_no_update(
     feeds.fixed[usgs.PATH], feeds.made = Response(b"", 500), now() - timedelta(days=1)
     text = shown(*digest())
     assert ("Not checked: USGS, JMA, JMA weather" in text, "nothing new" in text) == (True, False)
+
+
+def test_a_brief_item_is_taken_from_the_menu(watching, site, digest, click, tmp_path):
+    names = ["Zorvex", "Quillan", "Brantoa", "Melkira", "Tovrant", "Ulmexa", "Yarrowby"]
+    (tmp_path / "sites.csv").write_text("\n".join(["name", *names]))
+    for name in names:
+        site.publish(f"Fire halts {name} plant", f"A fire stopped two lines at {name}'s plant on Monday.")
+    watching.start(feeds=[site.feed])
+    post, menu = next((post, one) for post in digest() for name, one in buttons(post).items() if "menu" in name)
+    chosen = menu["options"][0]["text"]["text"]
+    click(post, "menu", option=chosen)
+    assert f"Fire halts {chosen} plant" in shown(*digest()).partition("Still open: 1")[2]
