@@ -122,20 +122,20 @@ def _lines(outcome: Figures, language: Language, *, with_history: bool) -> Itera
     if isinstance(outcome, Report):  # The evidence's title has the date.
         parts.remove(Line(phrasing.title(outcome, language)))
     assert isinstance(opening, Line)
-    first = next(part for part in parts if isinstance(part, Table) or part.style != "small")
-    has_one_figure = sum(isinstance(part, Line) and part.style == "strong" for part in parts) == 1
-    if isinstance(first, Line) and first.style == "strong" and has_one_figure:
-        opening = Line(f"{opening.text} — {first.text}")
-        parts.remove(first)
+    figures = [part for part in parts if isinstance(part, Line) and part.style == "strong"]
+    # A lone figure joins the opening, unless a doubt about it must be read first.
+    if len(figures) == 1 and all(note.reason == "gap" for note in outcome.notes):
+        opening = Line(f"{opening.text} — {figures[0].text}")
+        parts.remove(figures[0])
     for part in (opening, *parts):
         if isinstance(part, Line) and (with_history or part.style != "history"):
             yield part.text
         elif isinstance(part, Table) and (with_history or not part.is_history):
             is_cut |= len(part.rows) > _MOST_ROWS
             for row in part.rows if len(part.rows) <= _MOST_ROWS else ():
-                figures = (f"{part.headings[at]} {row[at]}" for at in sorted(part.figures))
+                cells = (f"{part.headings[at]} {row[at]}" for at in sorted(part.figures))
                 is_open = row[-1] == say(language, "currency.incomplete")
-                yield f"{row[0]} {row[1]}: {', '.join(figures)}" + (f" ({row[-1]})" if is_open else "")
+                yield f"{row[0]} {row[1]}: {', '.join(cells)}" + (f" ({row[-1]})" if is_open else "")
     if isinstance(outcome, Sheet) and (is_cut or outcome.request.file):
         yield say(language, "currency.too_long_for_a_reply" if is_cut else "currency.file_by_command")
 
