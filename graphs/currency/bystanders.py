@@ -45,6 +45,8 @@ def _may_be_money(run: list[Token], before: list[Token], whole: list[Token]) -> 
         return True
     if any(token.written in ("not", "no", "or", "nor", "without", "wasn't", "isn't", "don't") for token in run):
         return True
+    if _has(run, "unknown") and not any(token.code for token in whole):
+        return True  # It may be what names the currency: "the rate for India".
     is_counted = before[0].role == "number" and not before[1].code
     is_listed = before[0].role in ("and", "slash", "versus") and bool(before[1].code) and len(run) == 1
     is_a_target = before[0].role in ("to", "in") and len({token.code for token in whole if token.code}) < 2

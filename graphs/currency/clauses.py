@@ -158,7 +158,7 @@ def _needs(asked: list[Token]) -> _Needs:
     is_placed = "now" in roles or any(said.is_placed and (said.month or said.within or not said.day) for said in times)
     return _Needs(
         currency=len({token.code for token in asked if token.code}) < 2,
-        amount="number" not in roles or "at" in roles or bool(roles & OWN),
+        amount="number" not in roles or bool(roles & (OWN | {"at", "plus"})),
         rate="that_rate" in roles,
         time=not is_placed,
         period=not is_placed and bool(times or roles & (MEASURES | STEPS | {"then"})),
@@ -302,9 +302,11 @@ def _supplied_by(clause: _Clause, needs: _Needs, calendar: Calendar) -> list[Tok
             )
         if token.code:
             is_priced = gives_money and {at - 2, at - 1, at + 1} & {*priced}
-            return bool(is_priced) or (needs.currency and not clause.asks)
+            return bool(is_priced) or (needs.currency and not clause.asks and not priced)
         if token.role in ("and", "plus", "minus", "to", "in", "until", "slash", "equals", "at", "per"):
             return bool({role_at(tokens, at - 1), role_at(tokens, at + 1)} & {"code", "number"})
+        if token.role in BARRED and role_at(tokens, at - 1) == "unknown" and not clause.asks and not figures:
+            return False  # "Conference fee."
         if token.role in BARRED:
             return not is_about_work and not (clause.is_reason and not clause.has("code", "rate"))
         is_a_measure = token.role in {"average", "extremes"} | BANKS and (not clause.is_reason or clause.has("rate"))

@@ -29,8 +29,9 @@ _EXCHANGE = re.compile(
 _POLICY = re.compile(
     r"\b(?:(?:do|should|must|can|to) (?:i |we |you )?use|(?:is|are|be|gets?) used|policy|policies|rules?"
     r"|reimburs\w+|claim\w*|allowed|allowance|limit|per diem"
-    r"|who|approv\w+|appl(?:y|ies)|(?:how|where) (?:do|can|should) (?:i|we)|procedure|hedg\w+)\b"
-    r"|精算|規程|規定|ルール|方針|上限|日当|使(?:う(?!ので|ため)|いま[すし]か|えば|われ)|適用(?:され|する)|誰"
+    r"|who|approv\w+|appl(?:y|ies)|(?:how|where) (?:do|can|should) (?:i|we)|minutes|say about|handbook"
+    r"|procedure|hedg\w+)\b"
+    r"|議事録|精算|規程|規定|ルール|方針|上限|日当|使(?:う(?!ので|ため)|いま[すし]か|えば|われ)|適用(?:され|する)|誰"
     r"|担当|承認|申請|手続|どこ|方法|どの(?:レート|為替|時点)"
 )
 _ONLY_OF_RATES = re.compile(
@@ -38,7 +39,10 @@ _ONLY_OF_RATES = re.compile(
     r"|(?:想定|予算|社内|期末|月末|期中平均)レート"
 )
 _HINT = re.compile(r"rate|fx|forex|currenc|為替|レート|相場|外貨|仲値|convert|換算|exposure|エクスポ")
-_WORTH = re.compile(r"how m|what|which is|worth|convert|\binto\b|いくら|なんぼ|何|換算|円貨|直[しす]|[円ルロ]に[しす]")
+_WORTH = re.compile(
+    r"how m|what|which is|worth|convert|\binto\b|いくら|なんぼ|何|換算|円貨|直[しす]|[円ルロ]に[しす]"
+    r"|[円ルロ]で(?:お願|くだ|教)"
+)
 _OF_THAT = re.compile(
     r"how much (?:is|was|would|does) (?:that|this|it)(?: be)?(?: for us)?\W*$|what (?:do|should) (?:i|we) book"
     r"|what (?:does|would) (?:that|this|it) come"
@@ -58,7 +62,7 @@ def rate_request(typed: Typed, conventions: Conventions) -> Request | None:
         return None
     reading = read(text, conventions.calendar)
     signs = _Signs(
-        reading.tokens, reading.idle, fold(text), is_alone=not reading.has_other_question and not reading.aside
+        reading.tokens, reading.idle, fold(text), is_alone=not reading.has_other_question and not reading.idle
     )
     try:
         request = understand(typed, conventions)
@@ -113,7 +117,7 @@ class _Signs:
         if self.codes and not self.is_policy and (is_dated_money or is_against_own or is_its_worth):
             return True
         if self._has_idle_words:  # Only the signs that no question about the documents shows.
-            is_priced = self.has("number") and bool(self.codes) and bool(_WORTH.search(self._text))
+            is_priced = self.has("number") and bool(self.codes) and bool(_WORTH.search(self._text) or self.has("plus"))
             has_rate = bool(self.codes) and self._has_own_rate_word
             return has_rate or (is_priced and (self._converts or self.has("rate")))
         if self._converts:
@@ -125,7 +129,9 @@ class _Signs:
             is_an_amount = (
                 self.has("number") and (self._is_alone or self.has("rate")) and bool(_WORTH.search(self._text))
             )
-            is_only_named = self._is_alone and not self.has("in", "to", "number", *OWN)
+            is_only_named = (
+                self._is_alone and self.has("asking", "question") and not self.has("in", "to", "number", *OWN)
+            )
             return (
                 is_only_named
                 or self.has("rate")

@@ -56,6 +56,7 @@ Reason = Literal[
     "own_table_unread",
     "staff_only",
     "no_exposure",
+    "only_spend",
     "bad_scenario",
     "bad_alert",
     "alert_needs_pair",

@@ -145,6 +145,13 @@ def _spelled_plainly(text: str) -> str:
     text = _BY_COUNTRY.sub(r"\1 dollars", _NICKNAME.sub(lambda found: _NICKNAMES[found[0]], text))
     text = _SIGNED_PERCENT.sub(lambda found: f" {_WAYS[found['sign']]} {found['size']} scenario", text)
     text = re.sub(r"\bpast(?= \w+ \w+[- ]ends?\b)", "last", text)
+    text = re.sub(r"(?<=[\d万千])どる", "ドル", re.sub(r"(?<=[\d万千])えん", "円", text))
+    text = re.sub(
+        r"\brm ?(?=\d)",
+        "myr ",
+        re.sub(r"(?<=\d) grand(?: us\b)?", lambda found: "k usd" if found[0].endswith("us") else "k", text),
+    )
+    text = re.sub(r"(\d+)(ドル|ユーロ)(\d\d?)セント", lambda found: f"{found[1]}.{found[3]:0>2}{found[2]}", text)
     text = _KANJI_COUNT.sub(lambda found: str(next(find_numbers(f"{found[0]}日")).value), text)
     text = _INDIAN.sub(lambda found: _in_figures(found[1], 10**5 if found[2][0] == "l" else 10**7), text)
     text = re.sub(r"\bhalf a (m|b)illion\b", r"0.5 \1illion", text)
@@ -162,13 +169,19 @@ def _without_a_slip(word: re.Match[str]) -> str:
         return typed
     for meant in _OFTEN_MISTYPED:
         shorter = {meant[:at] + meant[at + 1 :] for at in range(1, len(meant) - 1)}
-        if typed in shorter or (typed[0] == meant[0] and sorted(typed) == sorted(meant)):
+        if (
+            typed in shorter
+            or typed == meant.replace("lar", "ler")
+            or (typed[0] == meant[0] and sorted(typed) == sorted(meant))
+        ):
             return meant
     return typed
 
 
 def _multiplied_out(tokens: list[Token]) -> list[Token]:
     """ "3 x 189 EUR" and "500 units at $12.40" are one amount. A count with no price for each is only a detail."""
+    if per := next((token.written for token in tokens if token.role == "recurring"), None):
+        tokens = [each for token in tokens for each in _as_count(token, is_monthly="month" in per or "月" in per)]
     figures = [at for at, token in enumerate(tokens) if token.role == "number" and not token.flaw]
     counts = [
         at for at in figures if role_at(tokens, at + 1) in ("count", "times") or role_at(tokens, at - 1) == "times"
@@ -198,6 +211,20 @@ def _multiplied_out(tokens: list[Token]) -> list[Token]:
     return [
         replace(token, role=roles.get(at) or steps.get(token.written) or others.get(token.role, token.role))
         for at, token in enumerate(tokens)
+    ]
+
+
+def _as_count(token: Token, *, is_monthly: bool) -> list[Token]:
+    """Beside a price for each month, "12 months" and 1年分 are how many, and not when."""
+    length = re.fullmatch(r"(\d+) ?(?:(?P<months>months?|[かヶカケヵ]月)|years?|年)[間分]?", token.written)
+    if token.role != "time" or not length:
+        return [token]
+    if length["months"] and not is_monthly:
+        return [replace(token, role="unsupported", said=None)]
+    count = int(length[1]) * (12 if is_monthly and not length["months"] else 1)
+    return [
+        Token("number", str(count), token.start, token.start),
+        Token("count", token.written, token.start, token.end),
     ]
 
 
@@ -234,13 +261,14 @@ def _next(text: str, at: int, calendar: Calendar) -> list[Token]:
     if (match := AMOUNT.match(text, at)) and not (match[0][0] in "-–" and re.match(f"[{JAPANESE}]", text[at - 1 : at])):
         found.append(token("number", match[0]))
     word = _OTHER_WORD.match(text, at)
-    if word and (codes := _codes_in(word[0].removesuffix("'s"))):
+    pattern, roles = _vocabulary()
+    # PLZ was the złoty's code.
+    if word and roles.get(word[0]) != "asking" and (codes := _codes_in(word[0].removesuffix("'s"))):
         starts = range(at, at + 3 * len(codes), 3)
         named = [Token("code", code.lower(), start, start + 3, code) for code, start in zip(codes, starts, strict=True)]
         if len(named) > 1:
             return named
         found += named
-    pattern, roles = _vocabulary()
     if match := pattern.match(text, at):
         found.append(token(roles[match[0]], match[0]))
     if match := _MARK.match(text, at):

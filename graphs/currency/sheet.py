@@ -82,7 +82,8 @@ def sheet_of(request: SheetRequest, history: History, provider: str, own: OwnRat
         if all(last_day(history.pair(*pair), whole.first) for pair in request.pairs):
             raise Refusal("nothing_in_period", provider=provider, date=history.newest(whole.first) or whole.first)
         raise nothing_to_show(request.pairs, history, provider, whole.last)
-    if not request.step and (unfinished := [row for row in rows if not row.complete and not row.period.is_day]):
+    running = (row for row in rows if not request.step or row.period == request.periods[-1])
+    if unfinished := [row for row in running if not row.complete]:
         notes.append(Note(reason="unfinished", details={"date": unfinished[-1].end_date}))
     notes += stand_ins(dict.fromkeys((row.base, row.currency) for row in rows), history, provider)
     if own:

@@ -40,6 +40,7 @@ from knowledge.rates.own import Kind
 _MEASURES: tuple[Measure, ...] = ("opening", "closing", "average", "high", "low", "change")
 _PROVIDERS = {"ECB": "ecb european 欧州", "BOJ": "boj japan 日銀 日本", "BDI": "bdi italia", "BOE": "boe england"}
 _MONTHS_BACK = {"year_on_year": 12, "month_on_month": 1}
+_BALANCES = re.compile("receivable|revenue|sales|deposit|売掛|売上|債権|預金")
 _TIMING = MEASURES | STEPS | {"time", "since", "from", "until", "between", "now"}
 
 
@@ -74,6 +75,8 @@ def understand(typed: Typed, conventions: Conventions) -> Request:
         tokens, {"spend", "percent", "item"} if is_exposure else {"item", "spend"} if roles & {"number", "rate"} else ()
     )
     _check_provider(tokens, conventions.provider)
+    if is_exposure and (balance := _BALANCES.search(fold(typed.text))):
+        raise Refusal("only_spend", written=balance[0])
     if is_exposure:
         return _exposure(reading, conventions)
     whens = times_in(tokens, conventions.calendar) + _given_times(typed.date, conventions.calendar)
@@ -298,6 +301,9 @@ def _at_the_market(
         basis = "calendar" if shared["taken_as"] == "calendar" else basis
         cut = (steps_of(Period(max(each.first, first), each.last), step, calendar, basis) for each in periods)
         periods = list(dict.fromkeys(period for each in cut for period in each))
+        if step == "week":  # So that October's weeks make up October.
+            end = max(when.meant.last for when in whens) if whens else last
+            periods = [Period(max(period.first, first), min(period.last, end)) for period in periods]
         if lists_ends and step != "month":
             periods = [period for period in periods if period.last <= last] or periods
     if len(periods) * len(shared["legs"]) > MOST_ROWS:
@@ -360,7 +366,14 @@ def _moves_a_rate(tokens: list[Token]) -> bool:
     is_polite = words <= {"if", "もし", "の場合", "だったら"} and not any(
         each.role in ("up", "down") for each in tokens
     )
-    return len(figures) == 1 and not is_polite
+    is_a_level = any(
+        token.code
+        and role_at(tokens, at + 1) == "number"
+        and role_at(tokens, at + 2) == "code"
+        and not token.written.isascii()
+        for at, token in enumerate(tokens)
+    )
+    return len(figures) == 1 and (is_a_level or not is_polite)
 
 
 def _exposure(reading: Reading, conventions: Conventions) -> ExposureRequest:
@@ -401,6 +414,7 @@ def _is_a_shift(tokens: list[Token]) -> bool:
     after = [token.role for token in tokens[at + 1 : at + 5] if token.role != "filler"]
     is_moved = role_at(tokens, at - 1) in ("up", "down") or tokens[at - 1].written == "by"
     is_small = amount_of(tokens[at].written, decimals_expected=True) < 50
+    is_moved = is_moved or (is_small and any(token.written in ("sensitivity", "感応度") for token in tokens))
     return is_moved or (is_small and bool({"up", "down", "change"} & set(after)) and "until" not in after)
 
 
@@ -425,6 +439,6 @@ def _way_of_the_foreign_currency(tokens: list[Token], home: str) -> Decimal:
             if is_quote:
                 subject -= 2 if role_at(tokens, subject - 1) == "slash" else 1
             return Decimal(1 if (token.role == "up") == (tokens[subject].code != home) else -1)
-    if any(token.role == "change" for token in tokens):
+    if any(token.role == "change" or token.written in ("sensitivity", "感応度") for token in tokens):
         return Decimal(1)
     raise Refusal("bad_scenario")

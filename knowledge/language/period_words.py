@@ -349,7 +349,8 @@ _PIECES: list[tuple[str, _Reader]] = [
     (rf"(?:last|past|previous|trailing|過去|直近|ここ|この|最近) ?{_COUNT} ?{_BASIS}[かヶカケヵ箇]?{_LENGTH}(?:s"
      r"|間|分)?", _trailing),
     (rf"(?:past|(?<=the )last(?= (?:week|month|year)(?![- ]end))) (?P<count>){_LENGTH}", _trailing),
-    (rf"{_COUNT}[ -]?[かヶカケヵ箇]?{_LENGTH}(?:s|間|分|(?<=[かヶカケヵ箇]月)(?=の))", _trailing),
+    (rf"{_COUNT}[ -]?[かヶカケヵ箇]?{_LENGTH}(?:s|間|分|(?= (?:average|avg|high|low|trend|chart))"
+     r"|(?<=[かヶカケヵ箇]月)(?=の))", _trailing),
     (r"(?:過去|直近|ここ|この)?半年[間分]?(?!前)", _trailing),
     (r"(?P<count>\d\d?)(?P<unit>[yw]|yr)s?", _trailing),
     (r"(?P<count>\d\d?)(?P<unit>m)(?= (?:chart|trend|history|average|avg|high|low|change))", _trailing),

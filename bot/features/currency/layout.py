@@ -68,6 +68,8 @@ def _report(report: Report, language: Language, exposure: Sequence[str]) -> Iter
     yield from _totals(report.totals, language)
     for pair in report.pairs:
         yield Line(phrasing.headline(pair), "strong")
+        if pair.given == 100 and pair.rate < 1:  # As the won and the rupiah are quoted.
+            yield Line(f"100 {pair.base} = {figure(pair.rate.scaleb(2))} {pair.currency}")
         if pair.rate < _HARD_TO_READ:
             yield Line(f"1 {pair.currency} = {figure(pair.inverse)} {pair.base}")
         if pair.own:

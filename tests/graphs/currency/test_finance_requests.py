@@ -61,6 +61,13 @@ READINGS = {
     "USD/JPY · 17 Nov 2026": ["Doing the bank rec. What was USD/JPY on Tuesday?"],
     "13,750 GBP → JPY · September 2026 · average": ["Need to accrue £13,750 at the September average rate, cheers"],
     "9,500 USD, 8,700 EUR → JPY · latest": ["Which is cheaper in yen, $9,500 or €8,700?"],
+    "348 USD → JPY · latest": [
+        *("The subscription is $29 a month. What's 12 months in yen?", "月額29ドルのツール、1年分だと日本円でいくら？"),
+        "348どるを円にして",
+    ],
+    "EUR/JPY · October 2026 · by week · average": ["weekly EUR/JPY average for October"],
+    "2,000 USD → JPY · latest": ["2 grand US in yen plz"],
+    "1,120 USD + 9,800 JPY → JPY · latest": ["航空券1,120ドル、現地交通費9,800円の総額を円でお願いします"],
     "1,000,000 INR → JPY · latest": ["10 lakh inr jpy"],
     "10,000 USD → JPY · October 2026 · average": ["1万ドル 10月平均 円", "$10k in yen at the October average rate"],
     "10,000 USD → JPY · at your rate 150": ["10000 usd at 150 jpy", "1ドル150円で1万ドルはいくら？"],
@@ -72,7 +79,7 @@ READINGS = {
     ],
     "500 USD → JPY · latest": ["来週の出張の準備をしています。500ドルは今何円くらいでしょうか？"],
     "Exposure of a year's vendor spend · USD/JPY · if the rate is 170": [
-        *("What happens to our costs if USD/JPY goes to 170?", "ドル円が170円になったら影響は？")
+        *("What happens to our costs if USD/JPY goes to 170?", "ドル円が170円になったら影響は？", "もしドル170円なら")
     ],
     "Exposure of a year's vendor spend · USD/JPY · if the rate moves -10": ["10円円高になったら仕入れはどうなる？"],
 }
@@ -95,6 +102,8 @@ def test_a_command_and_a_mention_are_read_alike(text, reading):
         ("来年のドル円の見通しは？", "no_forecast"),
         ("今月末のドル円は？", "future_date"),
         ("What was USD/JPY on that day?", "which_time"),
+        ("インドとタイの通貨の期末レートをお願いします", "unknown_word"),
+        ("How much would we lose on our receivables if the dollar goes to 138?", "only_spend"),
         ("BOJ rate for USD/JPY", "other_provider"),
         ("100 usd + 200 eur in jpy at 150", "rate_needs_pair"),
     ],
@@ -113,6 +122,7 @@ def test_a_mention_that_is_partly_understood_is_refused(text, reason):
         *("経費精算のときの為替レートはどれを使えばいいですか？", "100ドル以上の経費は領収書が必要ですか？"),
         *("What's the average salary in USD for 2025?", "What rate do contractors get in USD?"),
         *("What was our revenue in USD last quarter?", "ドル建ての請求書はどこに提出しますか？"),
+        "What did last month's finance meeting minutes say about the weak yen?",
         "How do I convert my salary from JPY to USD in Workday?",
     ],
 )
