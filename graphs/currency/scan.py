@@ -304,6 +304,12 @@ def _without_false_codes(tokens: list[Token], as_typed: str) -> list[Token]:
         elif token.role == "time" and token.written == "may" and after in ("filler", "asking"):
             if tokens[at + 1].written in ("i", "we", "be", "have", "need"):
                 token = replace(token, role="asking", said=None)
+        elif (
+            token.written in ("円", "元")
+            and before not in ("number", "code", "in")
+            and _is_in_an_unknown_word(tokens[at:], 0)
+        ):
+            token = replace(token, role="unknown", code="")  # As in 円滑.
         elif token.written == "元" and before == "unknown" and tokens[at - 1].end == token.start:
             token = replace(token, role="unknown", code="")
         elif (

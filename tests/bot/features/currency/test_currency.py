@@ -241,3 +241,11 @@ def test_the_sheet_is_posted_on_the_first_working_day_and_nothing_on_holidays(st
     assert "USD/JPY, EUR/JPY · 1 Apr 2025 – 31 Dec 2025" in shown(post)
     files = [file["name"] for file in slack.uploads.values() if file["thread_ts"] == post["ts"]]
     assert files == ["rates-2025-04-to-2025-12.xlsx", "rates-2025-04-to-2025-12.png"]
+
+
+def test_a_chatty_mention_opens_with_what_was_understood(start, slack):
+    start(home_currency="JPY")
+    asked = "Hi! Could you give me the average USD/JPY rate for October? It's for the board deck. Thanks!"
+    reply = shown(slack.reply_to(slack.mention(asked)))
+    assert "USD/JPY · October 2026 · average" in reply and "157.934" in reply
+    assert "I cannot do “forward”" in shown(slack.reply_to(slack.mention("What is the USD/JPY forward rate?")))
