@@ -61,7 +61,10 @@ def gather_rates(services: Services, exposure: VendorExposure, query: Query, aud
     is_moving = isinstance(outcome, Report) and (outcome.request.with_history or is_about_rates(asked))
     text = "\n".join(_lines(outcome, language, with_history=bool(query.asked_for) or is_moving))
     is_private = isinstance(request, ExposureRequest) or (request.own and not request.own.value and services.books)
-    rates = Evidence(title=_title(outcome, language), text=text, label=COMPANY if is_private else PUBLIC)
+    title = _title(outcome, language)
+    if services.gateway and services.gateway.has_model and not isinstance(outcome, Conversion):
+        title += f" ({understood(outcome.request, language)})"  # A model words the reply, but not its sources.
+    rates = Evidence(title=title, text=text, label=COMPANY if is_private else PUBLIC)
     wants_vendors = isinstance(outcome, Report) and audience.may_read(COMPANY)
     return [rates, *(_exposure(exposure, query, outcome) if isinstance(outcome, Report) and wants_vendors else ())]
 

@@ -60,7 +60,7 @@ def remember_fire(core):
         links=(Link(outlet="news.example.com", url="https://news.example.com/fire"),),
         impacts=(Impact(company="Acme Inc.", tie="name", verdict=verdict),),
     )
-    History(core.database).record(Digest(at=now(), items=(item,)), [], [])
+    History(core.database).record(Digest(at=now(), items=(item,)), [], [], {})
 
 
 def ask(core, text, audience=STAFF):
@@ -85,6 +85,7 @@ def test_one_mention_cites_documents_rates_and_risk_history(slack, openai, frank
     for cited in ("Acme contract", "ECB reference rates", "<https://news.example.com/fire|Risk history of Acme Inc.>"):
         assert f"] {cited}" in reply
     for fact in (
+        "(USD/JPY · latest)",
         "45 days",
         "1 USD = 150.000 JPY",
         "risk High: Fire at Acme plant",
