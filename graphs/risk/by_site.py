@@ -8,7 +8,7 @@ from dataclasses import replace
 from graphs.risk.cues import kinds_in
 from graphs.risk.harm import Passage
 from graphs.risk.match import SURE, Match
-from graphs.risk.topics import MASK
+from graphs.risk.topics import MASK, touches
 from knowledge.language.spelling import plain
 from knowledge.places.gazetteer import Named, places_named
 from knowledge.places.place import Place
@@ -56,9 +56,9 @@ class Sites:
 
     def matches(self, sentences: Sequence[str]) -> list[Match]:
         """The first sentence is the headline."""
-        if self._is_empty:
-            return []
         sentences = sentences[:_SENTENCES]
+        if self._is_empty or not touches(" ".join(sentences[:2])):
+            return []
         lines = [_DATELINE.sub("", plain(sentence)) for sentence in sentences]
         text = "\n".join(lines)
         named = self._places_in(text)

@@ -9,6 +9,7 @@ import numpy as np
 
 from graphs.risk.harm import Passage, embedded, market_trouble_in
 from graphs.risk.match import Match
+from graphs.risk.topics import touches
 from knowledge.language.terms import terms
 from knowledge.language.text import language_of
 from knowledge.models.encoders import Vectors
@@ -16,6 +17,7 @@ from knowledge.watchlist.vendor import Vendor
 
 _SENTENCES = 3
 _MAY_BE_THE_MARKET = 0.15
+_IS_THE_MARKET = 0.35
 _SAME_THING = 0.8
 _NEARLY_AS_NEAR = 0.04
 _IN_A_LIST = re.compile(r" and | & |・|、|および|及び")
@@ -39,16 +41,20 @@ class Supplies:
         """For each article, given as its headline and first sentences."""
         if not self._sellers:
             return [[] for _ in openings]
-        chances = market_trouble_in([sentences[0] if sentences else "" for sentences in openings])
+        heads = [one[0] for one in openings if touches(" ".join(one[:2]), "shortage", "dearer", "trade", "stoppage")]
+        chances = dict(zip(heads, market_trouble_in(heads), strict=True))
         return [
-            list(self._matches(sentences[:_SENTENCES], chance)) if sentences and chance >= _MAY_BE_THE_MARKET else []
-            for sentences, chance in zip(openings, chances, strict=True)
+            list(self._matches(one[:_SENTENCES], chances[one[0]]))
+            if one and chances.get(one[0], 0) >= _MAY_BE_THE_MARKET
+            else []
+            for one in openings
         ]
 
     def _matches(self, sentences: Sequence[str], market: float) -> Iterator[Match]:
         """One firm's trouble can mention any goods, so a match is only as certain as that the news is of a market."""
         passage = Passage("supplies", sentences[0], " ".join(sentences[1:]))
-        for goods, sentence, certainty, written in (*self._by_words(sentences), *self._by_meaning(sentences[:2])):
+        translated = self._by_meaning(sentences[:2]) if market >= _IS_THE_MARKET else ()
+        for goods, sentence, certainty, written in (*self._by_words(sentences), *translated):
             for company, listed in self._sellers[goods]:
                 yield Match(
                     company, "supplies", listed, sentence, certainty * min(1, 0.4 + market), written, passage=passage
@@ -65,7 +71,7 @@ class Supplies:
                     yield goods, sentence, _MOST_OF_ITS_WORDS if share > 0.6 else _ONE_OF_ITS_WORDS, ""
 
     def _by_meaning(self, sentences: Sequence[str]) -> Iterator[tuple[str, str, float, str]]:
-        phrases = {phrase: sentence for sentence in reversed(sentences) for phrase in _phrases(sentence[:160])}
+        phrases = {phrase: sentence for sentence in reversed(sentences) for phrase in _phrases(sentence[:120])}
         if not phrases:
             return
         written, goods = list(phrases), list(self._sellers)

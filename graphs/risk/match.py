@@ -46,7 +46,7 @@ class Match:
 
     @property
     def is_worth_reading(self) -> bool:
-        return self.chance >= _WORTH_A_MODELS_TIME * (1 if self.tie == "name" else 3)
+        return self.chance >= _WORTH_A_MODELS_TIME * (1 if self.tie == "name" else 4)
 
 
 def strongest(matches: Iterable[Match]) -> list[Match]:

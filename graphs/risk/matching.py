@@ -22,6 +22,7 @@ _LEAD = 400
 _DOUBTFUL = 0.3
 _NOT_IN_THE_LEAD = 0.8
 _MOST_SENTENCES = 3
+_MOST_DOUBTFUL = 20
 _ARTICLES_AT_ONCE = 200
 
 
@@ -51,7 +52,7 @@ class Matcher:
         """Every match, with the passage that the harm model is to read."""
         openings = list(map(_opening, articles))
         return [
-            _without_bystanders([*self.by_name(article), *self._sites.matches(opening), *goods], opening)
+            _likeliest(_without_bystanders([*self.by_name(article), *self._sites.matches(opening), *goods], opening))
             for article, opening, goods in zip(articles, openings, self._supplies.matches(openings), strict=True)
         ]
 
@@ -66,6 +67,14 @@ class Matcher:
                 if match.passage and (harm := harms[match.passage])
             )
             yield strongest(match for match in judged if match.is_sure or match.is_worth_reading)
+
+
+def _likeliest(matches: list[Match]) -> list[Match]:
+    """News of a country is a doubtful match with every vendor there."""
+    doubtful = sorted(
+        (match for match in matches if match.certainty < SURE), key=lambda m: (-m.certainty, m.company.rank)
+    )
+    return [*(match for match in matches if match.certainty >= SURE), *doubtful[:_MOST_DOUBTFUL]]
 
 
 def _opening(article: Article) -> list[str]:

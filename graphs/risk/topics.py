@@ -36,6 +36,12 @@ def topics_in(headline: str, text: str) -> list[float]:
     return [*found, 3.0 * (is_bad and not is_recast), 3.0 * (is_broke and not is_recast)]
 
 
+def touches(text: str, *topics: str) -> bool:
+    """Any of these bad topics, or any at all. It spares the embedder most of a day's news."""
+    bad, folded = _families()["bad"], fold(text)
+    return any(bad[topic].search(folded) for topic in topics or bad)
+
+
 @cache
 def _families() -> dict[str, dict[str, re.Pattern[str]]]:
     written = tomllib.loads(Path(__file__).with_name("topics.toml").read_text(encoding="utf-8"))
