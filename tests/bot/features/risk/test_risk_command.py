@@ -74,3 +74,11 @@ def test_demo_shows_a_digest(make_core, capsys):
     printed = capsys.readouterr().out
     assert "Lanshan Circuits Inc., Tidewell Optics Ltd" in printed
     assert "7 articles read" in printed
+
+
+def test_names_shows_what_each_vendor_is_found_by_and_what_is_too_vague(run, tmp_path):
+    (tmp_path / "list.csv").write_text("name,sites\nLindqvist Seals ApS,Odense\nSummit Inc.,Zzyzxville\n")
+    shown = run("--watchlist", "list.csv", "--names").stdout
+    lindqvist, summit = shown.split("Summit Inc.")
+    assert all(text in lindqvist for text in ("Found by: Lindqvist Seals, Lindqvist", "Odense → Odense"))
+    assert ("Too vague" in lindqvist, "Too vague" in summit, "not in the gazetteer" in summit) == (False, True, True)
