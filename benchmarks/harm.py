@@ -105,11 +105,9 @@ def main():
         both = np.column_stack([fit(rows, harmful, weights), grave])
         shared, *own = np.split(both[: -len(vocabulary)], 1 + len(SUBJECTS))
         model = {name: shared + WEIGHT_OF_OWN_SUBJECT * its for name, its in zip(SUBJECTS, own, strict=True)}
-        headlines = np.array(
-            [[*row, 1] for row in meanings([Passage(one.subject, one.headline, "") for one, _ in examples])]
-        )
-        is_market = np.array([one.subject == "supplies" and level > 0 for one, level in examples])
-        model["market"] = fit(headlines, is_market, np.where(is_market, 4, 1), penalty=0.2)
+        plain = np.array([[*row, 1] for row in meanings(passages)])
+        is_market = harmful & np.array([passage.subject == "supplies" for passage in passages])
+        model["market"] = fit(plain, is_market, weights * np.where(is_market, 3, 1), penalty=0.1)
         stored = {name: values.round(3).tolist() for name, values in model.items()}
         words = (WEIGHT_OF_WORDS * both[-len(vocabulary) :]).round(2).tolist()
         stored["words"] = {word: pair for word, pair in zip(vocabulary, words, strict=True) if any(pair)}

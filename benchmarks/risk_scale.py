@@ -1,7 +1,7 @@
 """A busy day: ./run python -m benchmarks.risk_scale DATA HANDBOOK
 
-`jibiki run` reads 10,000 articles from loopback feeds for 5,000 vendors, with no chat model, while someone asks it about
-the HANDBOOK every other second. First, every capture in DATA/feeds is read.
+`jibiki run` reads 10,000 articles from loopback feeds for 5,000 vendors, with no chat model, while someone asks it
+about the HANDBOOK every other second. First, every capture in DATA/feeds is read.
 """
 
 import argparse

@@ -8,9 +8,18 @@ from graphs.risk.digest import Verdict
 from graphs.risk.event import Event
 from graphs.risk.lenses import Lens
 from graphs.risk.match import Match
+from graphs.risk.topics import troubles_in
 from knowledge.language.text import shorten
 
 LONGEST_QUOTE = 500
+
+_LENSES: dict[str, Lens] = {
+    **dict.fromkeys(("accident", "nature", "strong_quake", "stoppage", "outage", "shortage"), "Operational"),
+    **dict.fromkeys(("insolvency", "distress", "dearer"), "Financial"),
+    **dict.fromkeys(("defect", "misconduct"), "Reputational"),
+    "cyber": "CyberThreat",
+    "trade": "RegulatoryChange",
+}
 
 
 @dataclass(frozen=True)
@@ -35,7 +44,9 @@ class LocalAnalyst:
 
     def read(self, event: Event) -> Reading:
         first = event.relevant[0]
-        return Reading(first.article.lead, first.lenses, is_news=event.has_new_facts or event.has_new_company)
+        troubles = troubles_in(first.article.headline) or troubles_in(first.article.lead)
+        lenses = tuple(dict.fromkeys(_LENSES[one] for one in troubles if one in _LENSES)) or first.lenses
+        return Reading(first.article.lead, lenses, is_news=event.has_new_facts or event.has_new_company)
 
     def assess(self, event: Event, reading: Reading, alike: Sequence[Match]) -> Verdict | None:
         return Verdict(quote=quote_of(alike[0])) if alike[0].is_a_risk else None

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from graphs.risk.cues import kinds_in
 from graphs.risk.harm import Passage
@@ -69,11 +68,17 @@ class Sites:
         for written in sorted({written for _, written, _ in found}, key=len, reverse=True):
             lines = [line.replace(written, MASK) for line in lines]
         passage = Passage("site", lines[0], " ".join(lines[1:])) if found else None
+        spreads = touches(text, "nature", "strong_quake")
+        is_one_firms = touches(lines[0], "insolvency", "distress", "misconduct", "retreat")
+        is_one_firms &= not (spreads or touches(lines[0], "unrest"))
         matches = []
         for start, written, ((company, site), certainty, km) in found:
             at = text.count("\n", 0, start)
-            match = Match(company, "site", site.written, sentences[at], certainty, written, km, passage)
-            matches.append(match if at < (1 if km else 2) else replace(match, certainty=certainty * _INSIDE))
+            if is_one_firms or (km and not spreads):
+                certainty = min(certainty, _SOMEWHERE)
+            elif at >= (1 if km else 2):
+                certainty *= _INSIDE
+            matches.append(Match(company, "site", site.written, sentences[at], certainty, written, km, passage))
         return matches
 
     def _places_in(self, text: str) -> list[Named]:
@@ -88,10 +93,13 @@ class Sites:
         first = named.places[0]
         others = [one.places[0] for one in everywhere if one.written != named.written and _is_surely_a_place(one)]
         for place in named.places:
-            is_the_one = place is first or first.contains(place) or place.population * 5 > first.population
-            certainty = _NAMED if is_the_one else _LESSER_NAMESAKE
-            if not is_the_one and others and all(other.country != place.country for other in others):
-                certainty = _SOMEWHERE
+            certainty: float = _NAMED
+            if place is not first and not first.contains(place):
+                # With nothing to say which is meant, it is most likely the largest.
+                is_as_large = place.population * 2 > first.population
+                is_possible = place.population * 5 > first.population or any(o.country == place.country for o in others)
+                is_likely = is_as_large or place.country == first.country
+                certainty = _LESSER_NAMESAKE if is_likely else SURE if is_possible else _SOMEWHERE
             if place.kind == "country":
                 certainty = _SOMEWHERE if any(map(place.contains, others)) else _IN_REACH if is_wide else SURE
             yield from ((one, certainty, None) for one in self._at.get(place.id, ()))

@@ -15,7 +15,7 @@ _KINDS = {
     "fire": _any(r"(?:wild)?fires?|blaze|explosions?|blast", "火災|火事|爆発|出火"),
     "quake": _any(r"(?:earth)?quakes?|tremors?|tsunami", "地震|震度|津波"),
     "storm": _any(r"typhoon|hurricane|cyclone|storms?|flood\w*", "台風|豪雨|洪水|浸水"),
-    "cyber": _any(r"ransomware|cyber\w*|hack\w*|data breach|malware", "サイバー|ランサム|不正アクセス"),
+    "cyber": _any(r"ransomware|cyber\w*|hack\w*|data breach|malware", "サイバー|ランサム|身代金|不正アクセス"),
     "walkout": _any(r"walkout|on strike|workers strike", "ストライキ"),
     "insolvency": _any(r"bankrupt\w*|insolven\w*|chapter 11", "倒産|破産|破綻|民事再生|会社更生"),
     "recall": _any(r"recalls?|recalled", "リコール|自主回収"),

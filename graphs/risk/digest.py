@@ -51,6 +51,7 @@ class Impact(Value):
     """From that place to the site, if they are not the same."""
     harm: float | None = None
     """The chance that it is a risk to the company. None if the harm model did not judge it."""
+    is_critical: bool = False
     weight: float = 0.5
     """Orders impacts of one level, by likely harm, criticality and spend."""
     official: Official | None = None

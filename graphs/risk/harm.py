@@ -14,7 +14,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from graphs.risk.topics import MASK, topics_in
+from graphs.risk.topics import MASK, is_plainly_bad, topics_in
 from knowledge.language.terms import stems
 from knowledge.language.text import JAPANESE, fold, language_of
 from knowledge.models.encoders import DEFAULT_EMBEDDER, Embedder, LocalEmbedder, Vectors
@@ -27,6 +27,7 @@ SUBJECTS: tuple[Subject, ...] = ("name", "site", "supplies")
 _STAND_INS = {"name": {"en": "Acme", "ja": "A社"}, "site": {"en": "Springfield", "ja": "A市"}}
 _JAPANESE_RUN = re.compile(f"[{JAPANESE}{MASK}]+")
 _WEIGHT_OF_TOPICS = 0.2
+_WORTH_A_LOOK = 0.25
 _AT_ONCE = 4
 
 
@@ -69,13 +70,14 @@ def harm_in(passages: Sequence[Passage]) -> list[Harm]:
         words = passage.words
         wording = sum((model["words"][word] for word in words if word in model["words"]), np.zeros(2))
         logit, gravity = np.append(meaning, 1) @ model[passage.subject] + wording / np.sqrt(len(words) or 1)
-        found[passage] = Harm(_chance(logit), _chance(gravity))
+        # The model can be wrong, so a bad headline about a vendor at least reaches the thread.
+        least = _WORTH_A_LOOK if passage.subject == "name" and is_plainly_bad(passage.headline) else 0
+        found[passage] = Harm(max(least, _chance(logit)), _chance(gravity))
     return [found[passage] for passage in passages]
 
 
-def market_trouble_in(headlines: Sequence[str]) -> list[float]:
-    """The chance that each tells of a shortage, a price rise or a trade barrier."""
-    passages = [Passage("supplies", headline, "") for headline in headlines]
+def market_trouble_in(passages: Sequence[Passage]) -> list[float]:
+    """The chance that each tells of a whole market's shortage, price rise or trade barrier."""
     return [_chance(np.append(meaning, 1) @ _model()["market"]) for meaning in meanings(passages)]
 
 

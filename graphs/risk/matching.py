@@ -52,7 +52,7 @@ class Matcher:
         """Every match, with the passage that the harm model is to read."""
         openings = list(map(_opening, articles))
         return [
-            _likeliest(_without_bystanders([*self.by_name(article), *self._sites.matches(opening), *goods], opening))
+            _likeliest(_weighed([*self.by_name(article), *self._sites.matches(opening), *goods], opening))
             for article, opening, goods in zip(articles, openings, self._supplies.matches(openings), strict=True)
         ]
 
@@ -71,9 +71,8 @@ class Matcher:
 
 def _likeliest(matches: list[Match]) -> list[Match]:
     """News of a country is a doubtful match with every vendor there."""
-    doubtful = sorted(
-        (match for match in matches if match.certainty < SURE), key=lambda m: (-m.certainty, m.company.rank)
-    )
+    doubtful = [match for match in matches if match.certainty < SURE]
+    doubtful.sort(key=lambda match: (-match.certainty, match.company.rank))
     return [*(match for match in matches if match.certainty >= SURE), *doubtful[:_MOST_DOUBTFUL]]
 
 
@@ -101,6 +100,18 @@ def _about(article: Article, mentions: Sequence[Mention]) -> Passage:
     name = re.compile("|".join(map(re.escape, sorted({one.written for one in mentions}, key=len, reverse=True))))
     headline, *text = (name.sub(MASK, plain(article.body[slice(*spans[at])])) for at in (0, *read[:_MOST_SENTENCES]))
     return Passage("name", headline, " ".join(text))
+
+
+def _weighed(matches: list[Match], opening: Sequence[str]) -> list[Match]:
+    """Goods that run short in the very country that we buy them from are surely ours."""
+    placed = {match.company.name for match in matches if match.tie == "site"}
+    borne_out = [
+        replace(match, certainty=min(1, match.certainty + _DOUBTFUL))
+        if match.tie == "supplies" and match.company.name in placed
+        else match
+        for match in matches
+    ]
+    return _without_bystanders(borne_out, opening)
 
 
 def _without_bystanders(matches: list[Match], opening: Sequence[str]) -> list[Match]:

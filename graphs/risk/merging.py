@@ -10,6 +10,7 @@ import numpy as np
 
 from graphs.risk.cues import kinds_in
 from graphs.risk.event import Story
+from graphs.risk.topics import troubles_in
 from knowledge.language.terms import terms
 from knowledge.language.text import language_of
 from knowledge.news.article import Article, canonical
@@ -21,6 +22,7 @@ _LARGE = 3
 _SHARE_OF_MEANING = 0.25
 _SAME_BY_MEANING_ALONE = 0.8
 _SAME_IN_TRANSLATION = 0.6
+_SAME_TROUBLE = 0.4
 _WEIGHT_OF_NAMES = 2
 _CHARACTERS = 2000
 _SHORT = 200
@@ -85,6 +87,7 @@ def _distances(stories: Sequence[Story]) -> Any:
     vendors = _sets(story.tied_by("name") for story in stories)
     sites = _sets(story.tied_by("site") for story in stories)
     kinds = _sets(kinds_in(f"{article.title} {article.lead}") for article in articles)
+    troubles = _sets(set(troubles_in(article.body[:_SHORT])) - {"open_ended"} for article in articles)
     condensed: list[Any] = []
     for start in range(0, len(stories), _ROWS_AT_ONCE):
         rows = slice(start, start + _ROWS_AT_ONCE)
@@ -98,6 +101,7 @@ def _distances(stories: Sequence[Story]) -> Any:
             & (_products(vendors, rows) > 0)
             & ((meaning >= _SAME_IN_TRANSLATION) | (_products(kinds, rows) > 0))
         )
+        same |= (_products(vendors, rows) > 0) & (_products(troubles, rows) > 0) & (meaning >= _SAME_TROUBLE)
         alike = np.maximum(alike, same * (_CORE_OF_AN_EVENT + 0.01))
         alike[(_products(pages, rows) > 0) & (meaning > 0.5)] = 1
         # Acme's fire is neither Globex's fire nor Acme's data breach, however alike the wording.

@@ -177,6 +177,7 @@ def _examine(event: Event, services: Services, pool: ThreadPoolExecutor) -> Asse
             verdict=verdict,
             written=one.written,
             km=one.km,
+            is_critical=one.company.criticality == "high" and one.company is not services.own,
             harm=round(one.chance, 3),
             weight=services.stakes.weight(one),
         )

@@ -21,7 +21,7 @@ def topics_in(headline: str, text: str) -> list[float]:
     A drill or an anniversary is full of bad words. Under such a headline they count apart from the rest.
     """
     found: list[float] = []
-    is_recast = looks_back(headline) or any(_families()["harmless"][topic].search(fold(headline)) for topic in _RECAST)
+    is_recast = _is_recast(headline)
     for part in (fold(headline), fold(text)):
         for name, family in _families().items():
             has = [float(bool(pattern.search(part))) for pattern in family.values()]
@@ -31,15 +31,28 @@ def topics_in(headline: str, text: str) -> list[float]:
                 found += [count * is_recast for count in counts]
     # "Acme files for bankruptcy" says who did, as "Bankruptcies rise, says Acme" does not.
     said_of_it = " ".join(_SAID_OF_IT.findall(fold(headline)))
-    is_bad = any(pattern.search(said_of_it) for pattern in _families()["bad"].values())
     is_broke = bool(_families()["bad"]["insolvency"].search(said_of_it))
-    return [*found, 3.0 * (is_bad and not is_recast), 3.0 * (is_broke and not is_recast)]
+    return [*found, 3.0 * is_plainly_bad(headline), 3.0 * (is_broke and not is_recast)]
+
+
+def is_plainly_bad(headline: str) -> bool:
+    return touches(" ".join(_SAID_OF_IT.findall(headline))) and not _is_recast(headline)
 
 
 def touches(text: str, *topics: str) -> bool:
     """Any of these bad topics, or any at all. It spares the embedder most of a day's news."""
     bad, folded = _families()["bad"], fold(text)
     return any(bad[topic].search(folded) for topic in topics or bad)
+
+
+def troubles_in(text: str) -> list[str]:
+    folded = fold(text)
+    return [topic for topic, pattern in _families()["bad"].items() if pattern.search(folded)]
+
+
+def _is_recast(headline: str) -> bool:
+    harmless = _families()["harmless"]
+    return looks_back(headline) or any(harmless[topic].search(fold(headline)) for topic in _RECAST)
 
 
 @cache

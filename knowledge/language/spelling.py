@@ -10,7 +10,13 @@ from joyokanji import convert
 from knowledge.language.text import JAPANESE
 
 TOKEN = re.compile(rf"[{JAPANESE}&]|[^\W_{JAPANESE}]+")
-_SAME = {"&": "and"} | dict(zip("ヶヵ嶋嶌舘冨邉邊齊斉渕曾埜", "ケカ島島館富辺辺斎斎淵曽野", strict=True))
+_SAME = {"&": "and"} | dict(
+    zip(
+        "ヶヵ嶋嶌舘冨邉邊齊斉渕曾埜鷗鶯檜槇眞栁﨑嵜嶽櫸籠藪壺蠣諫鰺曻濵",
+        "ケカ島島館富辺辺斎斎淵曽野鴎鴬桧槙真柳崎崎岳欅篭薮壷蛎諌鯵昇浜",
+        strict=True,
+    )
+)
 
 
 def key_of(phrase: str) -> str:

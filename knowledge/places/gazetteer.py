@@ -54,6 +54,7 @@ def locate(site: str, around: Sequence[str] = (), currency: str | None = None) -
     named = places_named(site if site[:1].isupper() and not site.isupper() else site.title())
     if not named:
         return None
+    named = [one for one in named if not plain(site).startswith("郡", one.end)] or named
     # An address in Japanese ends with its smallest part, and one in English begins with it.
     towns = [one for one in named if one.places[0].kind == "town"]
     inner = [one for one in named if not any(_lies_in(other, one) for other in named if other is not one)]

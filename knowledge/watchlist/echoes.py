@@ -51,6 +51,7 @@ class Echoes(Generic[Owner]):
     def find(self, sentence: str) -> Iterator[Found[Owner]]:
         text = plain(sentence)
         spans = [(run.start(), run.start() + len(run[0].rstrip("・"))) for run in _KANA.finditer(text)]
+        spans += [part.span() for part in re.finditer("(?<![ァ-ヺー・])[ァ-ヺー]{4,}(?=・)", text)]
         for word in _LATIN.finditer(text):
             spans += [(word.start(), word.end(1))] if word[1] else []
             spans += [] if is_everyday_word(word[0]) else [word.span()]

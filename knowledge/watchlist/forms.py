@@ -64,8 +64,7 @@ def _is_another_name(inner: str, name: str) -> bool:
 def _latin_parts(name: str) -> Iterator[str]:
     """ "Weifang Acme Biochemical" is also "Weifang Acme", "Acme Biochemical" and "Acme"."""
     words = name.split()[:8]
-    starts = [0, 1] if len(words) > 1 and (is_a_place(words[0]) or is_a_word(words[0])) else [0]
-    for start in starts:
+    for start in (0, 1):
         for end in range(len(words), start, -1):
             part = words[start:end]
             is_coined = not is_a_word(part[0]) and len(part[0]) >= _FEWEST_LETTERS
@@ -83,6 +82,8 @@ def _japanese_parts(name: str) -> Iterator[str]:
         heads.append(heads[-1][: trade.start()].rstrip("・"))
     if len(heads) == 1 and len(name) > 4 and re.search("[一-鿿]{2}$", name):  # Most trades take two kanji.
         heads.append(name[:-2])
+    if kanji := re.fullmatch("([一-鿿々]{3,})[ァ-ヺー]{3,}", name):
+        heads.append(kanji[1])
     if len(name) > 4 and name.endswith("所"):
         heads.append(name[:-1])
     if kana := re.match("[ァ-ヺー]{3,}(?=[一-鿿・])|[A-Za-z]{3,}(?=[^ -~])", name):
@@ -93,7 +94,9 @@ def _japanese_parts(name: str) -> Iterator[str]:
             opening, rest = head[:cut], head[cut:]
             is_a_break = cut == 2 and re.match("[一-鿿]{2}[ぁ-ヺ]|[一-鿿]州", head)
             is_a_town = is_a_place(opening) and not re.fullmatch("[ァ-ヺー]{2}", head[cut - 1 : cut + 1])
-            is_more_than_a_trade = len(_TRADE.sub("", _TRADE.sub("", rest))) >= 2
+            is_more_than_a_trade = (
+                not re.fullmatch("[ァ-ヺー]+", rest) and len(_TRADE.sub("", _TRADE.sub("", rest))) >= 2
+            )
             if len(rest) >= _FEWEST_LETTERS and is_more_than_a_trade and (is_a_break or is_a_town):
                 yield rest
 

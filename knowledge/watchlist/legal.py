@@ -18,12 +18,14 @@ COMMON_FORM = (
 _NOT_IN_CLEANCO = (
     "cos, se, kk, gk, pvt, tbk, jsc, pjsc, ojsc, cjsc, pcl, public co, public company, joint stock company, berhad, "
     "sa de cv, sab de cv, sapi de cv, s de rl de cv, de cv, fze, fzco, fz llc, wll, ug, mbh, eg, publ, ltd sti, "
-    "san ve tic, sanayi ve ticaret, cooperative, coop, holding, holdings, group, and, and co, sac, slu, sau, ulc"
+    "san ve tic, sanayi ve ticaret, cooperative, coop, holding, holdings, group, and, and co, sac, slu, "
+    "qpsc, qsc, sau, ulc"
 )
 _FORMS = {key_of(form) for forms in (*terms_by_type.values(), *terms_by_country.values()) for form in forms}
 _FORMS |= set(map(key_of, _NOT_IN_CLEANCO.split(",")))
 _AROUND = re.compile(
-    r"\([^)]*\)|(?:株式|有限|合同|合資|合名)会社|(?:一般|公益)?(?:社団|財団|医療|学校|農事組合)法人|(?:農業|漁業|事業)?協同組合"
+    r"\([^)]*\)|(?:株式|有限|合同|合資|合名)会社|(?:一般|公益)?(?:社団|財団|医療|学校|社会福祉|社会医療|農事組合)法人(?:社団|財団)?"
+    r"|(?:農業|漁業|事業)?協同組合"
     r"|(?:股份)?有限(?:責任|责任)?公司|주식회사|^(?i:the) |^(?:PT|CV|OOO|OAO|PAO|ZAO|P?JSC|UAB|SIA|Oy)\.? "
 )
 _JAPANESE_GROUP = re.compile(r"(?:ホールディングス?|グループ|集団|(?<=[^ -~])HD|\s)+$")

@@ -19,14 +19,16 @@ from knowledge.watchlist.vendor import Vendor
 
 _OBSERVER = r"(?:analyst|strategist|economist|researcher|trader|(?:fund|portfolio) manager|professor)s?\b"
 _CITED_BEFORE = re.compile(
-    rf"(?:{_OBSERVER},? (?:at|with|from|for|of)|(?:polled|surveyed|compiled) by|(?:data|figures) from)"
+    rf"(?:{_OBSERVER},? (?:at|with|from|for|of)|(?:polled|surveyed|compiled) by|(?:data|figures) from"
+    r"|(?:report|study|survey|research|analysis) (?:by|from)"
+    r"|(?:customers|clients) (?:includ(?:e|ing)|such as)(?: [^.;]{1,50}(?:,| and))?)"
     r"(?:(?: [\w.-]+){0,2} (?:bank|firm|broker(?:age)?|consultancy|provider|house))? $",
     re.IGNORECASE,
 )
 _CITED_AFTER = re.compile(
     rf"(?: [A-Z]\w+){{0,2}}(?:['’]s)?(?: (?:chief|senior|lead|equity|market|research))* {_OBSERVER}"
     r"| (?:Stadium|Arena|Bowl|Cup|Theat(?:er|re))\b"
-    r"|[^、。はが]{0,12}(?:アナリスト|エコノミスト|ストラテジスト|研究員|調査担当)|スタジアム|アリーナ|ドーム"
+    r"|[^、。はが]{0,12}(?:アナリスト|エコノミスト|ストラテジスト|研究員|調査担当)|の調[査べ](?:によ|で)|調べ|スタジアム|アリーナ|ドーム"
 )
 # What follows the fruit, the river or the common noun, and never the company.
 _NOT_A_COMPANY_AFTER = re.compile(
@@ -80,12 +82,12 @@ class Names:
 
     @cached_property
     def _spelt(self) -> Phrases[_Name]:
-        # A name in katakana alone has no gap to show where its short form ends.
+        # A name that ends in katakana has no gap to show where its short form ends.
         beginnings = [
             _Name(name.vendor, Form(text[:end], "short", is_vague=True))
             for name in self._names
-            if name.form.kind == "whole" and re.fullmatch("[ァ-ヺー]+", text := name.form.text)
-            for end in range(4, len(text) - 2)
+            if name.form.kind == "whole" and (kana := re.search("[ァ-ヺー]{4,}$", text := name.form.text))
+            for end in range(max(4, kana.start() + 2), len(text) - 1)
         ]
         known = {key_of(name.form.text) for name in self._names}
         names = [*self._names, *(name for name in beginnings if name.form.text not in known)]
@@ -145,7 +147,8 @@ def _is_a_namesake(hit: Found[_Name]) -> bool:
 
 def _is_something_else(hits: Sequence[Found[_Name]], in_full: set[str]) -> bool:
     """After "Anna Lindqvist", a bare "Lindqvist" is she."""
-    if hits[0].owner.vendor.name not in in_full and any(map(_is_a_namesake, hits)):
+    is_whole = hits[0].owner.form.kind == "whole" and len(hits[0].written) > 2
+    if not is_whole and hits[0].owner.vendor.name not in in_full and any(map(_is_a_namesake, hits)):
         return True
     clear = [hit for hit in hits if not _is_unclear(hit)]
     return bool(clear) and _is_ordinary_word(clear)
@@ -163,7 +166,9 @@ def _certainty(hit: Found[_Name], uses: Sequence[Found[_Name]], in_full: set[str
     if is_a_word(hit.written) and not is_borne_out and not any(map(_is_used_as_a_name, uses)):
         return 0.6 if is_a_firm else 0.4 if is_everyday_word(hit.written) else 0.5
     if hit.owner.is_heard:
-        return 0.85 if is_a_firm or len(uses) > 1 else 0.6
+        return 0.85 if is_a_firm or len(uses) > 1 else 0.7 if _is_used_as_a_name(hit) else 0.5
+    if form.is_vague and hit.written.isupper() and not is_a_firm:
+        return 0.5
     if is_borne_out or not form.is_vague:
         return 0.95
     is_a_firm = is_a_firm or any(map(_is_used_as_a_name, uses))

@@ -9,6 +9,7 @@ from bot.wording import day, say
 from graphs.risk.digest import Coverage, Digest, Impact, Item, Level, Verdict
 from knowledge.language.spelling import key_of
 from knowledge.language.text import Language
+from knowledge.watchlist.legal import short_name
 from knowledge.watchlist.vendor import total_of
 
 MOST_LINKS = 5
@@ -84,14 +85,19 @@ class Phrasing:
 
     def why(self, impacts: Sequence[Impact]) -> str:
         """How the news was tied to these companies."""
-        return " · ".join(dict.fromkeys(filter(None, map(self._why, impacts[:_MOST_TIES]))))
+        ties = {self.company(one): tie for one in impacts[:_MOST_TIES] if (tie := self._why(one))}
+        if len(set(ties.values())) > 1:
+            return " · ".join(f"{short_name(company)} – {tie}" for company, tie in ties.items())
+        critical = [self.say("critical")] if all(one.is_critical for one in impacts) else []
+        return " · ".join([*critical, *set(ties.values())])
 
     def _why(self, impact: Impact) -> str:
         through, written = impact.through, impact.written
         if impact.official:
             return ""
         if impact.tie == "name":
-            return self.say("named", written=written) if written else ""
+            is_as_listed = key_of(written) == key_of(short_name(impact.company))
+            return self.say("named_as_listed" if is_as_listed else "named", written=written) if written else ""
         if not through:
             return ""
         tie = self.say(impact.tie, through=through)
@@ -102,13 +108,18 @@ class Phrasing:
     def parts(self, item: Item) -> list[Part]:
         shared: dict[Verdict, list[Impact]] = {}
         for impact in item.impacts:
-            shared.setdefault(impact.verdict, []).append(impact)
+            # With no level, there is nothing to say of one company that is not said of the others.
+            first = item.impacts[0]
+            is_alike = not (impact.verdict.level or first.verdict.level or impact.official or first.official)
+            shared.setdefault(first.verdict if is_alike else impact.verdict, []).append(impact)
         parts = []
         shown = item.summary if is_quotation(item) else ""
         for verdict, impacts in shared.items():
             level = self.say(str(verdict.level))
             level = self.say("uncertain", level=level) if verdict.uncertain else level
             label = f"{_MARKS[verdict.level]} {level} · {self.companies(impacts)}"
+            if not verdict.level and is_quotation(item):
+                label = f"{_MARKS[None]} {self.companies(impacts)}"
             if not verdict.level and any(one.official for one in impacts):
                 label = f"📡 {say(self.language, 'signals.official')} · {self.companies(impacts)}"
             fields = {"reason": verdict.reason, "knock_on": verdict.knock_on, "mitigation": verdict.mitigation}

@@ -115,7 +115,7 @@ def test_risk_reads_the_news_if_nothing_was_posted_and_speaks_the_askers_languag
     site.publish(*FIRE)
     start_bot(documents=[], risk=risk)
     assert "I have read no news" in ask("/risk acme")
-    assert "未評価 · Acme" in ask("/risk", "UKEN")
+    assert "Acme Co., Ltd.* · 重要取引先 · 記事に社名" in ask("/risk", "UKEN")
     assert (FIRE[0] in ask("/risk"), len(site.requests), slack.posts()) == (True, 1, [])
 
 
