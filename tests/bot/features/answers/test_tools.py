@@ -17,6 +17,7 @@ from graphs.currency.request import Typed
 from graphs.currency.understand import Conventions
 from graphs.risk.digest import Digest, Impact, Item, Link, Verdict
 from graphs.risk.history import History
+from graphs.risk.official import Joined
 from knowledge.audience import OUTSIDERS, STAFF
 from knowledge.language.period_words import Calendar
 from knowledge.rates.history import History as RateHistory
@@ -60,7 +61,8 @@ def remember_fire(core):
         links=(Link(outlet="news.example.com", url="https://news.example.com/fire"),),
         impacts=(Impact(company="Acme Inc.", tie="name", verdict=verdict),),
     )
-    History(core.database).record(Digest(at=now(), items=(item,)), [], [], {})
+    digest = Digest(at=now(), items=(item,))
+    History(core.database).record(digest, [], [], Joined(digest))
 
 
 def ask(core, text, audience=STAFF):
