@@ -9,7 +9,7 @@ from graphs.risk.harm import Passage
 from graphs.risk.match import SURE, Match
 from graphs.risk.topics import MASK, touches
 from knowledge.language.spelling import plain
-from knowledge.places.gazetteer import Named, places_named
+from knowledge.places.gazetteer import Named, locate, places_named, region_of
 from knowledge.places.place import Place
 from knowledge.watchlist.echoes import Echoes
 from knowledge.watchlist.headlines import is_a_word
@@ -48,9 +48,15 @@ class Sites:
                     self._grid[round(place.latitude), round(place.longitude)].append(one)
         self._areas = {(p.country, p.region): p.id for _, s in owned if (p := s.place) and p.kind != "town"}
         unknown = [one for one in owned if not one[1].place]
+        for one in unknown:
+            for area in filter(None, map(locate, one[0].regions)):
+                self._within[area.country, area.region].append(one)
         self._unknown = Phrases((spelling, one) for one in unknown for spelling in spellings(one[1].written))
-        abroad = {site.place for _, site in owned if site.place and site.place.country != "JP"}
-        self._by_sound = Echoes(((place.name, place) for place in abroad), least_likeness=0.65)
+        self._unknown_by_sound = Echoes((one[1].written, one) for one in unknown)
+        abroad = {(site.written, site.place) for _, site in owned if site.place and site.place.country != "JP"}
+        abroad |= {(area.name, area) for _, place in abroad if (area := region_of(place))}
+        names = sorted({(name, place) for written, place in abroad for name in (written, place.name)}, key=str)
+        self._by_sound = Echoes(names, least_likeness=0.65)
         self._is_empty = not owned
 
     def matches(self, sentences: Sequence[str]) -> list[Match]:
@@ -65,6 +71,8 @@ class Sites:
         found = [(one.start, one.written, reach) for one in named for reach in self._reached(one, named, is_wide)]
         spelt = (hit for hit in self._unknown.find(text) if not hit.written.islower())
         found += [(len(hit.before), hit.written, (hit.owner, _NAMED, None)) for hit in spelt]
+        heard = self._unknown_by_sound.find(text)
+        found += [(len(hit.before), hit.written, (hit.owner, _INSIDE, None)) for hit in heard]
         for written in sorted({written for _, written, _ in found}, key=len, reverse=True):
             lines = [line.replace(written, MASK) for line in lines]
         passage = Passage("site", lines[0], " ".join(lines[1:])) if found else None

@@ -8,12 +8,12 @@ from functools import cached_property
 import numpy as np
 
 from graphs.risk.harm import Passage, embedded, market_trouble_in
-from graphs.risk.match import Match
+from graphs.risk.match import SURE, Match
 from graphs.risk.topics import touches
 from knowledge.language.terms import terms
 from knowledge.language.text import language_of
 from knowledge.models.encoders import Vectors
-from knowledge.watchlist.headlines import is_a_word, is_everyday_word
+from knowledge.watchlist.headlines import is_a_word
 from knowledge.watchlist.vendor import Vendor
 
 _SENTENCES = 3
@@ -21,12 +21,13 @@ _MAY_BE_THE_MARKET = 0.15
 _IS_THE_MARKET = 0.35
 _CHARACTERS = 300
 _SAME_THING = 0.82
+_RELATED = 0.62
 _CLEAR_OF_NONSENSE = 0.1
 _NONSENSE = ("blorp", "kesano", "vrt", "mandarel", "ヌポラ", "ザミケル", "ダスフィナー")
 _NEARLY_AS_NEAR = 0.1
 _IN_A_LIST = re.compile(r" and | & |・|、|および|及び")
 _JAPANESE_NOUN = re.compile("[一-鿿ァ-ヺーA-Za-z]{2,}|[一-鿿]")
-_ALL_ITS_WORDS, _TRANSLATED, _MOST_OF_ITS_WORDS, _ONE_OF_ITS_WORDS = 0.95, 0.8, 0.7, 0.3
+_ALL_ITS_WORDS, _TRANSLATED, _MOST_OF_ITS_WORDS, _ONE_OF_ITS_WORDS = 0.95, 0.8, 0.7, 0.2
 
 
 class Supplies:
@@ -73,7 +74,9 @@ class Supplies:
                 if share == 1 or (len(goods) == 1 and goods in sentence):
                     yield goods, sentence, _ALL_ITS_WORDS if at < 2 else _MOST_OF_ITS_WORDS, ""
                 elif at == 0:
-                    yield goods, sentence, _MOST_OF_ITS_WORDS if share > 0.6 else _ONE_OF_ITS_WORDS, ""
+                    is_its_kind = goods.isascii() and terms(goods)[-1] in words
+                    certainty = _MOST_OF_ITS_WORDS if share > 0.6 else SURE if is_its_kind else _ONE_OF_ITS_WORDS
+                    yield goods, sentence, certainty, ""
 
     def _by_meaning(self, sentences: Sequence[str]) -> Iterator[tuple[str, str, float, str]]:
         phrases = {phrase: sentence for sentence in reversed(sentences) for phrase in _phrases(sentence[:120])}
@@ -84,14 +87,15 @@ class Supplies:
         # The embedder puts all the words that it does not know close together.
         unknown = np.maximum.outer(self._unknown(self._vectors), self._unknown(vectors))
         nearness = self._vectors @ vectors.T
-        nearness[(nearness - unknown < _CLEAR_OF_NONSENSE) | (nearness < _SAME_THING)] = 0
+        nearness[(nearness - unknown < _CLEAR_OF_NONSENSE) | (nearness < _RELATED)] = 0
         # Within one language, words that differ mostly mean things that differ.
         nearness[np.equal.outer([name.isascii() for name in names], [phrase.isascii() for phrase in written])] = 0
         best = nearness.max(axis=1)
         for at in np.flatnonzero((best > 0) & (best >= best.max() - _NEARLY_AS_NEAR)):
             phrase = written[nearness[at].argmax()]
             for goods in self._names[names[at]]:
-                yield goods, phrases[phrase], _TRANSLATED if goods == names[at] else _MOST_OF_ITS_WORDS, phrase
+                certainty = _TRANSLATED if goods == names[at] else _MOST_OF_ITS_WORDS
+                yield goods, phrases[phrase], certainty if best[at] >= _SAME_THING else _ONE_OF_ITS_WORDS, phrase
 
     @cached_property
     def _names(self) -> dict[str, list[str]]:
@@ -99,8 +103,7 @@ class Supplies:
         names: dict[str, list[str]] = defaultdict(list)
         for goods in self._sellers:
             for name in {goods, goods.split()[-1]}:
-                if name == goods or not is_everyday_word(name):
-                    names[name].append(goods)
+                names[name].append(goods)
         return names
 
     @cached_property

@@ -83,7 +83,9 @@ def screen(state: RiskState, runtime: Runtime[Services]) -> Update:
     _embed(stories, services.embedder)
     first_pass = Screen(services.embedder)
     for story in stories:
-        is_harmful = any(match.tie == "name" and match.chance >= _BEYOND_THE_SCREEN for match in story.matches)
+        is_harmful = any(
+            match.tie == "name" and match.certainty == 1 and match.harm >= _BEYOND_THE_SCREEN for match in story.matches
+        )
         story.lenses = first_pass.lenses(story.article, story.vector, keep=is_harmful)
     if services.profile:
         (ours,) = services.embedder.embed([services.profile])

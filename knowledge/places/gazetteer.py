@@ -71,6 +71,11 @@ def locate(site: str, around: Sequence[str] = (), currency: str | None = None) -
     return max(candidates, key=fit)
 
 
+def region_of(place: Place) -> Place | None:
+    areas = (area for area, _ in called(key_of(place.region)) if area.kind == "region")
+    return next((area for area in areas if area.contains(place)), None)
+
+
 def is_a_place(name: str, least_population: int = 0) -> bool:
     return any(
         place.population >= least_population and (main or not name.isascii()) for place, main in called(key_of(name))

@@ -42,6 +42,8 @@ _CHINESE_PROVINCES = {
         山西 Shanxi 雲南 Yunnan 貴州 Guizhou 甘粛 Gansu 青海 Qinghai 海南 Hainan 広西 Guangxi 新疆 Xinjiang""",
     )
 }
+# Industrial cities whose kanji GeoNames lacks.
+_KOREAN_CITIES = {"Pohang": "浦項", "Pyeongtaek": "平沢", "Changwon": "昌原", "Icheon-si": "利川", "Yeosu": "麗水"}
 SHORT_FORMS = {
     "US": ("USA", "U.S.", "米国", "アメリカ"),
     "GB": ("UK", "Britain", "英国"),
@@ -113,7 +115,10 @@ def _world() -> tuple[list[Entry], list[Entry]]:
             if state := states.get((country, name, round(point[0]))):
                 votes[country, row["admin1code"]][state] += 1
             place = Place(0, "town", name, country, "", *point, row["population"])
-            others = list(filter(_USABLE.fullmatch, row["alternatenames"]))
+            others = [
+                one for one in row["alternatenames"] if _USABLE.fullmatch(one) and not re.search("[ァ-ヺー]州", one)
+            ]
+            others += _KOREAN_CITIES.get(name, "").split() if country == "KR" else []
             others += [other[:-1] for other in others if len(other) > 2 and other[-1] in "市县県縣区"]
             towns.append((Entry(place, [name, name.removesuffix(" City")], others), (country, row["admin1code"])))
 

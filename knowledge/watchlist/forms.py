@@ -22,6 +22,7 @@ _TRADE = re.compile(
     r"|テクノロジーズ?|エレクトロニクス|システムズ?|ソリューションズ?|エンジニアリング|ロジスティクス|マテリアルズ?|インダストリーズ?"
     r"|ネットワークス?|ケミカルズ?|ファーマ|メディカル|サービス|フーズ|テクノ|テック|ジャパン|ファーム|スタッフ|ガス|ゴム|パーツ)$"
 )
+_WITHOUT_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 _WELL_KNOWN = 30_000
 _FEWEST_LETTERS = 4
 
@@ -46,6 +47,7 @@ def _forms(names: tuple[str, ...]) -> tuple[Form, ...]:
     # "Acme (アクメ)" gives two names, and "Acme (Thailand)" one.
     bracketed = (inner for name in names for inner in re.findall(r"[(（]([^)）]{3,})[)）]", name))
     whole += [short_name(one) for one in bracketed if not is_a_place(one) and _is_another_name(one, names[0])]
+    whole += [name.translate(_WITHOUT_UMLAUTS) for name in whole]
     forms = {key_of(name): Form(name, "whole", _is_vague(name)) for name in whole}
     for name in whole:
         for part in _japanese_parts(name) if _JAPANESE.search(name) else _latin_parts(name):
@@ -64,11 +66,11 @@ def _is_another_name(inner: str, name: str) -> bool:
 def _latin_parts(name: str) -> Iterator[str]:
     """ "Weifang Acme Biochemical" is also "Weifang Acme", "Acme Biochemical" and "Acme"."""
     words = name.split()[:8]
-    for start in (0, 1):
+    for start in range(min(3, len(words))):
         for end in range(len(words), start, -1):
             part = words[start:end]
             is_coined = not is_a_word(part[0]) and len(part[0]) >= _FEWEST_LETTERS
-            if not part[-1][0].isupper() or (start and not is_coined):
+            if not part[-1][0].isupper() or (start and not is_coined) or (start == 2 and len(part) < 2):
                 continue
             is_rare = len(part[0]) > 2 and (part[0].isupper() or not is_everyday_word(part[0]))
             if len(part) > 1 or is_coined or is_rare:

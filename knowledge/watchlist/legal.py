@@ -26,7 +26,8 @@ _FORMS |= set(map(key_of, _NOT_IN_CLEANCO.split(",")))
 _AROUND = re.compile(
     r"\([^)]*\)|(?:株式|有限|合同|合資|合名)会社|(?:一般|公益)?(?:社団|財団|医療|学校|社会福祉|社会医療|農事組合)法人(?:社団|財団)?"
     r"|(?:農業|漁業|事業)?協同組合"
-    r"|(?:股份)?有限(?:責任|责任)?公司|주식회사|^(?i:the) |^(?:PT|CV|OOO|OAO|PAO|ZAO|P?JSC|UAB|SIA|Oy)\.? "
+    r"|(?:股份)?有限(?:責任|责任)?公司|주식회사|^(?i:the|c[oô]ng ty(?: c[oổ] ph[aầ]n| tnhh| cp)?) "
+    r"|^(?:PT|CV|OOO|OAO|PAO|ZAO|P?JSC|UAB|SIA|Oy)\.? "
 )
 _JAPANESE_GROUP = re.compile(r"(?:ホールディングス?|グループ|集団|(?<=[^ -~])HD|\s)+$")
 

@@ -142,6 +142,8 @@ def _is_a_namesake(hit: Found[_Name]) -> bool:
     name = hit.owner
     if _is_beyond_doubt(name) or (hit.written.isascii() and (name.form.kind == "whole" or name.is_heard)):
         return False
+    if name.is_heard and name.form.kind == "short" and re.match("[一-鿿]{2}[、はがのでに ]", hit.after):
+        return False  # The rest of its name may be translated, as ハンビット製鋼 is for Hanbit Steel.
     return hit.written.islower() or is_a_namesake(hit.before, hit.written, hit.after, name.vendor.names)
 
 

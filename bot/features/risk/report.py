@@ -45,7 +45,8 @@ def post_digest(bot: Bot, post: ScheduledPost) -> None:
     first, *others = (Message(message.text, page["blocks"]) for page in message.pages())
     ts = bot.delivery.post(post.key, channel, first)
     for number, page in enumerate(others, 2):
-        bot.delivery.post(f"{post.key}:page{number}", channel, page)
+        is_only_a_menu = all(block["type"] == "actions" for block in page.blocks)
+        bot.delivery.post(f"{post.key}:page{number}", channel, page, ts if is_only_a_menu else None)
     if thread:
         bot.delivery.post(f"{post.key}:low", channel, thread, ts)
     desk.history.mark_delivered(post.key)
