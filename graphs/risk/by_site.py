@@ -54,7 +54,7 @@ class Sites:
         self._unknown = Phrases((spelling, one) for one in unknown for spelling in spellings(one[1].written))
         self._unknown_by_sound = Echoes((one[1].written, one) for one in unknown)
         abroad = {(site.written, site.place) for _, site in owned if site.place and site.place.country != "JP"}
-        abroad |= {(area.name, area) for _, place in abroad if (area := region_of(place))}
+        abroad |= {(state.name, state) for _, place in abroad if (state := region_of(place))}
         names = sorted({(name, place) for written, place in abroad for name in (written, place.name)}, key=str)
         self._by_sound = Echoes(names, least_likeness=0.65)
         self._is_empty = not owned
