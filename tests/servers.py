@@ -1,6 +1,7 @@
 """Real Postgres and Chroma servers on loopback ports, each with a folder of its own."""
 
 import os
+import random
 import secrets
 import shutil
 import signal
@@ -8,6 +9,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import httpx
@@ -17,9 +19,12 @@ from tests.fakes.slack import eventually
 
 
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    """Below the ports that the system hands out, so that no other test's server takes it while this one is down."""
+    for port in random.SystemRandom().sample(range(20_000, 32_000), 100):
+        with socket.socket() as probe, suppress(OSError):
+            probe.bind(("127.0.0.1", port))
+            return port
+    raise OSError("No loopback port is free.")
 
 
 def postgres_programs():
