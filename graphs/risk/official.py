@@ -36,6 +36,7 @@ class OfficialSignals:
     sources: Sequence[Source]
     exposure: Exposure
     describe: Callable[[SignalEvent, datetime], Item]
+    name_of_feed: Callable[[str], str]
 
     def join(self, digest: Digest, *, keeps: bool) -> Joined:
         """Adds the events that have changed since a run last took them up."""
@@ -59,7 +60,10 @@ class OfficialSignals:
             else:
                 items[event.id] = news.model_copy(update={"event": event.id, "is_update": True})
         coverage = digest.coverage
-        counts = {"events": coverage.events + max(new, 0), "unchecked": (*coverage.unchecked, *seen.unchecked)}
+        counts = {
+            "events": coverage.events + max(new, 0),
+            "unchecked": (*coverage.unchecked, *map(self.name_of_feed, seen.unchecked)),
+        }
         changes = {"items": in_order(items.values()), "coverage": coverage.model_copy(update=counts)}
         return Joined(digest.model_copy(update=changes), changed)
 

@@ -69,6 +69,10 @@ class SignalEvent(Value):
     revision: int = 1
     is_old_news: bool = False
     """It dates from before Jibiki began to watch, so it is for the digest alone."""
+    worsened_in: int = 0
+    """The last revision that brought an urgent shock, or made it urgent or graver for someone."""
+    earlier_hits: tuple[tuple[Kind, Hit], ...] = ()
+    """As of the revision before."""
 
     @property
     def standing(self) -> list[Finding]:
@@ -121,6 +125,22 @@ class SignalEvent(Value):
             if finding.signal.quake and not any(is_same_quake(finding.signal, one) for one in quakes):
                 quakes.append(finding.signal)
         return quakes[1:]
+
+    @property
+    def urgent_shocks(self) -> list[Finding]:
+        """Those of its other earthquakes that would have been an alert alone, the latest last."""
+        others = self.other_quakes
+        found = (one for one in self.standing if one.signal in others and any(hit.is_urgent for hit in one.hits))
+        return sorted(found, key=lambda finding: finding.signal.at)
+
+    def is_worse_than(self, old: "SignalEvent") -> bool:
+        def dangers(event: SignalEvent) -> dict[tuple[str, str, Kind], Strength]:
+            urgent = ((one, hit) for one, hit in event.hits if hit.is_urgent and one.state == "current")
+            return {(hit.company, hit.site, one.kind): hit.strength for one, hit in urgent}
+
+        before = dangers(old)
+        is_graver = any(strength > before.get(key, 0) for key, strength in dangers(self).items())
+        return is_graver or len(self.urgent_shocks) > len(old.urgent_shocks)
 
     @property
     def gist(self) -> object:

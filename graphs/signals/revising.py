@@ -58,13 +58,23 @@ def revise(
     changed = []
     for event in events.values():
         if (old := before.get(event.id)) and event != old and event.gist != old.gist:
-            is_old = old.is_old_news and event.urgent_for <= old.urgent_for
-            changed.append(
-                event.model_copy(update={"revision": old.revision + 1, "changed": moment, "is_old_news": is_old})
-            )
+            changed.append(_next_revision(event, old, moment))
         elif event != old:
             changed.append(event)
     return changed
+
+
+def _next_revision(event: SignalEvent, old: SignalEvent, moment: datetime) -> SignalEvent:
+    revision, is_worse = old.revision + 1, event.is_worse_than(old)
+    return event.model_copy(
+        update={
+            "revision": revision,
+            "changed": moment,
+            "is_old_news": old.is_old_news and not is_worse,
+            "worsened_in": revision if is_worse else old.worsened_in,
+            "earlier_hits": tuple((signal.kind, hit) for signal, hit in old.hits),
+        }
+    )
 
 
 def _is_news(finding: Finding, first_read: datetime, moment: datetime) -> bool:

@@ -72,7 +72,7 @@ class ShowRisk(Job):
 
         message = messages.whole_digest(desk.today(now(), warn_of_the_wait), words)
         return incident_messages.with_still_open(
-            message, Incidents(bot.database).still_open(), words.language, words.timezone
+            message, Incidents(bot.database).every(), words.language, words.timezone
         )
 
     def _respond(self, delivery: Delivery, message: Message) -> None:

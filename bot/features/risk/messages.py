@@ -6,6 +6,7 @@ from bot.features.risk.incidents.messages import take_button, take_menu
 from bot.features.risk.phrasing import MOST_LINKS, Phrasing, is_quotation
 from bot.slack.blocks import Block, Message, actions, button, context, divider, header, notice, sections
 from bot.slack.markup import bold, escape, link, quoted
+from bot.wording import say
 from graphs.risk.digest import Digest, Item
 from graphs.risk.ranking import split
 
@@ -89,6 +90,7 @@ def _item(item: Item, number: int, words: Phrasing, *, dated: bool) -> list[Bloc
         if at == 0:
             lines.append(bold(escape(words.title(item))))
             if item.summary != item.title:
+                lines += [say(words.language, "signals.in_the_news")] if item.official else []
                 lines.append(quoted(escape(item.summary)) if is_quotation(item) else escape(item.summary))
         lines += [f"• {bold(escape(name))}  {escape(text)}" if name else escape(text) for name, text in part.details]
         if part.quote:

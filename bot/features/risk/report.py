@@ -40,7 +40,7 @@ def post_digest(bot: Bot, post: ScheduledPost) -> None:
     if not _is_for_staff_only(bot.directory, bot.admins, post, words):
         return
     message, thread = post_and_thread(digest, words)
-    message = with_still_open(message, Incidents(bot.database).still_open(), words.language, words.timezone)
+    message = with_still_open(message, Incidents(bot.database).every(), words.language, words.timezone)
     # What is too long for one message goes on in the channel: a thread would hide it among the doubtful items.
     first, *others = (Message(message.text, page["blocks"]) for page in message.pages())
     ts = bot.delivery.post(post.key, channel, first)

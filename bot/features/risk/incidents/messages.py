@@ -63,8 +63,10 @@ def step_taken(incident: Incident, step: Step, language: Language, *, under_its_
     return Message(incident.subject.title, blocks)
 
 
-def with_still_open(digest: Message, incidents: Sequence[Incident], language: Language, zone: ZoneInfo) -> Message:
-    if not incidents:
+def with_still_open(digest: Message, every: Sequence[Incident], language: Language, zone: ZoneInfo) -> Message:
+    """The longest open first."""
+    digest = Message(digest.text, without_take_buttons(digest.blocks, every))
+    if not (incidents := [incident for incident in reversed(every) if incident.is_open]):
         return digest
     blocks = [divider(), *sections(bold(say(language, "incidents.still_open", count=len(incidents))))]
     for number, incident in enumerate(incidents[:_MOST_WITH_BUTTONS]):
@@ -72,7 +74,7 @@ def with_still_open(digest: Message, incidents: Sequence[Incident], language: La
         lines += [quoted(escape(shorten(note.text, 300))) for note in incident.notes[-1:]]
         blocks += [*sections("\n".join(lines)), _buttons(incident.event, incident, language, f":open{number}")]
     rest = (f"• {_heading(one, language)} · {_since(one, language, zone)}" for one in incidents[_MOST_WITH_BUTTONS:])
-    return Message(digest.text, [*without_take_buttons(digest.blocks, incidents), *blocks, *sections("\n".join(rest))])
+    return Message(digest.text, [*digest.blocks, *blocks, *sections("\n".join(rest))])
 
 
 def without_take_buttons(blocks: Sequence[Block], incidents: Sequence[Incident]) -> list[Block]:

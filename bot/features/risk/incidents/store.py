@@ -89,9 +89,6 @@ class Incidents:
     def get(self, event: str) -> Incident | None:
         return next(iter(self.every(event)), None)
 
-    def still_open(self) -> list[Incident]:
-        return [incident for incident in self.every() if incident.is_open]
-
     def of_vendor(self, name: str) -> list[Incident]:
         """The open ones first."""
         found = (one for one in self.every() if name.casefold() in map(str.casefold, one.subject.companies))
@@ -114,13 +111,13 @@ class Incidents:
             with self.database.transaction() as sql:
                 insert_new(sql, incident_steps, step.model_dump() | {"event": event, "at": at})
 
-    def follow(self, event: str, key: str, at: datetime, *, is_over: bool) -> None:
-        """What no person has touched closes when its source says that it is over. People close the rest."""
+    def follow(self, event: str, key: str, at: datetime, *, is_over: bool, is_worse: bool) -> None:
+        """What no person has touched closes when its source says that it is over. What gets worse opens again."""
         if not (incident := self.get(event)):
             return
         if is_over and incident.is_open and not any(step.kind in ("take", "note") for step in incident.steps):
             self.add(event, Step(id=key, at=at, kind="end"))
-        elif not is_over and incident.last_turn in ("end", "lapse"):
+        elif not is_over and not incident.is_open and (is_worse or incident.last_turn != "close"):
             self.add(event, Step(id=key, at=at, kind="raise"))
 
     def expire(self, before: datetime) -> None:

@@ -123,7 +123,7 @@ class Alerts:
         posting = Posting(event=event.id, revision=event.revision, at=moment, channel=channel, place="channel")
         if sum(first.at >= midnight for first in firsts) < most:
             return posting
-        capped = notice(self.words.say("capped", most=most))
+        capped = messages.capped(most, [], self.words)
         thread = self.bot.delivery.post(f"alerts-capped:{channel}:{midnight:%F}", channel, capped)
         return posting.model_copy(update={"place": "overflow", "thread": thread})
 
@@ -131,15 +131,31 @@ class Alerts:
         incidents, words = Incidents(self.bot.database), self.words
         require_staff_only(self.bot.directory, posting.channel)
         self._save(posting)
-        is_update = posting.place == "update"
-        message = messages.update(event, words) if is_update else messages.alert(event, incidents.get(event.id), words)
+        is_update, incident = posting.place == "update", incidents.get(event.id)
+        told = (one.revision for one in _postings(self.bot.database)[event.id] if one.ts)
+        is_worse = event.worsened_in > max(told, default=event.revision)
+        message = (
+            messages.update(event, incident if is_worse else None, words)
+            if is_update
+            else messages.alert(event, incident, words)
+        )
         ts = self.bot.delivery.post(posting.key, posting.channel, message, posting.thread)
         incidents.open(event.id, subject_of(event, words), posting.at, (posting.channel, posting.thread or ts))
         if is_update:
-            incidents.follow(event.id, posting.key, posting.at, is_over=event.state != "current")
+            incidents.follow(event.id, posting.key, posting.at, is_over=event.state != "current", is_worse=is_worse)
             self.redraw(event.id)
+        if posting.place == "overflow":
+            self._name_the_overflow(posting)
         self._save(posting := posting.model_copy(update={"ts": ts}))
         return posting
+
+    def _name_the_overflow(self, latest: Posting) -> None:
+        """In the notice itself, since a thread is easily missed."""
+        database, most = self.bot.database, RiskSettings.of(self.bot.settings).risk.alerts_per_day
+        beneath = {event for event, postings in _postings(database).items() if postings[0].thread == latest.thread}
+        events = [event for event in Ledger(database).events() if event.id in beneath]
+        with suppress(SlackRefused):
+            self.bot.delivery.replace(latest.channel, latest.thread or "", messages.capped(most, events, self.words))
 
     def _save(self, posting: Posting) -> None:
         with self.bot.database.transaction() as sql:

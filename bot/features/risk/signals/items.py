@@ -16,14 +16,15 @@ from knowledge.signals.signal import Signal
 from knowledge.store.database import Database
 from knowledge.watchlist.file import WatchList
 
+_ONCE_OVER = 0.15
 _BY_CRITICALITY = {"high": 1, None: 0.8, "middle": 0.8, "low": 0.6}
 
 
 def official_signals(settings: Settings, database: Database, watched: WatchList) -> OfficialSignals | None:
     if not (sources := signal_sources(settings, database)):
         return None
-    describe = partial(item_of, words=SignalPhrasing(settings.language, settings.timezone))
-    return OfficialSignals(database, sources, exposure_of(settings, watched), describe)
+    words = SignalPhrasing(settings.language, settings.timezone)
+    return OfficialSignals(database, sources, exposure_of(settings, watched), partial(item_of, words=words), words.feed)
 
 
 def since_the_last_digest(database: Database, vendor: str, words: SignalPhrasing) -> list[Item]:
@@ -39,7 +40,7 @@ def since_the_last_digest(database: Database, vendor: str, words: SignalPhrasing
 
 
 def item_of(event: SignalEvent, at: datetime, words: SignalPhrasing) -> Item:
-    title = words.title(event)
+    title = words.title(event) if event.state == "current" else f"✅ {words.title(event)}"
     by_company: defaultdict[str, list[tuple[Signal, Hit]]] = defaultdict(list)
     for signal, hit in event.hits or [(one.signal, hit) for one in event.findings for hit in one.hits]:
         by_company[hit.company].append((signal, hit))
@@ -67,7 +68,10 @@ def _impact(event: SignalEvent, hits: list[tuple[Signal, Hit]], title: str, word
         through=worst.site,
         spend=worst.spend,
         verdict=Verdict(quote=title),
-        weight=worst.strength / Strength.SEVERE * _BY_CRITICALITY[worst.criticality],
+        weight=worst.strength
+        / Strength.SEVERE
+        * _BY_CRITICALITY[worst.criticality]
+        * (1 if event.state == "current" else _ONCE_OVER),
         official=Official(
             effect="; ".join(words.effect(signal, hit) for signal, hit in hits[:5]) if stands else "",
             is_urgent=worst.company in event.urgent_for,

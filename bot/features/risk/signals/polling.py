@@ -57,7 +57,7 @@ def status(bot: Bot, language: Language) -> Iterator[str]:
     for source in signal_sources(bot.settings, bot.database):
         if (state := states.get(source.name)) and (state.failing_since or source.pace != "status"):
             key = "status_failing" if state.failing_since else "status_read"
-            yield words.say(key, source=source.name, time=words.time(state.failing_since or state.tried_at))
+            yield words.say(key, source=words.feed(source.name), time=words.time(state.failing_since or state.tried_at))
 
 
 def forget_old(database: Database) -> None:
@@ -101,5 +101,5 @@ def _tell_of_failures(bot: Bot, unchecked: dict[str, str], moment: datetime) -> 
     words, states = SignalPhrasing(bot.settings.language, bot.settings.timezone), Ledger(bot.database).sources()
     for source, cause in unchecked.items():
         if (since := states[source].failing_since) and moment - since >= _PATIENCE:
-            text = words.say("blind", source=source, time=words.time(since), cause=cause)
+            text = words.say("blind", source=words.feed(source), time=words.time(since), cause=cause)
             bot.admins.tell(f"signal-failing:{since.timestamp():.0f}:{source}", notice(text))

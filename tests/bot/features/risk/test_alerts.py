@@ -23,11 +23,11 @@ def test_a_strong_earthquake_is_one_alert_and_its_revisions_and_aftershocks_are_
     del feeds.quakes["us1"]
     feeds.quake("tw9", 7.1, *HUALIEN, ids=",us1,tw9,")
     (revised,) = watching.look()
-    assert ("M7.1" in shown(revised), "M7.1" in shown(alert), revised["thread_ts"]) == (True, True, alert["ts"])
+    assert ("(was " in shown(revised), "M7.1" in shown(alert), revised["thread_ts"]) == (True, True, alert["ts"])
 
     feeds.quake("us2", 6.1, *HUALIEN, at=now())
     (aftershock,) = watching.look()
-    assert ("1 more earthquake" in shown(aftershock), aftershock["thread_ts"]) == (True, alert["ts"])
+    assert ("Another strong shock M6.1" in shown(aftershock), aftershock["thread_ts"]) == (True, alert["ts"])
 
     feeds.quake("us3", 7.6, *HUALIEN, at=now())
     assert [post.get("thread_ts") for post in watching.look()] == [None]
@@ -105,6 +105,7 @@ def test_past_the_daily_cap_alerts_go_in_one_thread(watching, feeds):
         feeds.incident(f"i{number}", f"Outage {number}", impact)
     first, capped, *rest = watching.start(alerts_per_day=1).look("status")
     assert ("Outage 1" in shown(first), "limit of 1" in shown(capped)) == (True, True)
+    assert "Outage 2" in shown(capped)
     assert [post["thread_ts"] for post in rest] == [capped["ts"]] * 2
     feeds.incident("i9", "Outage 9")
     assert [post.get("thread_ts") for post in watching.look("status", days=1)] == [None]

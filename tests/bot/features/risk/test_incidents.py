@@ -116,3 +116,15 @@ def test_a_brief_item_is_taken_from_the_menu(watching, site, digest, click, tmp_
     chosen = menu["options"][0]["text"]["text"]
     click(post, "menu", option=chosen)
     assert f"Fire halts {chosen} plant" in shown(*digest()).partition("Still open: 1")[2]
+
+
+def test_a_strong_aftershock_reopens_a_closed_incident_and_a_lesser_change_does_not(watching, feeds, click):
+    feeds.quake("us1", 6.7, *HUALIEN)
+    (alert,) = watching.start().look()
+    click(alert, "incident_take", "UBOB"), click(alert, "incident_close", "UBOB")
+    feeds.quake("us1", 6.2, *HUALIEN, mmi=6.2)
+    assert ("<@" in shown(*watching.look()), "Closed" in shown(alert)) == (False, True)
+    feeds.quake("us2", 6.1, *HUALIEN, at=now())
+    (update,) = watching.look()
+    assert all(text in shown(update) for text in ("M6.1", "<@UBOB>", "open again"))
+    assert "Open, with <@UBOB>" in shown(alert)
