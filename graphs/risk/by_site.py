@@ -69,6 +69,8 @@ class Sites:
         named = self._places_in(text)
         is_wide = bool(kinds_in(text) & {"quake", "storm"})
         found = [(one.start, one.written, reach) for one in named for reach in self._reached(one, named, is_wide)]
+        areas = {one.written for one in named if one.places[0].kind != "town"}
+        covers_an_area = touches(text, "nature", "strong_quake", "outage", "unrest")
         spelt = (hit for hit in self._unknown.find(text) if not hit.written.islower())
         found += [(len(hit.before), hit.written, (hit.owner, _NAMED, None)) for hit in spelt]
         heard = self._unknown_by_sound.find(text)
@@ -82,7 +84,8 @@ class Sites:
         matches = []
         for start, written, ((company, site), certainty, km) in found:
             at = text.count("\n", 0, start)
-            if is_one_firms or (km and not spreads):
+            is_elsewhere_in_it = written in areas and site.place and site.place.kind == "town" and certainty < _NAMED
+            if is_one_firms or (km and not spreads) or (is_elsewhere_in_it and not covers_an_area):
                 certainty = min(certainty, _SOMEWHERE)
             elif at >= (1 if km else 2):
                 certainty *= _INSIDE

@@ -12,7 +12,7 @@ MASK = "\ue000"
 """Stands for the vendor or the place, so that no name is ever learned as good or bad."""
 
 _SAID_OF_IT = re.compile(f"{MASK}(?:(?! as | after )[^,:;]){{0,45}}")
-_RECAST = ("denial", "drill", "past", "over", "guarding", "giving")
+_RECAST = ("denial", "drill", "past", "over", "guarding", "giving", "sport")
 
 
 def topics_in(headline: str, text: str) -> list[float]:

@@ -18,7 +18,7 @@ _KANJI = re.compile("[一-鿿々]{2}")
 _ENDS_A_PLACE = re.compile("[都道府県省州郡市区町村]")
 _PRECEDES_A_PLACE = re.compile("[都道府県省州郡部日米独英仏]")
 _FOLLOWS_A_PLACE = re.compile(
-    "[都道府県省州郡市区町村港湾沖内産発]|[東西南北中][部岸]|地[方域区震]|周辺|近[郊海]|郊外|全[域土県]|沿岸|一帯|半島|平野"
+    "[都道府県省州郡市区町村港湾沖内産発]|[東西南北中][部岸]|地[方域区震]|周辺|近[郊海]|郊外|全[域土県]|沿岸|一帯|半島|本島|平野"
     "|工[場業]|空港|本社|豪雨|当局|政府|直撃|上陸"
 )
 _REGION_AFTER = re.compile(r" (?:prefecture|province|state|region)\b|[州省県]", re.IGNORECASE)

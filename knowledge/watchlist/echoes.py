@@ -21,6 +21,8 @@ _BLURS = [
     (re.compile(spelling), sound)
     for spelling, sound in {
         "[^a-z]": "",
+        "ng$": "n",
+        "e[iy]": "e",
         "x": "ks",
         "ph|f": "h",
         "t?s?ch|sh|ts|c(?=[eiy])|[zj]": "s",

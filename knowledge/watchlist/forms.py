@@ -72,9 +72,16 @@ def _latin_parts(name: str) -> Iterator[str]:
             is_coined = not is_a_word(part[0]) and len(part[0]) >= _FEWEST_LETTERS
             if not part[-1][0].isupper() or (start and not is_coined) or (start == 2 and len(part) < 2):
                 continue
+            if start and len(part) == 1 and not (is_a_place(words[0]) or is_a_word(words[0]) or _is_a_surname(part[0])):
+                continue
             is_rare = len(part[0]) > 2 and (part[0].isupper() or not is_everyday_word(part[0]))
             if len(part) > 1 or is_coined or is_rare:
                 yield " ".join(part)
+
+
+def _is_a_surname(word: str) -> bool:
+    """The Bertolazzi of "Lanificio Bertolazzi", but not a trade that the dictionary lacks."""
+    return len(word) > 5 and not re.search("(?:ium|ics?|ik|ware|tech|ing|ies|al|ers?|[oi]ns?|en|res?|ts|ys)$", word)
 
 
 def _japanese_parts(name: str) -> Iterator[str]:
@@ -86,6 +93,8 @@ def _japanese_parts(name: str) -> Iterator[str]:
         heads.append(name[:-2])
     if kanji := re.fullmatch("([一-鿿々]{3,})[ァ-ヺー]{3,}", name):
         heads.append(kanji[1])
+    if re.fullmatch(".{4,}製.", name):  # 播州特殊製鋼 is 播州特殊鋼.
+        heads.append(name[:-2] + name[-1])
     if len(name) > 4 and name.endswith("所"):
         heads.append(name[:-1])
     if kana := re.match("[ァ-ヺー]{3,}(?=[一-鿿・])|[A-Za-z]{3,}(?=[^ -~])", name):

@@ -22,13 +22,16 @@ _CITED_BEFORE = re.compile(
     rf"(?:{_OBSERVER},? (?:at|with|from|for|of)|(?:polled|surveyed|compiled) by|(?:data|figures) from"
     r"|(?:report|study|survey|research|analysis) (?:by|from)"
     r"|(?:customers|clients) (?:includ(?:e|ing)|such as)(?: [^.;]{1,50}(?:,| and))?)"
-    r"(?:(?: [\w.-]+){0,2} (?:bank|firm|broker(?:age)?|consultancy|provider|house))? $",
+    r"(?:(?: [\w.-]+){0,2} (?:bank|firm|broker(?:age)?|consultancy|provider|house))? $"
+    r"|(?:得意先|販売先|納入先|顧客|代理人)に?は[^。]{0,20}$",
     re.IGNORECASE,
 )
 _CITED_AFTER = re.compile(
     rf"(?: [A-Z]\w+){{0,2}}(?:['’]s)?(?: (?:chief|senior|lead|equity|market|research))* {_OBSERVER}"
     r"| (?:Stadium|Arena|Bowl|Cup|Theat(?:er|re))\b"
-    r"|[^、。はが]{0,12}(?:アナリスト|エコノミスト|ストラテジスト|研究員|調査担当)|の調[査べ](?:によ|で)|調べ|スタジアム|アリーナ|ドーム"
+    r"| as (?:a )?(?:new )?(?:client|customer)\b"
+    r"|[^、。はが]{0,12}(?:アナリスト|エコノミスト|ストラテジスト|研究員|調査担当|コンサルタント)"
+    r"|の調[査べ](?:によ|で)|調べ|スタジアム|アリーナ|ドーム"
 )
 # What follows the fruit, the river or the common noun, and never the company.
 _NOT_A_COMPANY_AFTER = re.compile(
@@ -81,7 +84,7 @@ class Names:
         return [name for name in names if name.form.kind == "whole" or key_of(name.form.text) not in whole]
 
     @cached_property
-    def _spelt(self) -> Phrases[_Name]:
+    def _beginnings(self) -> list[_Name]:
         # A name that ends in katakana has no gap to show where its short form ends.
         beginnings = [
             _Name(name.vendor, Form(text[:end], "short", is_vague=True))
@@ -90,12 +93,16 @@ class Names:
             for end in range(max(4, kana.start() + 2), len(text) - 1)
         ]
         known = {key_of(name.form.text) for name in self._names}
-        names = [*self._names, *(name for name in beginnings if name.form.text not in known)]
-        return Phrases((name.form.text, name) for name in names)
+        return [name for name in beginnings if name.form.text not in known]
+
+    @cached_property
+    def _spelt(self) -> Phrases[_Name]:
+        return Phrases((name.form.text, name) for name in (*self._names, *self._beginnings))
 
     @cached_property
     def _heard(self) -> Echoes[_Name]:
-        names = (name for name in self._names if not (name.form.is_vague and name.form.text.isascii()))
+        names = [name for name in self._names if not (name.form.is_vague and name.form.text.isascii())]
+        names += self._beginnings
         return Echoes((name.form.text, replace(name, is_heard=True)) for name in names)
 
     def named_in(self, text: str) -> list[Vendor]:

@@ -86,10 +86,11 @@ class Phrasing:
     def why(self, impacts: Sequence[Impact]) -> str:
         """How the news was tied to these companies."""
         ties = {self.company(one): tie for one in impacts[:_MOST_TIES] if (tie := self._why(one))}
+        marks = [self.say("us")] * any(one.is_own and bool(one.company) for one in impacts)
+        marks += [self.say("critical")] * any(one.is_critical for one in impacts)
         if len(set(ties.values())) > 1:
-            return " · ".join(f"{short_name(company)} – {tie}" for company, tie in ties.items())
-        critical = [self.say("critical")] if all(one.is_critical for one in impacts) else []
-        return " · ".join([*critical, *set(ties.values())])
+            return " · ".join([*marks, *(f"{short_name(company)} – {tie}" for company, tie in ties.items())])
+        return " · ".join([*marks, *set(ties.values())])
 
     def _why(self, impact: Impact) -> str:
         through, written = impact.through, impact.written
