@@ -6,7 +6,7 @@ from bot.slack.delivery import Delivery
 from knowledge.signals import usgs
 from knowledge.store.schema import now
 from tests.fakes.server import Response
-from tests.fakes.slack import shown
+from tests.fakes.slack import eventually, shown
 
 pytest_plugins = ["tests.risk_fixtures"]
 
@@ -146,3 +146,21 @@ def test_the_admins_hear_once_of_a_feed_that_stays_down_and_it_withdraws_nothing
     feeds.fixed[usgs.PATH] = Response(b"Slow down", 429)
     assert watching.look() + watching.look(minutes=40) + watching.look(minutes=50) == []
     assert ["USGS" in shown(post) and "429" in shown(post) for post in slack.posts("CADMIN")] == [True]
+
+
+@pytest.mark.full
+def test_a_bot_killed_as_slack_takes_an_alert_posts_each_once(feeds, slack, configure, bot_process, tmp_path):
+    (tmp_path / "sites.csv").write_text("name,sites\nAcme,菊陽町\nGlobex,Hualien\n", encoding="utf-8")
+    risk = {"watchlist": "sites.csv", "signals": ["usgs", "jma"], "alerts": "#general"}
+    configure(documents=[], endpoints=feeds.endpoints, risk=risk)
+    feeds.quake("us1", 6.4, *HUALIEN), feeds.jma_quake("E1", 7.0, {KIKUYO: "6-"})
+    bot = bot_process()
+    slack.on_post = lambda _: bot.kill()
+    bot.start()
+    eventually(lambda: bot.process.poll() is not None, 60)
+    slack.on_post = None
+    assert len(slack.posts()) == 1
+    bot.start()
+    eventually(lambda: all(name in shown(*slack.posts()) for name in ("Acme", "Globex")), 60)
+    bot.process.terminate(), bot.process.wait()
+    assert len(slack.posts()) == 2

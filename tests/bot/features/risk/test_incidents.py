@@ -106,6 +106,7 @@ def test_a_failed_or_stale_feed_is_not_checked_and_a_muted_event_gets_no_update(
     assert ("Not checked: USGS, JMA, JMA weather" in text, "nothing new" in text) == (True, False)
 
 
+@pytest.mark.full
 def test_a_brief_item_is_taken_from_the_menu(watching, site, digest, click, tmp_path):
     names = ["Zorvex", "Quillan", "Brantoa", "Melkira", "Tovrant", "Ulmexa", "Yarrowby"]
     (tmp_path / "sites.csv").write_text("\n".join(["name", *names]))
