@@ -3,6 +3,7 @@
 import html
 import io
 import re
+import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -19,6 +20,8 @@ from knowledge.news.download import SourceFailed, download
 from knowledge.watchlist.vendor import Vendor
 
 _CLOSING_TAG = re.compile(rb"</(?:rss|feed|rdf:RDF)>", re.IGNORECASE)
+# Parsing is pure Python. Several feeds at once are no faster, and hold up the answers to questions.
+_parsing = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -33,12 +36,14 @@ class Feed:
 
     def read(self, vendors: Sequence[Vendor], since: datetime) -> Iterator[Article]:
         content, kind = download(self.url)
-        # Given bare bytes, feedparser would first try them as a file's name.
-        feed = feedparser.parse(io.BytesIO(content), response_headers={"content-type": kind} if kind else None)
-        if not feed.get("version"):
-            raise SourceFailed("the reply is not an RSS or Atom feed")
-        moments, unreadable = _moments(feed.entries)
-        yield from map(self._article, feed.entries, moments)
+        with _parsing:
+            # Given bare bytes, feedparser would first try them as a file's name.
+            feed = feedparser.parse(io.BytesIO(content), response_headers={"content-type": kind} if kind else None)
+            if not feed.get("version"):
+                raise SourceFailed("the reply is not an RSS or Atom feed")
+            moments, unreadable = _moments(feed.entries)
+            articles = list(map(self._article, feed.entries, moments))
+        yield from articles
         # A stray "&" is common and costs nothing, but a feed that never ends has lost entries.
         if isinstance(feed.get("bozo_exception"), SAXException) and not _CLOSING_TAG.search(content):
             raise SourceFailed("the feed is cut short")
