@@ -1,6 +1,7 @@
 """One Chroma collection, in a folder or on a server, and the two ways in which it fails."""
 
 import shutil
+import struct
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Sequence
@@ -131,6 +132,8 @@ class ChromaFolder(ChromaCollection):
                     if other.name != name:
                         self._client.delete_collection(other.name)
                 self._collection.get(limit=1, include=["embeddings"])  # Loading the vectors rewrites their files.
+                for header in self._folder.glob("*/header.bin"):
+                    _blank_unused_slots(header)
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -211,3 +214,14 @@ class ChromaServer(ChromaCollection):
         if isinstance(error, NotFoundError):
             return IndexTrouble("The Chroma server has lost the vector index.")
         return IndexAway(_NO_SERVER)
+
+
+def _blank_unused_slots(header: Path) -> None:
+    """Chroma writes the empty slots from uncleared memory, which can hold anything that this process has read."""
+    used, slot_size = struct.unpack_from("<QQ", header.read_bytes(), 20)
+    for name, size in (("data_level0.bin", slot_size), ("length.bin", 4)):
+        with header.with_name(name).open("r+b") as file:
+            file.seek(used * size)
+            unused = len(file.read())
+            file.seek(used * size)
+            file.write(bytes(unused))

@@ -1,6 +1,7 @@
 import os
 import random
 import shutil
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -158,3 +159,12 @@ def test_reader_of_a_small_source_gets_its_nearest_among_a_crowd_of_others(datab
     exact = np.argsort(VECTORS[:readable] @ -VECTORS[-1])[:10].tolist()
     assert vectors.nearest(VECTORS[-1], ["public"], 10) == exact
     vectors.close()
+
+
+def test_empty_slots_on_disk_hold_nothing_from_memory(database):
+    store(database, range(5))
+    for _ in range(3):
+        with closing(open_vectors(database, "test")) as vectors:
+            assert finds(vectors, range(5))
+        files = [*database.folder.glob("*/*/data_level0.bin"), *database.folder.glob("*/*/length.bin")]
+        assert len(files) == 2 and not any(any(file.read_bytes()) for file in files)
