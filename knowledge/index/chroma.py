@@ -132,8 +132,6 @@ class ChromaFolder(ChromaCollection):
                     if other.name != name:
                         self._client.delete_collection(other.name)
                 self._collection.get(limit=1, include=["embeddings"])  # Loading the vectors rewrites their files.
-                for header in self._folder.glob("*/header.bin"):
-                    _blank_unused_slots(header)
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -142,6 +140,8 @@ class ChromaFolder(ChromaCollection):
                 raise IndexDamaged("The vector index is damaged (its files have changed).")
         yield
         with self._guarded():
+            for header in self._folder.glob("*/header.bin"):
+                _blank_unused_slots(header)
             self._seal.write_bytes(self._checksum())
 
     def wipe(self, name: str) -> None:
