@@ -14,6 +14,7 @@ from bot.features.handovers.experts import Teams, teams_of
 from bot.features.handovers.settings import Experts
 from bot.features.handovers.store import Handover, is_saved_as_it_stands, load_handover
 from bot.features.handovers.tables import handovers
+from bot.features.handovers.turns import turn_at
 from bot.slack.api import SlackRefused
 from bot.slack.blocks import Block, Message, actions, button, context, menu, sections
 from bot.slack.delivery import Delivery
@@ -51,11 +52,12 @@ class Cards:
 
     def refresh(self, handover_id: str) -> None:
         """The card that this handover is on."""
-        handover = load_handover(self.database, handover_id)
-        case = handover and Case.load(self.database, handover.joined or handover.id)
-        if case and case.handover.card:
-            with suppress(SlackRefused):  # The card or its channel is gone, which must not undo what was done.
-                self.delivery.replace(case.handover.channel, case.handover.card, self._build(case)[0])
+        if not (handover := load_handover(self.database, handover_id)):
+            return
+        with turn_at(holder := handover.joined or handover.id):  # Or an older state could reach Slack last.
+            if (case := Case.load(self.database, holder)) and case.handover.card:
+                with suppress(SlackRefused):  # The card or its channel is gone, which must not undo what was done.
+                    self.delivery.replace(case.handover.channel, case.handover.card, self._build(case)[0])
 
     def ping(self, key: str, handover: Handover, phrase: str, asker: str) -> None:
         """In the card's thread."""

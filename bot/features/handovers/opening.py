@@ -1,10 +1,6 @@
 """Takes a question to the experts, and words what the asker is told."""
 
-import threading
 import time
-from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from sqlalchemy import delete
@@ -26,10 +22,10 @@ from bot.features.handovers.store import (
     load_handover,
 )
 from bot.features.handovers.tables import handovers
+from bot.features.handovers.turns import turn_at
 from bot.slack.api import SlackRefused
 from bot.slack.directory import Directory, Room
 from bot.slack.markup import channel_link, escape, quoted
-from bot.slack.waiting import standing_aside
 from bot.wording import say
 from graphs.answer.run import Run
 from graphs.intent.model import Intent
@@ -40,8 +36,6 @@ from knowledge.language.text import Language
 from knowledge.models.encoders import Embedder
 from knowledge.store.database import Database
 from knowledge.store.schema import now
-
-_turns: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 
 
 @dataclass(frozen=True)
@@ -141,7 +135,7 @@ class ExpertsOnCall:
 
     def _put_on_a_card(self, case: Case, origin: Room) -> Case | None:
         """Returns the case whose card it joined. One at a time, since in an outage many ask at the same moment."""
-        with _turn_in(case.handover.channel):
+        with turn_at(case.handover.channel):
             holder = None if load_handover(self.database, case.asked.id) else self.sharing.card_for(case, origin)
             if holder is None:
                 create_handover(self.database, case.handover)
@@ -151,16 +145,6 @@ class ExpertsOnCall:
             create_handover(self.database, joined)
         self.sharing.announce(replace(case, handover=joined))
         return holder
-
-
-@contextmanager
-def _turn_in(channel: str) -> Iterator[None]:
-    with standing_aside():
-        _turns[channel].acquire()
-    try:
-        yield
-    finally:
-        _turns[channel].release()
 
 
 def _told(experts: Room, origin: Room, language: Language, *, is_shared: bool = False) -> HandoverResult:
