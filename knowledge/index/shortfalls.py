@@ -76,10 +76,13 @@ def shortfalls_of(index: DocumentIndex, query: Query, audience: Audience) -> lis
 
 def _is_missed(sql: Connection, cause: Cause, content: str, sources: Collection[str]) -> bool:
     """A copy of another audience's file is not these readers' to miss. One that was moved from their own source is."""
+    may_be_theirs, was_theirs = cause.code == "withheld_missing", cause.details["origin"] in sources
+    if not (may_be_theirs or was_theirs):
+        return False
     if not is_fingerprinted(sql, content):
-        return cause.code == "withheld_missing"  # It only may be a copy, so it could be theirs.
+        return may_be_theirs  # It is not known to be a copy.
     still_there = exists().where(documents.c.source.in_(sources), documents.c.digest.contains(content))
-    return cause.details["origin"] in sources and not sql.scalar(select(still_there))
+    return was_theirs and not sql.scalar(select(still_there))
 
 
 def _parts(file: Shortfall) -> Iterator[Shortfall]:
