@@ -39,6 +39,8 @@ class Handlers(Listeners[Bot]):
     """Deletes people's words from before that moment."""
     erase: Callable[[Database, str], str | None] | None = None
     """Deletes what is stored about that person, and may say what that was."""
+    around_erase: Callable[[Database, str], Callable[[], None]] | None = None
+    """Sees the rows before any feature deletes them. What it returns is called when they are gone."""
 
 
 def all_handlers() -> Sequence[Handlers]:

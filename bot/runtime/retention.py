@@ -40,7 +40,10 @@ def expire(database: Database, retention_days: int) -> None:
 def erase(database: Database, user: str) -> list[str]:
     """Returns what the features say that they deleted."""
     note_erasure(database, user)
+    afterwards = [handlers.around_erase(database, user) for handlers in all_handlers() if handlers.around_erase]
     deleted = [handlers.erase(database, user) for handlers in all_handlers() if handlers.erase]
+    for finish in afterwards:
+        finish()
     wipe_deleted(database)
     return list(filter(None, deleted))
 

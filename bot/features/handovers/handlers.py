@@ -1,6 +1,6 @@
 from bot.app.context import Bot
 from bot.features.answers.exports import Escalation
-from bot.features.handovers import actions, relaying, reminders, store, thread_replies
+from bot.features.handovers import actions, erasing, relaying, reminders, store, thread_replies
 from bot.features.handovers.home import open_questions
 from bot.features.handovers.opening import experts_on_call
 from bot.runtime.handlers import Handlers
@@ -22,11 +22,12 @@ HANDLERS = Handlers(
     forms={"expert_answer": actions.on_answer_written},
     on_posted=_on_posted,
     on_deleted=_on_deleted,
-    due=reminders.due,
+    due=lambda bot, moment: (*erasing.due(bot, moment), *reminders.due(bot, moment)),
     status=reminders.status,
     home=open_questions,
     expire=lambda database, _: store.forget_offers(database),
     erase=store.erase_expert,
+    around_erase=erasing.posts_about,
 )
 
 

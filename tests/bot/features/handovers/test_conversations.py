@@ -208,6 +208,22 @@ def test_second_asker_is_still_answered_when_the_first_is_gone(slack, staffed, s
     assert [post["thread_ts"] for post in slack.posts() if "Fridays" in shown(post)] == [second["ts"]]
 
 
+@pytest.mark.parametrize(("user", "words"), [("UANN", DOG), ("UBOB", "on a lead"), ("UEVE", "Fridays")])
+def test_erasing_a_person_takes_their_words_off_the_card(slack, staffed, settle, hand_over, user, words):
+    bot = staffed()
+    slack.say("Yes, you can, if it stays on a lead.", "UBOB", thread=hand_over(DOG))
+    settle()
+    slack.click(cards(slack)[0], "write", "UEVE")
+    slack.submit("UEVE", answer="Only on Fridays.")
+    settle()
+    assert words in shown(*slack.posts("CHELP"))
+    erase(bot.database, user)
+    tick(bot, now())
+    settle()
+    assert words not in shown(*slack.posts("CHELP"))
+    assert (DOG in shown(*slack.posts("CHELP"))) == (user != "UANN")
+
+
 def test_deleted_question_closes_its_card(slack, staffed, settle, hand_over):
     staffed()
     slack.delete(hand_over(DOG))
