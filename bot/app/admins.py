@@ -45,4 +45,5 @@ class Admins:
     def tell_of_channel(self, key: str, channel: str, error: SlackRefused) -> None:
         """Says which channel refused a post, and what to do about it."""
         cause = error.code if error.code in wording("channels") else "other"
-        self.tell(key, notice(say(self.language, f"channels.{cause}", channel=channel, code=error.code)))
+        name = self.directory.channel_name(channel)
+        self.tell(key, notice(say(self.language, f"channels.{cause}", channel=name, code=error.code)))

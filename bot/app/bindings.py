@@ -12,7 +12,7 @@ from sqlalchemy import ColumnElement, select, update
 
 from bot.app.tables import channel_bindings
 from bot.slack.api import LookupFailed, SlackError, SlackRefused
-from bot.slack.directory import Directory, Room
+from bot.slack.directory import Directory, Room, is_closed
 from knowledge.audience import COMPANY, PUBLIC, Audience
 from knowledge.store.database import Database, insert_new
 from knowledge.store.schema import now
@@ -133,10 +133,10 @@ class BoundDirectory(Directory):
         """Whether the label may be used."""
         if not (channel := self.channel_id(label)):
             return False
-        is_private = _is_private(self.channel_info(channel))
+        is_private = is_closed(self.channel_info(channel))
         binding = binding or self._bind(label, channel, is_private)
         if (channel, is_private) != binding.last_seen:
-            is_private = _is_private(self._fresh_info(channel))  # A stale cache must never change a binding.
+            is_private = is_closed(self._fresh_info(channel))  # A stale cache must never change a binding.
         if (channel, is_private) == binding.last_seen:
             return not binding.is_withheld
         has_narrowed = channel == binding.channel and is_private and not binding.is_withheld
@@ -181,7 +181,3 @@ def _channel_labels(labels: Iterable[str]) -> set[str]:
 
 def _without_channels(audience: Audience) -> Audience:
     return Audience(labels=audience.labels - _channel_labels(audience.labels))
-
-
-def _is_private(info: dict[str, Any]) -> bool:
-    return bool(info.get("is_private") or info.get("is_mpim"))

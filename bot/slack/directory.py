@@ -80,7 +80,7 @@ class Directory:
 
     def note_privacy(self, channel: str, *, is_private: bool) -> None:
         """Each message says what kind of channel it is in, and no event tells a bot when that changes."""
-        if (info := self._channels.infos.held(channel)) and _is_private(info) != is_private:
+        if (info := self._channels.infos.held(channel)) and is_closed(info) != is_private:
             self.note(Change("channel", channel))
 
     def forget(self, cache: str) -> None:
@@ -143,7 +143,7 @@ class Directory:
         try:
             self._start_reading([channel] if not shared else [])
             info = self.channel_info(channel)
-            private = _is_private(info)
+            private = is_closed(info)
             if shared or info.get("is_ext_shared") or info.get("is_pending_ext_shared"):
                 return Room(channel, OUTSIDERS, private)
             if info.get("is_im"):
@@ -223,12 +223,19 @@ class Directory:
 
     def is_public(self, channel: str) -> bool:
         with suppress(SlackError):
-            return not _is_private(self.channel_info(channel))
+            return not is_closed(self.channel_info(channel))
         return False
 
     def channel_info(self, channel: str) -> dict[str, Any]:
         self._changes.follow()
         return self._channels.infos.get(channel)
+
+    def channel_name(self, channel: str) -> str:
+        """ "#name" for an id, if Slack can say. A private channel's name is not for everyone."""
+        with suppress(SlackError):
+            if channel[0] in "CG" and (name := self.channel_info(channel).get("name")):
+                return f"#{name}"
+        return channel
 
     def permalink(self, channel: str, ts: str, thread: str | None = None) -> str:
         address = f"{self._site.rstrip('/')}/archives/{channel}/p{ts.replace('.', '')}"
@@ -283,5 +290,6 @@ class Directory:
                 self._group_members.drop_all()
 
 
-def _is_private(info: dict[str, Any]) -> bool:
+def is_closed(info: dict[str, Any]) -> bool:
+    """A private channel or a DM, which nobody can join of their own accord."""
     return bool(info.get("is_private") or info.get("is_im") or info.get("is_mpim"))

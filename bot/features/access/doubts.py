@@ -29,8 +29,10 @@ class Doubt:
     is_complete: bool = True
     """False while a sync may still add files to it."""
 
-    def described(self, language: Language) -> str:
-        return say(language, f"access.{self.phrase}", **self.details)
+    def described(self, language: Language, channel_name: Callable[[str], str] = str) -> str:
+        """A label is a channel's id if only saved answers are tied to it, or if the settings give the id."""
+        labels = {key: channel_name(str(self.details[key])) for key in ("label", "audience") if key in self.details}
+        return say(language, f"access.{self.phrase}", **{**self.details, **labels})
 
 
 def doubts_of(core: Core) -> list[Doubt]:

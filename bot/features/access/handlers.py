@@ -12,6 +12,7 @@ from bot.runtime.jobs import Job, enqueue
 from bot.slack.api import SlackRefused
 from bot.slack.blocks import Message, actions, button, context, notice, sections
 from bot.slack.changes import Change
+from bot.slack.directory import Directory
 from bot.slack.markup import escape, mention
 from bot.slack.payloads import Click
 from bot.wording import say
@@ -45,7 +46,7 @@ def tell_admins(bot: Bot) -> None:
                 log.warning("Something is withheld (%s). Run jibiki confirm.", doubt.phrase)
                 # The count of ended ones keeps a doubt that comes back from being taken for a repeated post.
                 key = f"withheld:{doubt.id}:{bot.database.note(_ENDED_NOTE) or 0}"
-                told[doubt.id] = bot.admins.tell(key, _message(doubt, language))
+                told[doubt.id] = bot.admins.tell(key, _message(doubt, language, bot.directory))
                 bot.database.set_note(_TOLD_NOTE, json.dumps(told))
         for ended in told.keys() - doubts.keys():
             _end(bot, ended, notice(say(language, "access.ended")))
@@ -66,8 +67,8 @@ def _end(bot: Bot, doubt_id: str, message: Message) -> None:
     database.set_note(_TOLD_NOTE, json.dumps(told))
 
 
-def _message(doubt: Doubt, language: Language) -> Message:
-    text = doubt.described(language)
+def _message(doubt: Doubt, language: Language, directory: Directory) -> Message:
+    text = doubt.described(language, directory.channel_name)
     confirm = button(say(language, "access.confirm"), "confirm_access", doubt.id, "danger")
     hint = say(language, "access.list_files" if doubt.files else "access.by_command", id=doubt.id)
     return Message(text, [*sections(escape(text)), actions(confirm), *context(escape(hint))])
@@ -83,7 +84,8 @@ class ConfirmAccess(Job):
             phrase = "access.outdated" if is_admin else "access.not_admin"
             bot.delivery.whisper(click, notice(say(bot.directory.language_of(click.user), phrase)))
             return
-        text, confirmed = doubt.described(language), say(language, "access.confirmed", admin=mention(click.user))
+        text = doubt.described(language, bot.directory.channel_name)
+        confirmed = say(language, "access.confirmed", admin=mention(click.user))
         with bot.database.lock("tell_doubts"):
             doubt.confirm()
             log.info("%s confirmed %s (%s).", click.user, doubt.id, doubt.phrase)

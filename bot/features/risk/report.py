@@ -59,12 +59,12 @@ def post_digest(bot: Bot, post: ScheduledPost) -> None:
 def _is_for_staff_only(directory: Directory, admins: Admins, post: ScheduledPost, words: Phrasing) -> bool:
     """Tells the admins if not."""
     channel = post.channel
-    name = directory.channel_info(channel).get("name")
+    directory.channel_info(channel)  # It raises for a channel that is gone, which is no reason to try again.
     room = directory.room(channel)
     if not room.is_known:
         raise SlackBusy("members unknown")
     if not room.is_staff_only:
-        where = f"#{name}" if name else channel
+        where = directory.channel_name(channel)
         admins.tell(f"risk-outsiders:{post.key}", notice(words.say("has_outsiders", channel=where)))
     return room.is_staff_only
 

@@ -140,7 +140,7 @@ class Subscribe(Job):
     def _decline(self, delivery: Delivery, directory: Directory, settings: Settings, cause: str) -> None:
         entry = self.subscription
         described = views.describe(entry, settings, self.language)
-        channel = views.channel_name(directory, entry.channel)
+        channel = directory.channel_name(entry.channel)
         text = say(self.language, "schedules.not_added", schedule=described, channel=channel, cause=cause)
         delivery.post(f"not_subscribed:{entry.id}", delivery.direct_channel(self.user), notice(text))
 

@@ -9,7 +9,7 @@ from bot.app.settings import Settings
 from bot.features.schedules.holidays import holidays_of
 from bot.features.schedules.settings import ScheduleSettings
 from bot.features.schedules.store import Subscription, every_subscription
-from bot.features.schedules.views import channel_name, report_name
+from bot.features.schedules.views import report_name
 from bot.runtime.jobs import Job
 from bot.runtime.recurrence import Recurrence
 from bot.slack.api import SlackRefused
@@ -57,7 +57,7 @@ class PostScheduled(Job):
 
     def give_up(self, bot: Bot, error: Exception) -> None:
         key, language = f"{self.key}:failed", bot.settings.language
-        channel = channel_name(bot.directory, self.subscription.channel)
+        channel = bot.directory.channel_name(self.subscription.channel)
         if isinstance(error, SlackRefused):
             bot.admins.tell_of_channel(key, channel, error)
             return

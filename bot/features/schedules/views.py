@@ -1,7 +1,6 @@
 """The subscription form and the list of schedules."""
 
 from collections.abc import Collection, Iterable, Sequence
-from contextlib import suppress
 
 from babel.dates import get_day_names
 
@@ -11,9 +10,7 @@ from bot.features.schedules.settings import EVERY_DAY, WEEKDAYS, ScheduleSetting
 from bot.features.schedules.store import Subscription
 from bot.runtime.recurrence import FIRST_WORKING_DAY
 from bot.slack import blocks
-from bot.slack.api import SlackError
 from bot.slack.blocks import Block, Message
-from bot.slack.directory import Directory
 from bot.slack.markup import channel_link, escape
 from bot.wording import say
 from knowledge.language.text import Language
@@ -24,13 +21,6 @@ PAUSE, RESUME, REMOVE = "schedule_pause", "schedule_resume", "schedule_remove"
 
 def report_name(report: str, language: Language) -> str:
     return say(language, offered_reports()[report].title)
-
-
-def channel_name(directory: Directory, channel: str) -> str:
-    with suppress(SlackError):
-        if not channel.startswith("#"):
-            return f"#{directory.channel_info(channel).get('name', channel)}"
-    return channel
 
 
 def describe(entry: Subscription, settings: Settings, language: Language) -> str:

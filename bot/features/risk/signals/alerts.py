@@ -81,7 +81,8 @@ class Alerts:
                 try:
                     self._bring_up_to_date(event, told.get(event.id, []), named, moment)
                 except HasOutsiders:
-                    text = self.words.say("has_outsiders", channel=named, title=self.words.title(event))
+                    name = self.bot.directory.channel_name(named)
+                    text = self.words.say("has_outsiders", channel=name, title=self.words.title(event))
                     self.bot.admins.tell(key, notice(text))
                 except SlackRefused as error:
                     self.bot.admins.tell_of_channel(f"alerts-refused:{self._day(moment):%F}", named, error)
