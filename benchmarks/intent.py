@@ -47,9 +47,9 @@ CLOSINGS = {
 }
 
 
-def written():
+def written(name="intents.txt"):
     kind = None
-    for line in (Path(__file__).parent / "messages/intents.txt").read_text(encoding="utf-8").splitlines():
+    for line in (Path(__file__).parent / "messages" / name).read_text(encoding="utf-8").splitlines():
         if re.fullmatch(r"\[\w+\]", line):
             kind = line[1:-1]
         elif kind and line:
@@ -78,8 +78,9 @@ def as_typed(text, kind, chance):
         yield bare if bare and bare != text else text + ("?" if kind == "question" else chance.choice(".!"))
 
 
-def fit(rows):
+def fit(rows, labels=Kind):
     """Each row is (meaning, cues, kind, the example that it is a variant of)."""
+    kinds = get_args(labels)
     seen = Counter(cue for cue, _ in {(cue, origin) for _, cues, _, origin in rows for cue in cues})
     short = {cue for _, cues, _, _ in rows if len(cues) < 16 for cue in cues}
     names = sorted(cue for cue, count in seen.items() if count >= 4 or (cue in short and count >= 2))
@@ -88,22 +89,22 @@ def fit(rows):
     for at, (_, cues, _, _) in enumerate(rows):
         cued[at, [column[cue] for cue in cues if cue in column]] = cue_weight(cues)
     dense, cued = np.array([[1, *row[0]] for row in rows]), cued.tocsr()
-    truth = np.eye(len(KINDS))[[KINDS.index(row[2]) for row in rows]]
-    weight = (truth @ (len(rows) / len(KINDS) / truth.sum(0)) ** 0.5)[:, None]
+    truth = np.eye(len(kinds))[[kinds.index(row[2]) for row in rows]]
+    weight = (truth @ (len(rows) / len(kinds) / truth.sum(0)) ** 0.5)[:, None]
     split = dense.shape[1]
 
     def loss(flat):
-        weights = flat.reshape(-1, len(KINDS))
+        weights = flat.reshape(-1, len(kinds))
         logs = log_softmax(dense @ weights[:split] + cued @ weights[split:], axis=1)
         error = weight * (np.exp(logs) - truth)
         slope = np.vstack([dense.T @ error, cued.T @ error]) + PENALTY * weights
         return -(weight * truth * logs).sum() + PENALTY / 2 * flat @ flat, slope.ravel()
 
-    start = np.zeros((split + len(names)) * len(KINDS))
+    start = np.zeros((split + len(names)) * len(kinds))
     found = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 120}).x
-    weights = (found.reshape(-1, len(KINDS)).round(2) + 0).tolist()
+    weights = (found.reshape(-1, len(kinds)).round(2) + 0).tolist()
     cues = {cue: row for cue, row in zip(names, weights[split:], strict=True) if max(map(abs, row)) >= 0.15}
-    return Fitted(kinds=KINDS, bias=weights[0], meaning=weights[1:split], cues=cues)
+    return Fitted[labels](kinds=kinds, bias=weights[0], meaning=weights[1:split], cues=cues)
 
 
 def measure(examples, rows):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
-from typing import Literal
+from typing import Generic, Literal, TypeVar
 
 import numpy as np
 from cachetools import TTLCache, cached
@@ -26,6 +26,8 @@ Kind = Literal[
 A "pointer" asks for an answer to another message. A "remark" announces, chats or answers.
 "wants_person" also covers chasing one who has the question already."""
 
+Label = TypeVar("Label", bound=str)
+
 _LONGEST = 1200
 _TOKEN = re.compile(r":[a-z_+\d-]+:|[a-z']+|\d+|\S")
 _SENTENCE_END = re.compile(r"(?<=[?!。])\s*|(?<=[.:])\s+|\n")
@@ -33,29 +35,32 @@ _embedder = LocalEmbedder(DEFAULT_EMBEDDER)  # Whichever the settings name: the 
 
 
 @dataclass(frozen=True)
-class Intent:
-    chances: Mapping[Kind, float]
+class Reading(Generic[Label]):
+    chances: Mapping[Label, float]
 
     @property
-    def kind(self) -> Kind:
+    def kind(self) -> Label:
         return max(self.chances, key=lambda kind: self.chances[kind])
 
-    def chance(self, *kinds: Kind) -> float:
+    def chance(self, *kinds: Label) -> float:
         return sum(self.chances[kind] for kind in kinds)
 
 
-class Fitted(Value):
+Intent = Reading[Kind]
+
+
+class Fitted(Value, Generic[Label]):
     """A multinomial logistic regression. Each row has a weight for each kind."""
 
-    kinds: tuple[Kind, ...]
+    kinds: tuple[Label, ...]
     bias: list[float]
     meaning: list[list[float]]
     cues: dict[str, list[float]]
 
-    def intent(self, meaning: Vectors, cues: set[str]) -> Intent:
+    def intent(self, meaning: Vectors, cues: set[str]) -> Reading[Label]:
         known = [self.cues[cue] for cue in cues if cue in self.cues]
         scores = self.bias + meaning @ np.array(self.meaning) + np.sum(known, axis=0) * cue_weight(cues)
-        return Intent(dict(zip(self.kinds, map(float, softmax(scores)), strict=True)))
+        return Reading(dict(zip(self.kinds, map(float, softmax(scores)), strict=True)))
 
 
 @cached(TTLCache(maxsize=256, ttl=30), lock=threading.Lock())  # Several steps ask about one message.
@@ -89,5 +94,5 @@ def cue_weight(cues: set[str]) -> float:
 
 
 @cache
-def _fitted() -> Fitted:
-    return Fitted.model_validate_json(FILE.read_bytes())
+def _fitted() -> Fitted[Kind]:
+    return Fitted[Kind].model_validate_json(FILE.read_bytes())
