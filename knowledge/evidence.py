@@ -7,6 +7,7 @@ from knowledge.corrected import CorrectedPage
 from knowledge.edition import Edition
 from knowledge.language.text import Language
 from knowledge.links import Link, links_within
+from knowledge.said import Said
 from knowledge.value import Value
 
 
@@ -40,6 +41,8 @@ class Evidence(Value):
     """The document's own links in `text`."""
     confirmed_by: str | None = None
     """The person who vouches for a learned answer."""
+    said: Said | None = None
+    """Set for what was said or shared in a channel."""
     corrects: CorrectedPage | None = None
     """The page that a learned answer overrules."""
     is_corrected: bool = False

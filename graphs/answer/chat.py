@@ -20,6 +20,7 @@ from knowledge.audience import COMPANY, PUBLIC
 from knowledge.evidence import Evidence
 from knowledge.language.questions import standalone
 from knowledge.language.text import LANGUAGE_NAMES, shorten
+from knowledge.said import Said
 from knowledge.store.schema import now
 
 PASSAGES_SEARCHED = 20
@@ -128,7 +129,8 @@ class ChatReasoner:
             content["already_looked_up"] = list(self.looked_up)
         if critique:
             content["faults_in_your_last_draft"] = list(critique)
-        form = self._ask("main", prompts.Drafting, prompts.DRAFT, content)
+        instructions = prompts.DRAFT + prompts.ON_WHAT_WAS_SAID * any(item.said for item in evidence.values())
+        form = self._ask("main", prompts.Drafting, instructions, content)
         match form.decision:
             case "look_up":
                 self.across_tools = True
@@ -236,11 +238,16 @@ def _evidence_for_prompt(evidence: dict[str, Evidence], *, with_links: int) -> l
         shown.append(
             {"id": name, "source": item.heading}
             | ({} if page in pages and item.document else _about_its_page(item))
+            | ({"in_slack": _who_said(item.said)} if item.said else {})
             | {"text": item.text}
             | ({"links": links} if links and len(shown) < with_links else {})
         )
         pages.add(page)
     return shown
+
+
+def _who_said(said: Said) -> dict[str, Any]:
+    return {"shared_by" if said.is_file else "said_by": said.by, "on": said.on, "in": said.channel}
 
 
 def _about_its_page(item: Evidence) -> dict[str, Any]:

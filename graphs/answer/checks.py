@@ -63,7 +63,7 @@ def check_claim(
     if faults or not citations:
         return faults or [Fault("no_quote", f"This has no quote: {drafted.text}")]
     # Only the quotes count for a figure, since one elsewhere in the passage may be about something else.
-    quoted = "\n".join(f"{citation.evidence.heading}\n{citation.quote}" for citation in citations)
+    quoted = "\n".join(f"{_stated_above(citation.evidence)}\n{citation.quote}" for citation in citations)
     asked = "\n".join(question.own_words)
     try:
         working = Calculator(quoted, asked, today, question.language).carry_out(drafted.working)
@@ -99,6 +99,11 @@ def question_back(written: str | None, question: Question, evidence: Sequence[Ev
         and all(has_name(f"{known}\n{' '.join(translated)}", name) for name in written_names(written))
     )
     return NeedsDetail(question=written if is_sound else None)
+
+
+def _stated_above(evidence: Evidence) -> str:
+    """A thread's heading is what someone asked, and a figure in it may be the very thing that they had wrong."""
+    return "" if evidence.said and not evidence.said.is_file else evidence.heading
 
 
 def _with_result(text: str, working: Sequence[Worked]) -> str:

@@ -65,6 +65,13 @@ and write one short question that states nothing. If tools are listed and one wo
 choose look_up and ask for all that you need at once, but for nothing that is already_looked_up. {_DATA_ONLY}"""
 
 
+ON_WHAT_WAS_SAID = """
+A piece with in_slack is what colleagues said or shared there on that day: no policy, and perhaps mistaken or out of
+date. Its source line is the question that they replied to, and proves nothing. Where a page covers the same point,
+answer from the page; if a later message disagrees with it, add a claim for that and set sources_disagree. Of messages
+that disagree, prefer the later, and pass over a suggestion that did not work. Code adds who said it and when."""
+
+
 class _Lenient(Form):
     """Some vendors ignore the schema, and their models leave out what they would set to null."""
 

@@ -104,7 +104,8 @@ def reading_for_a_summary(question: str, found: Sequence[Evidence], read_page: R
 
 def _place(item: Evidence, pages: dict[object, _Page], read_page: ReadPage) -> tuple[object, range]:
     """Adds the find's page. A find may be several passages joined."""
-    key: object = (item.tool, item.label, item.document, item.title, item.url and item.url.partition("#")[0])
+    address = None if item.said else item.url and item.url.partition("#")[0]  # Each reply has its own.
+    key: object = (item.tool, item.label, item.document, item.title, address)
     passages = pages[key].passages if key in pages else read_page(item)
     start = item.position or 0
     end = start
@@ -125,7 +126,8 @@ def _pieces(page: _Page) -> Iterator[tuple[list[int], Evidence]]:
     """The chosen passages, joined where they follow on in one section."""
     runs: list[list[int]] = []
     for at in sorted(page.chosen):
-        follows = runs and runs[-1][-1] == at - 1 and page.passages[at - 1].heading == page.passages[at].heading
+        before, this = page.passages[at - 1], page.passages[at]
+        follows = runs and runs[-1][-1] == at - 1 and (before.heading, before.said) == (this.heading, this.said)
         if follows and sum(estimate_tokens(page.passages[each].text) for each in runs[-1]) < _LONGEST_PIECE:
             runs[-1].append(at)
         else:

@@ -162,6 +162,7 @@ def _evidence(row: Row[Any], source: Source) -> Evidence:
         position=row.position,
         dated=row.dated,
         edition=row.edition,
+        said=row.said,
         is_withdrawn=is_withdrawn(row.title, row.opening),
         links=resolved(row.links, source.link(row.path, "")),
     )

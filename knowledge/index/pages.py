@@ -20,7 +20,7 @@ def page_of(index: DocumentIndex, audience: Audience, found: Evidence) -> list[E
         return []
     with index.database.transaction() as sql:
         for document, name in sql.execute(wanted).all():
-            passages = select(chunks.c.section, chunks.c.anchor, chunks.c.text, chunks.c.links)
+            passages = select(chunks.c.section, chunks.c.anchor, chunks.c.text, chunks.c.links, chunks.c.said)
             rows = sql.execute(passages.where(chunks.c.document_id == document).order_by(chunks.c.id)).all()
             # Two folders may have a file of one name.
             if found.position < len(rows) and found.text.startswith(rows[found.position].text):
@@ -32,6 +32,7 @@ def page_of(index: DocumentIndex, audience: Audience, found: Evidence) -> list[E
                             "text": row.text,
                             "url": sources[name].link(found.document, row.anchor),
                             "links": resolved(row.links, address),
+                            "said": row.said,
                             "position": position,
                             "is_sequel": False,
                         }

@@ -17,6 +17,7 @@ from knowledge.language.text import (
 )
 from knowledge.links import Link, links_within
 from knowledge.readers.document import Document
+from knowledge.said import Said
 
 _CHUNK = 750
 _LONGEST_LIST = 1200
@@ -29,6 +30,7 @@ class Chunk:
     anchor: str
     text: str
     links: tuple[Link, ...] = ()
+    said: Said | None = None
 
 
 def split(document: Document) -> list[Chunk]:
@@ -38,6 +40,7 @@ def split(document: Document) -> list[Chunk]:
             section.anchor,
             section.text[start:end],
             links_within(section.links, start, end),
+            section.said,
         )
         for section in document.sections
         for start, end in _pack(section.text)

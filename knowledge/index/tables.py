@@ -2,6 +2,7 @@ from sqlalchemy import Boolean, Column, Date, ForeignKey, Integer, LargeBinary, 
 
 from knowledge.edition import Edition
 from knowledge.links import Link
+from knowledge.said import Said
 from knowledge.store.schema import AsJson, Instant, metadata
 
 documents = Table(
@@ -60,6 +61,7 @@ chunks = Table(
     Column("anchor", Text, nullable=False),
     Column("text", Text, nullable=False),
     Column("links", AsJson(tuple[Link, ...], ())),
+    Column("said", AsJson(Said, None)),
     Column("vector", LargeBinary, nullable=False),
     sqlite_autoincrement=True,
 )

@@ -5,6 +5,7 @@ from typing import Self
 from knowledge.edition import Edition
 from knowledge.links import Link
 from knowledge.readers.causes import Cause, Code
+from knowledge.said import Said
 
 
 class Unreadable(Exception):
@@ -39,6 +40,7 @@ class Section:
     anchor: str = ""
     """The URL fragment that leads here."""
     links: tuple[Link, ...] = ()
+    said: Said | None = None
 
 
 @dataclass(frozen=True)

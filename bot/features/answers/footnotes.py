@@ -7,6 +7,7 @@ from bot.wording import day, say
 from graphs.answer.outcome import Citation
 from knowledge.evidence import Evidence
 from knowledge.language.text import Language, shorten
+from knowledge.said import Said
 
 
 @dataclass(frozen=True)
@@ -38,11 +39,11 @@ def footnotes(citations: Sequence[Citation], language: Language, *, compare_date
     for citation, label in in_order:
         evidence = citation.evidence
         number = pages.index(_page(evidence)) + 1
-        if (key := (number, evidence.section, label)) in notes:
+        if (key := (number, evidence.section, evidence.said, label)) in notes:
             notes[key].citations.append(citation)
             notes[key].citations.sort(key=lambda each: each.evidence.position or 0)
             continue
-        if any(note.number == number for note in notes.values()):
+        if any(note.number == number for note in notes.values()) and not evidence.said:
             name, details = evidence.section or say(language, "answer.same_page"), []
         else:
             name, details = evidence.heading, _details(evidence, language, compare_dates)
@@ -61,6 +62,8 @@ def one_for_each_page(citations: Sequence[Citation], language: Language, *, comp
     for number, cited in enumerate(pages.values(), 1):
         first = cited[0].evidence
         details = _details(first, language, compare_dates)
+        others = (who_said(each.evidence.said, language) for each in cited if each.evidence.said)
+        details = list(dict.fromkeys([*details, *others]))
         if first.is_corrected:
             details.append(say(language, "answer.was_corrected_note"))
         elif first.replaced_by:
@@ -77,6 +80,12 @@ def marks(cited: Sequence[Citation], notes: Sequence[Footnote]) -> str:
     return "".join(f"[{number}]" for number in sorted(numbers))
 
 
+def who_said(said: Said, language: Language, phrase: str = "note") -> str:
+    people = say(language, "answer.between_names").join(said.by)
+    key = f"answer.{'shared' if said.is_file else 'said'}_{phrase}"
+    return say(language, key, people=people, channel=said.channel, date=day(language, said.on))
+
+
 def _page(evidence: Evidence) -> tuple[str | None, ...]:
     return evidence.label, evidence.document or evidence.url, evidence.title, evidence.confirmed_by
 
@@ -91,13 +100,17 @@ def _label(citation: Citation, language: Language, has_answer: bool) -> str:
     is_extra = citation.is_runner_up and has_answer
     if citation.part:
         return say(language, "answer.part_may_help" if is_extra else "answer.part", part=shorten(citation.part, 150))
+    if is_extra and citation.evidence.said:
+        return say(language, "answer.also_said")
     return say(language, "answer.may_help") if is_extra else ""
 
 
 def _details(evidence: Evidence, language: Language, compare_dates: bool) -> list[str]:
     """Where it is, if it has no link; who confirmed it; and its date where the reader has to weigh it."""
     details = ["" if evidence.url else evidence.document or ""]
-    if evidence.dated and evidence.confirmed_by:
+    if evidence.said:
+        details.append(who_said(evidence.said, language))
+    elif evidence.dated and evidence.confirmed_by:
         details.append(
             say(language, "answer.confirmed", person=evidence.confirmed_by, date=day(language, evidence.dated))
         )

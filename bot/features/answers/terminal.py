@@ -11,6 +11,7 @@ from graphs.answer.outcome import Answered, Citation, HandedOver
 from graphs.answer.run import Run
 from knowledge.language.text import Language
 from knowledge.links import spelled_out
+from knowledge.said import Said
 
 
 def as_text(run: Run, help_links: Mapping[str, str]) -> str:
@@ -49,11 +50,17 @@ def _links(citation: Citation) -> list[dict[str, str]]:
     return [{"text": citation.quote[link.start : link.end], "url": link.url} for link in citation.links]
 
 
+def _said(said: Said) -> dict[str, Any]:
+    about = {"by": list(said.by), "on": said.on.isoformat(), "channel": said.channel}
+    return {"shared" if said.is_file else "said": about}
+
+
 def _cited(citation: Citation) -> dict[str, Any]:
     return (
         citation.evidence.model_dump(include={"document", "url", "title", "section", "replaced_by"}, exclude_none=True)
         | {"quote": citation.quote}
         | ({"withdrawn": True} if citation.evidence.is_withdrawn else {})
+        | (_said(citation.evidence.said) if citation.evidence.said else {})
         | ({"links": _links(citation)} if citation.links else {})
     )
 

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from bot.features.answers.footnotes import Footnote, marks, one_for_each_page
+from bot.features.answers.footnotes import Footnote, marks, one_for_each_page, who_said
 from bot.wording import say
 from graphs.answer.outcome import Answered, Claim, Worked
 from knowledge.language.text import Language, shorten
 from knowledge.links import Link
+from knowledge.said import Said
 
 _SIGNS = {"add": " + ", "subtract": " − ", "multiply": " × ", "divide": " ÷ "}
 _OWN_NUMBER = re.compile(r"^(?:(?:step |手順)?\d\d?(?:[.):]\s+|[．：）]\s*)|[①-⑳]\s*|[-•] )", re.IGNORECASE)
@@ -43,6 +44,9 @@ def lines_of(answer: Answered, language: Language) -> list[Line]:
         text = _OWN_NUMBER.sub("", claim.text) if marker else claim.text
         if _is_outdated(claim):
             text = say(language, "written.outdated", claim=text)
+        said = _said_in(claim)
+        if said and (heading or not at or said != _said_in(answer.claims[at - 1])):
+            text = f"{who_said(said, language, 'lead')} {text}"
         shown = "" if cited[at + 1 : at + 2] == [cited[at]] else cited[at]
         lines.append(Line(heading, marker, text, shown, [_working(each, language) for each in claim.working]))
     return lines
@@ -67,6 +71,12 @@ def links_of(answer: Answered) -> dict[str, Link]:
         for link in citation.links:
             found.setdefault(link.url, (shorten(" ".join(citation.quote[link.start : link.end].split()), 80), link))
     return dict(list(found.values())[:_MOST_LINKS])
+
+
+def _said_in(claim: Claim) -> Said | None:
+    """Who said it, if it rests on no page."""
+    said = [citation.evidence.said for citation in claim.citations]
+    return said[0] if all(said) else None
 
 
 def _is_outdated(claim: Claim) -> bool:

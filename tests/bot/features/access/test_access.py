@@ -119,6 +119,16 @@ def test_channel_made_public_is_withheld_until_an_admin_clicks(slack, company, a
     assert "Cy" in ask("Who is leaving?", "UBOB")
 
 
+def test_admins_are_told_the_name_of_a_channel_that_only_saved_answers_are_tied_to(slack, company, ask):
+    bot = company([STAFF])
+    save_answer(bot, "CHR", "Cy is leaving.")
+    watch(bot)
+    slack.channels["CHR"]["is_private"] = False
+    slack.join("UBOB", "CHR")
+    watch(bot)
+    assert "The channel #hr is public now" in shown(*told(slack))
+
+
 def test_making_it_private_again_does_not_let_in_those_who_joined_meanwhile(slack, company, ask, settle):
     bot = company()
     slack.channels["CHR"]["is_private"] = False
