@@ -2,8 +2,6 @@ import codecs
 import re
 from contextlib import suppress
 
-import chardet
-
 # In a short file these win unless another is clearly likelier: chardet alone takes £100 for Ł100.
 _USUAL = ("cp932", "cp1252")
 _ENCODINGS = [*_USUAL, "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
@@ -44,6 +42,8 @@ def decode(data: bytes, stated: str | None = None, *, names_its_encoding: bool =
     if stated and not is_wide:
         with suppress(UnicodeError):
             return data.decode(stated)
+    import chardet
+
     found = chardet.detect_all(
         data if names_its_encoding else _ASCII_LINES.sub(b"", data),
         ignore_threshold=True,

@@ -4,4 +4,5 @@ from pydantic import BaseModel, ConfigDict
 class Value(BaseModel):
     """An immutable record that can be stored as JSON."""
 
-    model_config = ConfigDict(frozen=True)
+    # Each kind is compiled on first use, since a command uses few of those that it imports.
+    model_config = ConfigDict(frozen=True, defer_build=True)

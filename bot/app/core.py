@@ -22,11 +22,19 @@ Service = TypeVar("Service")
 
 
 class Core:
-    def __init__(self, settings: Settings, *, only_folder: Path | None = None, serving: bool = False) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        *,
+        only_folder: Path | None = None,
+        serving: bool = False,
+        for_one_question: bool = False,
+    ) -> None:
         """`only_folder` replaces every source and tool with that folder, in an index of its own."""
         self.settings = settings
         self.only_folder = only_folder
         self.serving = serving
+        self.for_one_question = for_one_question
         self.on_exit = ExitStack()
         self.services: dict[object, Any] = {}
         """The features' own, by the function that gives each."""

@@ -6,7 +6,15 @@ from pydantic import AfterValidator, Field, ValidationInfo
 from bot.app.environment import variable
 from bot.app.section import Section, Url, beside_the_file
 from graphs.llm.provider import OPENAI_URL, Provider
-from knowledge.models.encoders import DEFAULT_EMBEDDER, DEFAULT_RERANKER
+from knowledge.language.text import language_of
+from knowledge.models.encoders import (
+    DEFAULT_EMBEDDER,
+    DEFAULT_RERANKER,
+    ENGLISH_EMBEDDER,
+    LocalEmbedder,
+    Reranker,
+    load_meanwhile,
+)
 
 
 def _variable_name(written: str) -> str:
@@ -66,3 +74,11 @@ class Models(Section):
         """Where a call for that chat model goes, in order. Empty if no chat model is set."""
         is_set = variable("OPENAI_API_KEY") or variable("OPENAI_BASE_URL")
         return [*([Endpoint(model=name)] if is_set else []), *([self.fallback] if self.fallback else [])]
+
+    def start_loading_for(self, question: str) -> None:
+        """The local models that this question is likely to need."""
+        language = language_of(question)
+        embedders = [] if self.embeddings else [self.embedder]
+        if embedders == [DEFAULT_EMBEDDER] and language == "en":
+            embedders.append(ENGLISH_EMBEDDER)
+        load_meanwhile(*map(LocalEmbedder, embedders), Reranker(self.reranker).for_language(language))

@@ -62,9 +62,10 @@ def operator_audience(core: Core) -> Audience:
 
 
 def warm_up(core: Core) -> None:
-    """Builds the tools and loads the models, before threads race to and an asker waits for it."""
+    """Builds the tools and loads the models, before threads race to. Another language's load when it is met."""
     all_tools(core)
-    core.reranker.score("ready", ["ready"])
+    core.reranker.fetch()
+    core.reranker.for_language(core.settings.language).score("ready", ["ready"])
     core.embedder.embed(["ready"])
     for part in parts("tool", FeatureTool):
         if part.warm_up:

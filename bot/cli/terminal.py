@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from rich.console import Console
-from rich.progress import track
 
 from knowledge.progress import Item
 
@@ -16,7 +15,11 @@ err = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap
 
 
 def progress_bar(items: Sequence[Item], description: str) -> Iterable[Item]:
-    return track(items, description, console=err, transient=True, disable=not err.is_terminal or not items)
+    if not (items and err.is_terminal):
+        return items
+    from rich.progress import track
+
+    return track(items, description, console=err, transient=True)
 
 
 def print_json(value: Any) -> None:

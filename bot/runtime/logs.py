@@ -10,15 +10,15 @@ import re
 import sys
 import threading
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, MutableMapping
 from pathlib import Path
-
-import structlog
-from structlog.typing import EventDict, Processor
+from typing import Any
 
 from knowledge.errors import JibikiError
 
 log = logging.getLogger(__name__)
+
+EventDict = MutableMapping[str, Any]
 
 _OURS = ("bot", "graphs", "knowledge")
 _FIXED_START = re.compile(r"[\w .,-]*")
@@ -28,18 +28,8 @@ _URL_PASSWORD = re.compile(r"(?<=://)[^/\s@]+(?=@)")
 
 def start_logging(*, structured: bool = False) -> None:
     """Structured lines are for the running bot: JSON, unless a person is watching."""
-    steps: list[Processor] = [_as_sentence]
-    if structured:
-        steps = [
-            structlog.contextvars.merge_contextvars,
-            structlog.stdlib.add_log_level,
-            structlog.stdlib.add_logger_name,
-            structlog.processors.TimeStamper(fmt="iso"),
-            structlog.stdlib.ProcessorFormatter.remove_processors_meta,
-            structlog.dev.ConsoleRenderer() if sys.stderr.isatty() else structlog.processors.JSONRenderer(),
-        ]
     handler = logging.StreamHandler()
-    handler.setFormatter(structlog.stdlib.ProcessorFormatter(processors=[_keep_what_is_safe, *steps]))
+    handler.setFormatter(_structured() if structured else _Sentences())
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=structured)
     if structured:
         for package in _OURS:
@@ -93,5 +83,25 @@ def _mask(text: str) -> str:
     return _URL_PASSWORD.sub("***", text)
 
 
-def _as_sentence(_: object, __: str, entry: EventDict) -> str:
-    return " | ".join([entry["event"], entry["error"], *entry["stack"][-1:]] if "error" in entry else [entry["event"]])
+def _structured() -> logging.Formatter:
+    import structlog
+
+    return structlog.stdlib.ProcessorFormatter(
+        processors=[
+            _keep_what_is_safe,
+            structlog.contextvars.merge_contextvars,
+            structlog.stdlib.add_log_level,
+            structlog.stdlib.add_logger_name,
+            structlog.processors.TimeStamper(fmt="iso"),
+            structlog.stdlib.ProcessorFormatter.remove_processors_meta,
+            structlog.dev.ConsoleRenderer() if sys.stderr.isatty() else structlog.processors.JSONRenderer(),
+        ]
+    )
+
+
+class _Sentences(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        whole = {"_record": record, "event": record.getMessage(), "exc_info": record.exc_info or (None, None)}
+        entry = _keep_what_is_safe(None, "", whole)
+        cause = [entry["error"], *entry["stack"][-1:]] if "error" in entry else []
+        return " | ".join([entry["event"], *cause])

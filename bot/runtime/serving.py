@@ -24,6 +24,7 @@ from bot.slack.delivery import Delivery
 from bot.slack.listeners import make_app
 from bot.slack.socket import Socket
 from knowledge.errors import JibikiError
+from knowledge.memory import give_back_memory
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +33,7 @@ Result = TypeVar("Result")
 STOP_PATIENCE_SECONDS = 20
 _LONGEST_PAUSE_SECONDS = 10
 _TAKE_OVER_SECONDS = 3
+_GIVE_BACK_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,7 @@ def serve(bot: Bot, replica: Replica) -> Iterator[Serving]:
         gaps = GapWatcher(bot.database, connection)
         gaps.look()
         clock.repeat(TICK_SECONDS, gaps.look)
+        clock.repeat(_GIVE_BACK_SECONDS, give_back_memory, at_once=True)
         yield Serving(bot, socket, connection)
 
 

@@ -11,10 +11,10 @@ from typing import Generic, Literal, TypeVar
 
 import numpy as np
 from cachetools import TTLCache, cached
-from scipy.special import softmax
 
 from knowledge.language.text import fold, reading_length
 from knowledge.models.encoders import DEFAULT_EMBEDDER, LocalEmbedder, Vectors
+from knowledge.odds import softmax
 from knowledge.value import Value
 
 FILE = Path(__file__).with_name("fitted.json")

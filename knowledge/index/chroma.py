@@ -7,19 +7,17 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-import chromadb
 import httpx
-from chromadb.api import ClientAPI
-from chromadb.api.shared_system_client import SharedSystemClient
-from chromadb.config import Settings
-from chromadb.errors import InternalError, NotFoundError
 
 from knowledge.errors import JibikiError
 from knowledge.models.encoders import Vectors
 from knowledge.store.locks import Lock
+
+if TYPE_CHECKING:  # Chroma takes 0.4 s to import, so that waits until a collection is opened.
+    from chromadb.api import ClientAPI
 
 _TIMEOUT = httpx.Timeout(30, connect=5)
 _IDS_PER_PAGE = 20_000
@@ -39,7 +37,7 @@ class IndexDamaged(IndexTrouble):
 
 
 class ChromaCollection(ABC):
-    _client: ClientAPI | None = None
+    _client: "ClientAPI | None" = None
 
     def open(self, name: str) -> None:
         with self._guarded():
@@ -92,7 +90,7 @@ class ChromaCollection(ABC):
     def wipe(self, name: str) -> None: ...
 
     @abstractmethod
-    def _connect(self) -> ClientAPI: ...
+    def _connect(self) -> "ClientAPI": ...
 
     @abstractmethod
     def _trouble(self, error: BaseException) -> IndexTrouble: ...
@@ -160,7 +158,11 @@ class ChromaFolder(ChromaCollection):
                     total = zlib.crc32(block, total)
         return str(total).encode()
 
-    def _connect(self) -> ClientAPI:
+    def _connect(self) -> "ClientAPI":
+        import chromadb
+        from chromadb.api.shared_system_client import SharedSystemClient
+        from chromadb.config import Settings
+
         try:
             return chromadb.PersistentClient(self._folder, Settings(anonymized_telemetry=False))
         except BaseException:
@@ -195,11 +197,16 @@ class ChromaServer(ChromaCollection):
         self._url = url
 
     def wipe(self, name: str) -> None:
+        from chromadb.errors import NotFoundError
+
         with self._guarded(), suppress(NotFoundError):
             if self._client:
                 self._client.delete_collection(name)
 
-    def _connect(self) -> ClientAPI:
+    def _connect(self) -> "ClientAPI":
+        import chromadb
+        from chromadb.config import Settings
+
         # Chroma's client has no timeout, and calls the server before it can be given one.
         if not server_answers(self._url):
             raise IndexAway(_NO_SERVER)
@@ -209,6 +216,8 @@ class ChromaServer(ChromaCollection):
         return client
 
     def _trouble(self, error: BaseException) -> IndexTrouble:
+        from chromadb.errors import InternalError, NotFoundError
+
         if isinstance(error, InternalError):
             return IndexDamaged("The vector index on the Chroma server is damaged.")
         if isinstance(error, NotFoundError):

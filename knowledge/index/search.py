@@ -75,7 +75,8 @@ class DocumentIndex:
 
     def warm_up(self) -> None:
         """Loads the models that this index needs."""
-        self.reranker.english.load()
+        for language in self.languages():
+            self.reranker.for_language(language).load()
         if self.english and self.english.holds_any([source.name for source in self.sources]):
             self.english.embed("ready")
 

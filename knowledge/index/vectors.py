@@ -33,6 +33,7 @@ IDENTITY = "vector_index_identity"
 """The note that ties a Chroma collection to one database, since another has other vectors under the same ids."""
 
 _BATCH = 1000
+_SCANNED_SOONER_THAN_CHROMA_OPENS = 20_000
 _STORED = select(chunks.c.id, chunks.c.vector, documents.c.source).join_from(chunks, documents)
 
 
@@ -63,6 +64,12 @@ def open_vectors(database: Database, embedder: str, url: str | None = None, *, w
     if wait:
         log.warning("Another process has the vector index, so searches are slower here. Set JIBIKI_CHROMA_URL.")
     return ScannedVectors(database, embedder)
+
+
+def is_quick_to_scan(database: Database) -> bool:
+    """Whether one question is answered sooner without importing and opening Chroma."""
+    with database.transaction() as sql:
+        return not sql.scalar(select(chunks.c.id).offset(_SCANNED_SOONER_THAN_CHROMA_OPENS).limit(1))
 
 
 def _made_by(database: Database, embedder: str) -> bool:

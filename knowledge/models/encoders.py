@@ -5,17 +5,17 @@ import os
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 
-from knowledge.models.files import ONNX_FILE, SLIM_FILE, WORD_ROWS, prepared
-from knowledge.models.tokens import Tokenise, tokeniser
+from knowledge.memory import give_back_memory
+from knowledge.models.files import ONNX_FILE, SLIM_FILE, WORD_ROWS, is_prepared, prepared
 
 DEFAULT_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 DEFAULT_RERANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
@@ -53,10 +53,16 @@ class WordTable:
 
 class _Model:
     def __init__(self, folder: Path) -> None:
+        import onnxruntime
+
+        from knowledge.models.tokens import tokeniser
+
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.enable_cpu_mem_arena = False  # Or each model keeps, for good, the memory of its longest text.
+        self.tokenise = tokeniser(folder)
+        give_back_memory()
         file = folder / SLIM_FILE if (folder / SLIM_FILE).exists() else folder / ONNX_FILE
         # The fused kernel is not vectorised: it takes a third longer over the whole model.
         self._session = onnxruntime.InferenceSession(
@@ -65,7 +71,7 @@ class _Model:
         self._inputs = [port.name for port in self._session.get_inputs()]
         where = self._session.get_modelmeta().custom_metadata_map.get(WORD_ROWS)
         self._words = WordTable(folder / ONNX_FILE, **json.loads(where)) if where else None
-        self.tokenise: Tokenise = tokeniser(folder)
+        give_back_memory()  # Loading takes half as much again as the model keeps.
 
     def run(self, text: str | tuple[str, str]) -> Vectors:
         ids, types = self.tokenise(text)
@@ -114,14 +120,29 @@ class Reranker(_Encoder):
         self.english: Reranker = Reranker(_ENGLISH_RERANKER) if name == DEFAULT_RERANKER else self
         """The reranker for an English question and passage. The default model has a faster, better one for this."""
 
-    def load(self) -> _Model:
-        if self.english is not self:
-            self.english.load()
-        return super().load()
+    def fetch(self) -> None:
+        """Makes sure that both are on disk, so that neither language's first asker waits for a download."""
+        prepared(self.english.name)
+        prepared(self.name)
+
+    def for_language(self, language: str) -> "Reranker":
+        return self.english if language == "en" else self
 
     def score(self, query: str, passages: Sequence[str]) -> list[float]:
         """How well each passage answers the query, as a logit: above 0 is likelier than not."""
         return [float(logits[0]) for logits in self._run([(query, passage) for passage in passages])]
+
+
+def load_meanwhile(*encoders: _Encoder) -> None:
+    """Loads those that are on disk in a thread. That needs no GIL, so a command can go on with its imports."""
+
+    def load() -> None:
+        for encoder in encoders:
+            with suppress(Exception):  # Whoever uses the model meets the same error, and reports it.
+                if is_prepared(encoder.name):
+                    encoder.load()
+
+    threading.Thread(target=load, name="load-models").start()
 
 
 def unit_length(rows: Sequence[Sequence[float]] | Sequence[Vectors]) -> Vectors:

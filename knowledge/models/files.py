@@ -7,7 +7,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-from filelock import FileLock
 from platformdirs import user_cache_path
 
 from knowledge.errors import JibikiError
@@ -35,11 +34,17 @@ def cache_folder() -> Path:
     return Path(os.environ.get("JIBIKI_MODEL_DIR") or user_cache_path("jibiki") / "models")
 
 
+def is_prepared(name: str) -> bool:
+    return (_folder_of(name) / SLIM_FILE).exists()
+
+
 def prepared(name: str) -> Path:
     """The folder that holds the model ready to run. `name` is a Hugging Face repository or a folder."""
-    target = cache_folder() / name.strip("/").replace("/", "--")
-    if (target / SLIM_FILE).exists():
+    target = _folder_of(name)
+    if is_prepared(name):
         return target
+    from filelock import FileLock
+
     try:
         target.mkdir(parents=True, exist_ok=True)
         with FileLock(target / "lock"):
@@ -51,6 +56,10 @@ def prepared(name: str) -> Path:
         if not (target / ONNX_FILE).exists():  # A read-only copy without the slim files still runs, in more memory.
             raise ModelMissing(f"Could not put the model {name} in {target}: {error.strerror}.") from error
     return target
+
+
+def _folder_of(name: str) -> Path:
+    return cache_folder() / name.strip("/").replace("/", "--")
 
 
 def _download(name: str) -> Path:

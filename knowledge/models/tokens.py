@@ -20,7 +20,8 @@ _shared: dict[bytes, Tokenise] = {}
 def tokeniser(folder: Path) -> Tokenise:
     """Models that cut text alike share one."""
     file = folder / PIECES_FILE if (folder / PIECES_FILE).exists() else folder / "tokenizer.json"
-    digest = hashlib.sha256(file.read_bytes()).digest()
+    with file.open("rb") as opened:
+        digest = hashlib.file_digest(opened, "sha256").digest()
     if digest not in _shared:
         _shared[digest] = _from_pieces(file) if file.name == PIECES_FILE else _from_json(file)
     return _shared[digest]

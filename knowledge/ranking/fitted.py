@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
-from scipy.special import expit, logit, softmax
 
 from knowledge.evidence import Evidence
+from knowledge.odds import expit, logit, softmax
 from knowledge.ranking.signals import Candidate
 from knowledge.value import Value
 
@@ -88,7 +88,7 @@ def standing(candidates: Sequence[Candidate], fits: Sequence[float]) -> dict[str
     agreement = sum(share for share, each in zip(shares, candidates, strict=True) if _is_near(each, best))
     return best.signals | {
         "either_reranker": read,
-        "agreement": float(logit(0.98 * agreement + 1e-9)),
+        "agreement": logit(0.98 * agreement + 1e-9),
     }
 
 

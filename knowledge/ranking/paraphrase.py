@@ -7,13 +7,13 @@ from functools import cache
 from pathlib import Path
 
 from cachetools import LRUCache, cached
-from scipy.special import expit
 
 from knowledge.language.glossary import subjects_in
 from knowledge.language.names import known_names, mentions
 from knowledge.language.terms import terms
 from knowledge.language.text import fold, language_of, shorten
 from knowledge.models.encoders import DEFAULT_EMBEDDER, LocalEmbedder, Vectors
+from knowledge.odds import expit
 from knowledge.ranking.fitted import Linear
 
 FILE = Path(__file__).with_suffix(".json")
@@ -37,7 +37,7 @@ def chances_of_same(question: str, others: Sequence[str]) -> list[float]:
     def chance(other: str, found: dict[str, float] | None) -> float:
         if fold(question).split() == fold(other).split():
             return 1
-        return float(expit(_fitted().of(found))) if found else 0
+        return expit(_fitted().of(found)) if found else 0
 
     return list(map(chance, others, signals(question, others)))
 

@@ -4,23 +4,23 @@ import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from alembic import command
-from alembic.config import Config
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
-from sqlalchemy import Connection, Engine, Table, create_engine, event, func, make_url, select
-from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy import Connection, Engine, Table, create_engine, event, func, inspect, make_url, select
+from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 
 from knowledge.errors import JibikiError
 from knowledge.store.locks import Lock, lock_for
 from knowledge.store.tables import notes
 
+if TYPE_CHECKING:
+    from sqlalchemy.dialects import postgresql
+
 FILE_NAME = "jibiki.db"
 VERSION_TABLE = "alembic_version"
 
+_SHARED_HISTORY = Path(__file__).parent / "migrations" / "versions"
 _SQLITE_OUTAGES = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_BUSY")
 # No code (no connection), a broken connection, a lack of disk or memory, a shutdown.
 _POSTGRES_OUTAGES = ("None", "08", "53", "57P")
@@ -84,14 +84,21 @@ class Database:
         self.engine.dispose()
 
     def _migrate(self, version_table: str, versions: Path | None) -> None:
+        with self.engine.connect() as sql:
+            is_new = not inspect(sql).has_table(version_table)
+            revision = None if is_new else sql.exec_driver_sql(f"SELECT version_num FROM {version_table}").scalar()
+        if revision and revision == _last_number_in(versions or _SHARED_HISTORY):
+            return
+        from alembic import command
+        from alembic.config import Config
+        from alembic.script import ScriptDirectory
+
         config = Config()
         config.set_main_option("script_location", "knowledge.store:migrations")
         if versions:
             config.set_main_option("path_separator", "newline")
             config.set_main_option("version_locations", str(versions).replace("%", "%%"))
         history = ScriptDirectory.from_config(config)
-        with self.engine.connect() as sql:
-            revision = MigrationContext.configure(sql, opts={"version_table": version_table}).get_current_revision()
         if revision == history.get_current_head():
             return
         if revision and revision not in {step.revision for step in history.walk_revisions()}:
@@ -102,6 +109,12 @@ class Database:
             sql.exec_driver_sql(f"UPDATE {version_table} SET version_num = version_num")
             config.attributes.update(connection=sql, version_table=version_table)
             command.upgrade(config, "head")
+
+
+def _last_number_in(versions: Path) -> str | None:
+    """The newest migration by the files' names, which saves importing Alembic. None unless all are numbered."""
+    numbers = [file.stem.partition("_")[0] for file in versions.glob("[!_]*.py")]
+    return max(numbers, key=int) if numbers and all(map(str.isdecimal, numbers)) else None
 
 
 def connect(url: str) -> Engine:
@@ -163,9 +176,13 @@ def _tune_sqlite(connection: sqlite3.Connection, _: object) -> None:
         connection.execute(f"PRAGMA {pragma}")
 
 
-def insert_into(sql: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
+def insert_into(sql: Connection, table: Table) -> "sqlite.Insert | postgresql.Insert":
     """An insert that takes ON CONFLICT, which both databases spell alike but SQLAlchemy keeps apart."""
-    return sqlite.insert(table) if sql.dialect.name == "sqlite" else postgresql.insert(table)
+    if sql.dialect.name == "sqlite":
+        return sqlite.insert(table)
+    from sqlalchemy.dialects import postgresql
+
+    return postgresql.insert(table)
 
 
 def insert_new(sql: Connection, table: Table, row: Mapping[str, Any]) -> bool:

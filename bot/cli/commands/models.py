@@ -8,6 +8,7 @@ def command() -> None:
     LocalEmbedder(models.embedder).load()
     LocalEmbedder(DEFAULT_EMBEDDER).load()  # It also tells questions from chatter.
     Reranker(models.reranker).load()
+    Reranker(models.reranker).english.load()
     if models.embedder == DEFAULT_EMBEDDER and not models.embeddings:
         LocalEmbedder(ENGLISH_EMBEDDER).load()
     print(cache_folder())

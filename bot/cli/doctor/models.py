@@ -39,7 +39,9 @@ def check_encoders(core: Core) -> Iterator[Finding]:
     models = core.settings.models
     trials: dict[str, Callable[[], object]] = {
         f"Embedder {models.embedder}": lambda: core.embedder.embed(["ready"]),
-        f"Reranker {models.reranker}": lambda: core.reranker.score("ready", ["ready"]),
+        f"Reranker {models.reranker}": lambda: [
+            each.score("ready", ["ready"]) for each in (core.reranker.english, core.reranker)
+        ],
     }
     for subject, trial in trials.items():
         try:

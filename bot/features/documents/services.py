@@ -10,7 +10,7 @@ from knowledge.errors import JibikiError
 from knowledge.index.english import EnglishVectors
 from knowledge.index.search import DocumentIndex
 from knowledge.index.sync import LOOK_AGAIN_SECONDS
-from knowledge.index.vectors import open_vectors
+from knowledge.index.vectors import ScannedVectors, VectorIndex, is_quick_to_scan, open_vectors
 from knowledge.models.encoders import DEFAULT_EMBEDDER, ENGLISH_EMBEDDER, Embedder, LocalEmbedder
 from knowledge.sources.source import Source
 
@@ -27,7 +27,11 @@ def index_of(core: Core) -> DocumentIndex:
     else:
         sources, chroma_url, database = sources_of(core), variable("JIBIKI_CHROMA_URL"), core.database
     embedder = _remote_embedder(settings.models) or core.embedder
-    vectors = open_vectors(database, embedder.name, chroma_url, wait=core.serving)
+    vectors: VectorIndex
+    if core.for_one_question and not chroma_url and is_quick_to_scan(database):
+        vectors = ScannedVectors(database, embedder.name)
+    else:
+        vectors = open_vectors(database, embedder.name, chroma_url, wait=core.serving)
     core.on_exit.callback(vectors.close)
     # The bot fills in a little at a time, so that it goes on noticing changed files.
     english = EnglishVectors(

@@ -13,8 +13,14 @@ def command(
     batch: Annotated[Path | None, typer.Option(metavar="FILE.jsonl", help="Answer many, as JSON lines.")] = None,
 ) -> None:
     """Answer a question in the terminal."""
-    from bot.app.core import Core
+    if (question is None) == (batch is None):
+        raise JibikiError("Give either a question or --batch FILE.jsonl.")
     from bot.app.settings import load_settings
+
+    if question:
+        load_settings().models.start_loading_for(question)  # They load beside the imports below.
+
+    from bot.app.core import Core
     from bot.app.tools import operator_audience
     from bot.cli.json_lines import read_json_lines
     from bot.cli.terminal import err, print_json
@@ -25,15 +31,13 @@ def command(
     from bot.features.documents.exports import index_of, sync_before_answering
     from graphs.answer.outcome import Failed
 
-    if (question is None) == (batch is None):
-        raise JibikiError("Give either a question or --batch FILE.jsonl.")
     asked = list(read_json_lines(batch, BatchQuestion)) if batch else [BatchQuestion(question=question or "")]
     settings = load_settings()
     links = AnswerSettings.of(settings).answers.help_links
-    with Core(settings, only_folder=docs) as core:
+    with Core(settings, only_folder=docs, for_one_question=len(asked) == 1) as core:
         if not index_of(core).sources:
             err.print("No documents are set. Pass --docs DIR, or add [[documents]] to jibiki.toml.")
-        sync_before_answering(index_of(core), is_for_one_question=len(asked) == 1)
+        sync_before_answering(index_of(core), is_for_one_question=core.for_one_question)
         for entry in asked:
             run = answerer_of(core).answer(entry.asked_by(operator_audience(core)))
             if batch or json:
