@@ -126,6 +126,8 @@ class Context:
     """Its entry in `[endpoints]`, without a closing slash."""
     label: str = ""
     """Its audience."""
+    readers: tuple[str, ...] = ()
+    """Groups of the service's that hold all of the audience, by the admin's word."""
     memory: Memory = field(default_factory=dict[str, str])
     folder: Path = Path()
     """Its own on this machine, which may not exist yet. Nothing must be lost if it is deleted."""

@@ -1,0 +1,3 @@
+from knowledge.sources.confluence.connector import Confluence
+
+__all__ = ["Confluence"]

@@ -1,0 +1,3 @@
+from knowledge.sources.drive.connector import Drive
+
+__all__ = ["Drive"]

@@ -1,0 +1,3 @@
+from knowledge.sources.notion.connector import Notion
+
+__all__ = ["Notion"]

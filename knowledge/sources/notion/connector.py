@@ -1,0 +1,265 @@
+"""A Notion page or database, with all that is below it."""
+
+import hashlib
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from datetime import datetime
+from functools import cached_property, partial
+from typing import Any, NamedTuple
+from urllib.parse import parse_qsl, urlsplit
+from zlib import crc32
+
+from knowledge.sources.connector import (
+    Connector,
+    Content,
+    Context,
+    Incomplete,
+    Item,
+    Listed,
+    Restricted,
+    Secret,
+    SourceError,
+    path_of,
+)
+from knowledge.sources.notion.api import TOKEN, Api, bare, plain
+from knowledge.sources.notion.blocks import Parts, name_and_version, read_parts, whole_markdown
+from knowledge.sources.notion.markdown import as_html
+from knowledge.sources.notion.properties import number_formats, stated, title_of, uploaded_files
+from knowledge.sources.scratch import Scratch
+
+ASKED_ONE_BY_ONE = 100
+"""Past so many pages, search gives the others' times, a hundred to a request."""
+ROUNDS = 50
+"""Search lags, so each page that it speaks for is also asked for itself once in so many syncs."""
+
+_SETTLES_IN_SECONDS = 120
+_MOST_FAILURES = 10
+_ID = re.compile(r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}$", re.IGNORECASE)
+_HOST = re.compile(r"(.+\.)?notion\.(so|com|site)")
+
+
+class _Place(NamedTuple):
+    titles: tuple[str, ...] = ()
+    within: tuple[str, ...] = ()
+    holders: tuple[str, ...] = ()
+    """The parent, and its blocks that hold pages. What names another parent has moved away."""
+
+
+class _Visit(NamedTuple):
+    kind: str
+    id: str
+    place: _Place
+
+
+class Notion(Connector):
+    service = "Notion"
+    permissions_note = (
+        "Notion does not say who may read a page. Everyone in the audience gets answers from every page below this "
+        "one that the connection can see, even one that Notion shows to a few people."
+    )
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._root = _page_id(context.address)
+        self._api = Api(context)
+        self._asked = self._round = self._failures = 0
+        self._fetch_current: Callable[[], Content]
+
+    @classmethod
+    def recognises(cls, address: str) -> bool:
+        return bool(_HOST.fullmatch(urlsplit(_with_scheme(address)).hostname or ""))
+
+    @classmethod
+    def canonical(cls, address: str) -> str:
+        return f"https://app.notion.com/p/{_page_id(address)}"
+
+    @classmethod
+    def secrets(cls, address: str) -> tuple[Secret, ...]:
+        how = (
+            "Make an internal connection at https://www.notion.so/developers/connections with the capability "
+            '"Read content". Then open the page in Notion, and add the connection under ••• > Connections.'
+        )
+        return (Secret(TOKEN, how),)
+
+    def items(self) -> Iterator[Listed]:
+        self._round = int(self.context.memory.get("round") or 0) + 1
+        self.context.memory["round"] = str(self._round)
+        self._waiting, self._seen = Scratch[_Visit](self.context), Scratch[bool](self.context)
+        self._waiting[self._root] = _Visit("page", self._root, _Place())
+        for visit in self._waiting.values():
+            try:
+                yield from self._visit(visit)
+            except SourceError as error:
+                yield self._gone_past(error)
+
+    def _gone_past(self, error: SourceError) -> Incomplete:
+        """One page that fails must not keep the others from being checked."""
+        self._failures += 1
+        if error.cause.code not in ("service_error", "cut_short") or self._failures >= _MOST_FAILURES:
+            raise error
+        return Incomplete(error.cause)
+
+    def _visit(self, visit: _Visit) -> Iterator[Listed]:
+        kind, id, place = visit
+        if id in self._seen:
+            return
+        # An address does not say which it is, and a wiki is a database that passes for a page.
+        found = (kind == "page" and self._find_page(id)) or self._api.find(f"/databases/{id}")
+        if id == self._root and (not found or _is_put_away(found)):
+            raise SourceError("not_connected")
+        if not found:
+            yield Restricted(id)
+        elif not _is_put_away(found) and (id == self._root or self._lies_in(found, place)):
+            yield from self._page(found, place, {}) if found["object"] == "page" else self._database(found, place)
+
+    def _lies_in(self, found: Any, place: _Place) -> bool:
+        while _parent(found) not in place.holders:
+            if "block_id" not in found["parent"] or not (found := self._api.find(f"/blocks/{_parent(found)}")):
+                return False
+        return True
+
+    def _find_page(self, id: str) -> Any:
+        self._asked += 1
+        is_due = (crc32(id.encode()) + self._round) % ROUNDS == 0
+        if self._asked > ASKED_ONE_BY_ONE and not is_due and (found := self._searched.get(id)):
+            known = Parts.from_note(self.context.memory.get(id)).edited
+            if found["last_edited_time"] >= known:
+                return found
+        return self._api.find(f"/pages/{id}")
+
+    @cached_property
+    def _searched(self) -> Scratch[Any]:
+        """Search is not complete, so it never decides what is there."""
+        pages = Scratch[Any](self.context)
+        try:
+            for page in self._api.search():
+                if "properties" in page and page["parent"]["type"] in ("page_id", "block_id"):
+                    pages[bare(page["id"])] = page
+        except SourceError as error:
+            if error.cause.code not in ("service_error", "cut_short"):
+                raise
+        return pages
+
+    def _database(self, database: Any, place: _Place) -> Iterator[Listed]:
+        id = bare(database["id"])
+        self._seen[id] = True
+        inside = _Place(self._titles(place, id, plain(database["title"])), (*place.within, id), (id,))
+        for source in database["data_sources"]:
+            formats = number_formats(self._api.find(f"/data_sources/{source['id']}") or {})
+            for row in self._api.rows(source["id"]):
+                if row["object"] != "page":  # A wiki lists the databases in it too.
+                    if "parent" in row:
+                        self._wait_for("database", _parent(row), inside)
+                    continue
+                row = row if "properties" in row else self._api.find(f"/pages/{row['id']}")
+                # A linked view gives another database's rows, and a wiki gives the pages below its rows too.
+                if row and _parent(row) == id and not _is_put_away(row) and bare(row["id"]) not in self._seen:
+                    yield from self._page(row, inside, formats)
+
+    def _page(self, page: Any, place: _Place, formats: Mapping[str, str]) -> Iterator[Listed]:
+        id, title, edited = bare(page["id"]), title_of(page), page["last_edited_time"]
+        self._seen[id] = True
+        changed, titles = datetime.fromisoformat(edited), self._titles(place, id, title)
+        # The time has whole minutes, so a second edit within one would go unseen.
+        is_settled = self._api.now - changed.timestamp() >= _SETTLES_IN_SECONDS
+        path, parts, markdown = path_of(*titles or [title]), Parts.from_note(self.context.memory.get(id)), None
+        if parts.edited != edited:
+            markdown = self._try_markdown(id) if self.context.wants(path) else None
+            try:
+                parts = self._parts(page, markdown)
+                self.context.memory[id] = replace(parts, edited=edited if is_settled else "").as_note()
+            except SourceError as error:
+                markdown = None
+                yield self._gone_past(error)
+        inside = _Place(titles, (*place.within, id), (id, *parts.holders))
+        for kind, below in parts.below:
+            self._wait_for(kind, below, inside)
+
+        properties = stated(page, formats)
+        version = hashlib.sha256(repr((edited, title, properties)).encode()).hexdigest()[:16]
+        item = Item(id, path, version, page["url"], dated=changed.date(), changed_at=changed.timestamp())
+        self._fetch_current = partial(self._text, page, properties, markdown, parts)
+        yield replace(item, format=".html", title=title, within=place.within, is_settled=is_settled)
+        in_properties = [(None, *name_and_version(file)) for file in uploaded_files(page)]
+        for block, name, stored_at in [*parts.files, *in_properties]:
+            digest = hashlib.sha256(stored_at.encode()).hexdigest()[:16]
+            self._fetch_current = partial(self._file, id, block, stored_at)
+            own_id, url = (block, f"{item.url}#{block}") if block else (f"{id}-{digest}", item.url)
+            yield replace(item, id=own_id, path=path_of(*titles, name), version=digest, url=url, within=inside.within)
+
+    def _titles(self, place: _Place, id: str, title: str) -> tuple[str, ...]:
+        """Paths start below the root, as they do in a folder."""
+        return () if id == self._root else (*place.titles, title)
+
+    def _wait_for(self, kind: str, id: str, place: _Place) -> None:
+        """By its parent too: while it is being moved, the old one may still list it."""
+        if (key := f"{place.within[-1]}/{id}") not in self._waiting:
+            self._waiting[key] = _Visit(kind, id, place)
+
+    def _try_markdown(self, id: str) -> Any:
+        """If it fails, so does the page's fetch, but the listing need not."""
+        try:
+            return self._api.find(f"/pages/{id}/markdown")
+        except SourceError as error:
+            if error.cause.code != "service_error":
+                raise
+            return None
+
+    def _parts(self, page: Any, markdown: Any) -> Parts:
+        is_row = "database_id" in page["parent"]
+        return read_parts(self._api, bare(page["id"]), markdown and markdown["markdown"], is_row=is_row)
+
+    def fetch(self, item: Item) -> Content:
+        return self._fetch_current()
+
+    def _text(self, page: Any, properties: list[tuple[str, str]], markdown: Any, parts: Parts) -> Content:
+        id = bare(page["id"])
+        if not markdown:
+            if not (markdown := self._api.find(f"/pages/{id}/markdown")):
+                raise SourceError("not_found")
+            parts = self._parts(page, markdown)
+        whole = whole_markdown(self._api, id, markdown, parts)
+        return Content(as_html(title_of(page), properties, whole, parts.headings))
+
+    def _file(self, page: str, block: str | None, stored_at: str) -> Content:
+        """Asks for the address anew, since it is signed for an hour."""
+        if not (found := self._api.find(f"/blocks/{block}" if block else f"/pages/{page}")):
+            raise SourceError("not_found")
+        files = [found[found["type"]]] if block else uploaded_files(found)
+        for file in files:
+            if "file" in file and (block or name_and_version(file)[1] == stored_at):
+                return Content(self._api.download(file["file"]["url"]), anchor=lambda section: "")
+        raise SourceError("not_found")
+
+    def probe(self) -> str:
+        page = self._api.find(f"/pages/{self._root}")
+        found = page or self._api.find(f"/databases/{self._root}")
+        if not found or _is_put_away(found):
+            raise SourceError("not_connected")
+        if page:
+            self._api.find(f"/pages/{self._root}/markdown")
+        return f'It reads "{title_of(page) if page else plain(found["title"])}".'
+
+
+def _parent(found: Any) -> str:
+    parent = found["parent"]
+    return bare(parent.get("database_id") or parent.get("page_id") or parent.get("block_id") or "")
+
+
+def _is_put_away(found: Any) -> bool:
+    return bool(found.get("in_trash") or found.get("is_archived"))
+
+
+def _with_scheme(address: str) -> str:
+    address = address.strip()
+    return address if "://" in address else f"https://{address}"
+
+
+def _page_id(address: str) -> str:
+    """`p` is a page that is open over a database. `v` is a view, which is not the database's id."""
+    parts = urlsplit(_with_scheme(address))
+    for text in (dict(parse_qsl(parts.query)).get("p", ""), parts.path.rstrip("/"), parts.netloc):
+        if found := _ID.search(text):
+            return bare(found[0])
+    raise ValueError('paste the address of a page or a database, from "Copy link" in its ••• menu')
