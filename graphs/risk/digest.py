@@ -67,6 +67,11 @@ class Link(Value):
     url: str | None
 
 
+class Headline(Value):
+    title: str
+    url: str | None
+
+
 class Item(Value):
     """One event, as it is reported."""
 
@@ -78,6 +83,8 @@ class Item(Value):
     links: tuple[Link, ...]
     impacts: tuple[Impact, ...]
     """The worst first."""
+    also_reported: tuple[Headline, ...] = ()
+    """News that was merged into it, and that says something else."""
     is_update: bool = False
     headline_only: bool = False
     official: str = ""

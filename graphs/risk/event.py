@@ -16,6 +16,8 @@ from knowledge.news.article import Article
 from knowledge.value import Value
 
 _MOST_DOUBTFUL_MATCHES = 10
+_A_RETELLING = 0.7
+_MOST_ACCOUNTS = 3
 
 
 @dataclass(eq=False)
@@ -28,6 +30,8 @@ class Story:
     lenses: tuple[Lens, ...] = ()
     matches: list[Match] = field(default_factory=list)
     is_current: bool = True
+    is_remembered: bool = False
+    """An earlier run reported it."""
 
     @property
     def is_worth_reading(self) -> bool:
@@ -59,7 +63,25 @@ class Event:
 
     @cached_property
     def relevant(self) -> list[Story]:
-        """The stories that could be reported, best first: by being a risk, new facts, having text, then harm."""
+        """The stories that could be reported: one for each account, and then their retellings."""
+        return list(dict.fromkeys([*self.accounts, *self._by_merit]))
+
+    @cached_property
+    def accounts(self) -> list[Story]:
+        """The best story, and the risks least like it. Merging can err, and must then hide nothing."""
+        chosen = self._by_merit[:1]
+        risks = [story for story in self._by_merit[1:] if any(match.is_a_risk for match in story.matches)]
+
+        def likeness(story: Story) -> float:
+            return max(float(story.vector @ other.vector) for other in chosen)
+
+        while risks and len(chosen) < _MOST_ACCOUNTS and likeness(furthest := min(risks, key=likeness)) < _A_RETELLING:
+            chosen.append(furthest)
+        return chosen
+
+    @cached_property
+    def _by_merit(self) -> list[Story]:
+        """Best first: by being a risk, new facts, having text, then harm."""
 
         def merit(story: Story) -> tuple[bool, bool, bool, float, float, str]:
             article = story.article

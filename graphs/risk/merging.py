@@ -85,6 +85,7 @@ def _distances(stories: Sequence[Story]) -> Any:
     language = np.array([language_of(article.body[:_SHORT]) for article in articles])
     pages = _sets([canonical(article.url)] if article.url else [] for article in articles)
     vendors = _sets(story.tied_by("name") for story in stories)
+    sure_vendors = _sets(map(_surely_named, stories))
     sites = _sets(story.tied_by("site") for story in stories)
     kinds = _sets(kinds_in(f"{article.title} {article.lead}") for article in articles)
     troubles = _sets(set(troubles_in(article.body[:_SHORT])) - {"open_ended"} for article in articles)
@@ -96,18 +97,23 @@ def _distances(stories: Sequence[Story]) -> Any:
         # Headlines share few words, and translations none.
         is_translation = language[rows, None] != language
         same = (is_short[rows, None] | is_short | is_translation) & (meaning >= _SAME_BY_MEANING_ALONE)
-        same |= (
-            is_translation
-            & (_products(vendors, rows) > 0)
-            & ((meaning >= _SAME_IN_TRANSLATION) | (_products(kinds, rows) > 0))
+        same |= is_translation & (_products(vendors, rows) > 0) & (meaning >= _SAME_IN_TRANSLATION)
+        same |= (_products(sure_vendors, rows) > 0) & (
+            (is_translation & (_products(kinds, rows) > 0))
+            | ((_products(troubles, rows) > 0) & (meaning >= _SAME_TROUBLE))
         )
-        same |= (_products(vendors, rows) > 0) & (_products(troubles, rows) > 0) & (meaning >= _SAME_TROUBLE)
         alike = np.maximum(alike, same * (_CORE_OF_AN_EVENT + 0.01))
         alike[(_products(pages, rows) > 0) & (meaning > 0.5)] = 1
         # Acme's fire is neither Globex's fire nor Acme's data breach, however alike the wording.
         alike[_differ(vendors, rows) | _differ(sites, rows) | _differ(kinds, rows)] = 0
         condensed += [np.clip(1 - row[start + at + 1 :], 0, 1) for at, row in enumerate(alike)]
     return np.concatenate(condensed)
+
+
+def _surely_named(story: Story) -> set[str]:
+    """What joins a reported event is seldom shown, so it takes more than a name that a namesake may bear."""
+    in_doubt = {match.company.name for match in story.matches if story.is_remembered and match.certainty < 1}
+    return story.tied_by("name") - in_doubt
 
 
 def _word_vectors(articles: Sequence[Article]) -> Any:

@@ -7,7 +7,7 @@ from langgraph.runtime import Runtime
 from graphs.llm.provider import ModelTrouble, ModelUnavailable
 from graphs.risk.analyst import Analyst, LocalAnalyst
 from graphs.risk.cues import looks_back
-from graphs.risk.digest import Coverage, Digest, Impact, Item, Link, Verdict, in_order
+from graphs.risk.digest import Coverage, Digest, Headline, Impact, Item, Link, Verdict, in_order
 from graphs.risk.event import Event, Story
 from graphs.risk.harm import embedded
 from graphs.risk.match import SURE, Match
@@ -102,7 +102,10 @@ def merge(state: RiskState, runtime: Runtime[Services]) -> Update:
     touched = {match.company.name for story in state.stories for match in story.matches}
     known_of = [(a, memory) for memory in state.memories if memory.companies & touched for a in memory.articles]
     rematched = services.matcher.matches([article for article, _ in known_of])
-    remembered = {Story(a, matches=found): memory for (a, memory), found in zip(known_of, rematched, strict=True)}
+    remembered = {
+        Story(a, matches=found, is_remembered=True): memory
+        for (a, memory), found in zip(known_of, rematched, strict=True)
+    }
     _embed(list(remembered), services.embedder)
     screened = [story for story in state.stories if story.vector.size]
     events = {story.article.id: Event(story.article.id, [story]) for story in state.stories if not story.vector.size}
@@ -209,13 +212,16 @@ def _item(finding: AssessedEvent, state: RiskState) -> Item:
         if article.url or article.outlet:
             page = canonical(article.url) if article.url else article.outlet
             links.setdefault(page, Link(outlet=article.outlet, url=article.url))
+    title = stories[0].article.headline
+    others = {story.article.headline: story.article.url for story in event.accounts if story.article.headline != title}
     return Item(
         event=event.id,
         at=state.moment,
-        title=stories[0].article.headline,
+        title=title,
         summary=finding.reading.summary,
         lenses=finding.reading.lenses,
         links=tuple(links.values()),
+        also_reported=tuple(Headline(title=other, url=url) for other, url in others.items()),
         impacts=tuple(finding.impacts),
         is_update=event.memory is not None,
         headline_only=not any(story.article.text for story in event.relevant),

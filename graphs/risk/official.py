@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from graphs.risk.digest import Digest, Impact, Item, in_order
+from graphs.risk.digest import Digest, Headline, Impact, Item, in_order
 from graphs.signals.event import SignalEvent
 from graphs.signals.exposure import Exposure
 from graphs.signals.watch import Ledger, look
@@ -90,9 +90,12 @@ def _together(signal: Item, news: Item) -> Item:
             impacts[impact.company] = impact.model_copy(update={"official": known.official})
         elif impact.harm is not None:
             impacts[impact.company] = known.model_copy(update={"harm": max(impact.harm, known.harm or 0)})
+    has_news = signal.summary != signal.title or not signal.official
+    headline = Headline(title=news.title, url=next((link.url for link in news.links if link.url), None))
     return signal.model_copy(
         update={
-            "summary": news.summary if signal.summary == signal.title else signal.summary,
+            "summary": signal.summary if has_news else news.summary,
+            "also_reported": (*signal.also_reported, *[headline] * has_news, *news.also_reported),
             "lenses": tuple(dict.fromkeys(signal.lenses + news.lenses)),
             "links": tuple(dict.fromkeys(signal.links + news.links)),
             "impacts": tuple(sorted(impacts.values(), key=lambda impact: impact.rank)),

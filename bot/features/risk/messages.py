@@ -74,9 +74,14 @@ def _brief(item: Item, number: int, words: Phrasing) -> list[Block]:
         f"{bold(escape(words.companies(item.impacts)))} · {escape(words.why(item.impacts))}",
         link(address, title) if address else escape(title),
         *([quoted(escape(quote))] if quote != item.title else []),
+        *_also_reported(item, words),
     ]
     first, *rest = sections("\n".join(lines))
     return [first | {"accessory": button(words.say("not_relevant"), f"{MUTE}:{number}", item.event)}, *rest]
+
+
+def _also_reported(item: Item, words: Phrasing) -> list[str]:
+    return [words.say("also_reported", title=link(one.url, one.title)) for one in item.also_reported]
 
 
 def _items(items: Sequence[Item], words: Phrasing, *, dated: bool = False) -> list[Block]:
@@ -95,6 +100,7 @@ def _item(item: Item, number: int, words: Phrasing, *, dated: bool) -> list[Bloc
         lines += [f"• {bold(escape(name))}  {escape(text)}" if name else escape(text) for name, text in part.details]
         if part.quote:
             lines.append(quoted(escape(part.quote)))
+    lines += _also_reported(item, words)
     *reported, when = item.official.split("\n")
     lines += map(escape, reported)
     first, *rest = sections("\n".join(lines))

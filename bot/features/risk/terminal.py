@@ -81,7 +81,7 @@ def as_json(preview: Preview, given: Sequence[GivenArticle] | None, words: Phras
         ],
         "events": [
             {"id": item.event, "place": place}
-            | item.model_dump(include={"title", "summary", "lenses", "links", "is_update", "headline_only", "official"})
+            | item.model_dump(exclude={"event", "at", "impacts"})
             | {
                 "impacts": [
                     impact.model_dump(exclude={"verdict"})
@@ -134,6 +134,8 @@ def _print_item(item: Item, words: Phrasing) -> None:
             line(f"{name}: {text}" if name else text)
         if part.quote:
             line(f"“{part.quote}”", "green")
+    for headline in item.also_reported:
+        line(words.say("also_reported", title=headline.title), "cyan")
     if item.official:
         line(item.official)
     line(" · ".join(words.notes(item)), "dim")

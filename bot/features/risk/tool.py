@@ -88,7 +88,12 @@ def _news(history: History, vendor: Vendor, words: Phrasing) -> list[Evidence]:
         latest_of(reversed([*fresh, *history.of_vendor(vendor.name)])), key=lambda item: item.at, reverse=True
     )
     items.sort(key=lambda item: item.impacts[0].rank)
-    texts = [_event(item, vendor, words) for item in items[:_MOST_EVENTS]]
+    texts = [
+        "\n".join(
+            [_event(item, vendor, words), *(words.say("also_reported", title=one.title) for one in item.also_reported)]
+        )
+        for item in items[:_MOST_EVENTS]
+    ]
     if len(items) > _MOST_EVENTS:
         texts[-1] += "\n" + say(language, "vendors.more_news", vendor=vendor.name, count=len(items))
     if items:

@@ -200,3 +200,40 @@ def test_past_the_limit_vendors_news_is_read_first_and_the_rest_is_counted(make_
     site.publish("Rain is forecast", "Take a coat."), site.publish(*FIRE)
     digest = post(make_desk())
     assert ([item.title for item in digest.items], digest.coverage.unread) == ([FIRE[0]], 1)
+
+
+CLUB = ("Norrvik FC faces bankruptcy", "The third-tier football club cannot pay its players.")
+INSOLVENCIES = [
+    ("スウェーデン集成材大手ノルビックが経営破綻", "ノルビック・ティンバーは裁判所に会社更生を申請した。"),
+    ("Norrvik Timber files for bankruptcy", "The Swedish maker of glulam beams asked a court for protection."),
+    ("Norrvik files for bankruptcy", "The Swedish sawmill group asked a court for protection."),
+]
+
+
+@pytest.fixture
+def norrvik(tmp_path, risk):
+    (tmp_path / "vendors.csv").write_text("name\nNorrvik Timber AB")
+
+
+def headlines(digest):
+    return {title for item in digest.items for title in (item.title, *(one.title for one in item.also_reported))}
+
+
+@pytest.mark.parametrize("insolvency", INSOLVENCIES)
+def test_a_namesakes_story_does_not_hide_the_vendors_own(norrvik, digest_of, insolvency):
+    retold = [(CLUB[0], f"{CLUB[1]} It has debts of {amount} million.") for amount in range(2, 6)]
+    assert insolvency[0] in headlines(digest_of(*retold, insolvency))
+
+
+@pytest.mark.parametrize("muted", [False, True])
+@pytest.mark.parametrize("insolvency", INSOLVENCIES)
+def test_nor_does_a_namesakes_story_of_an_earlier_day(norrvik, make_desk, site, post, insolvency, muted):
+    site.publish(*CLUB)
+    (item,) = post(desk := make_desk()).items
+    desk.history.set_muted(item.event, muted=muted)
+    site.publish(*insolvency)
+    assert [item.title for item in post(desk).items] == [insolvency[0]]
+
+
+def test_a_retelling_adds_no_headline(digest_of):
+    assert len(headlines(digest_of(FIRE, RETOLD))) == 1

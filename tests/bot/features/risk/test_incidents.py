@@ -95,6 +95,18 @@ def test_a_signal_and_the_news_of_it_are_one_item_and_other_news_can_be_taken(wa
     assert "Fire halts Initech plant" in shown(*digest()).partition("Still open: 1")[2]
 
 
+def test_no_story_is_lost_when_several_join_one_signal(watching, feeds, site, digest):
+    feeds.quake("us1", 6.4, *HUALIEN)
+    site.publish("Earthquake halts Globex plant in Hualien", "A strong earthquake stopped Globex's plant in Hualien.")
+    site.publish(
+        "Globex files for bankruptcy <!here>", "Its lenders have refused to help. The quake was the last straw."
+    )
+    watching.start(feeds=[site.feed])
+    text = shown(*digest())
+    assert "Earthquake halts Globex" in text or "stopped Globex's plant" in text
+    assert "files for bankruptcy &lt;!here&gt;" in text or "lenders have refused" in text
+
+
 def test_a_failed_or_stale_feed_is_not_checked_and_a_muted_event_gets_no_update(watching, feeds, digest, click):
     feeds.quake("us1", 6.4, *HUALIEN)
     watching.start().look()
