@@ -7,12 +7,12 @@ from typing import Literal
 from bot.app.context import Bot
 from bot.features.risk.incidents import messages
 from bot.features.risk.incidents.store import Incident, Incidents, Step, Subject
-from bot.features.risk.signals.alerts import Alerts, HasOutsiders, require_staff_only, subject_of
+from bot.features.risk.signals.alerts import Alerts, subject_of
 from bot.features.risk.signals.phrasing import SignalPhrasing
+from bot.features.risk.staff_only import HasOutsiders, posting_to_staff_only
 from bot.runtime.jobs import Job, enqueue
 from bot.slack.api import SlackRefused
 from bot.slack.blocks import Message, notice
-from bot.slack.delivery import checking_each_try
 from bot.slack.listeners import FormErrors
 from bot.slack.opening import opens_form
 from bot.slack.payloads import Click, Submission
@@ -97,7 +97,7 @@ class MoveIncident(Job):
         if not incident.channel:
             return False
         try:
-            with checking_each_try(lambda channel: require_staff_only(bot.directory, channel)):
+            with posting_to_staff_only(bot.directory):
                 bot.delivery.post(f"incident:{self.id}", incident.channel, message, incident.thread)
         except (HasOutsiders, SlackRefused) as error:
             log.warning("An incident's step is saved, but was not posted in its thread: %r", error)

@@ -14,12 +14,11 @@ from bot.features.risk.incidents.store import Incidents, Subject
 from bot.features.risk.settings import RiskSettings
 from bot.features.risk.signals import messages
 from bot.features.risk.signals.phrasing import SignalPhrasing
+from bot.features.risk.staff_only import HasOutsiders, posting_to_staff_only, require_staff_only
 from bot.features.risk.tables import alerts
 from bot.runtime.recurrence import first_seen
-from bot.slack.api import SlackBusy, SlackRefused
+from bot.slack.api import SlackRefused
 from bot.slack.blocks import notice
-from bot.slack.delivery import checking_each_try
-from bot.slack.directory import Directory
 from graphs.signals.event import SignalEvent
 from graphs.signals.watch import Ledger
 from knowledge.store.database import Database, upsert
@@ -43,18 +42,6 @@ class Posting(Value):
         return f"alert:{self.event}:{self.revision}"
 
 
-class HasOutsiders(Exception):
-    pass
-
-
-def require_staff_only(directory: Directory, channel: str) -> None:
-    room = directory.room(channel)
-    if not room.is_known:
-        raise SlackBusy("members unknown")
-    if not room.is_staff_only:
-        raise HasOutsiders
-
-
 def subject_of(event: SignalEvent, words: SignalPhrasing) -> Subject:
     touched = dict.fromkeys(hit.company for finding in event.findings for hit in finding.hits)
     return Subject(title=words.title(event), companies=tuple(event.companies or touched), url=event.main.url)
@@ -72,7 +59,7 @@ class Alerts:
         if not (named := RiskSettings.of(self.bot.settings).risk.alerts):
             return
         database = self.bot.database
-        with database.lock("alerts"), checking_each_try(lambda at: require_staff_only(self.bot.directory, at)):
+        with database.lock("alerts"), posting_to_staff_only(self.bot.directory):
             first_seen(database, "risk alerts", moment)
             told = _postings(database)
             events = [event for event in Ledger(database).events() if event.hits or event.id in told]

@@ -6,6 +6,7 @@ from bot.runtime.clock import tick
 from knowledge.store.schema import now
 from tests.fakes.news import html
 from tests.fakes.slack import buttons, shown
+from tests.fakes.slack_api import RATE_LIMITED
 
 pytest_plugins = ["tests.risk_fixtures"]
 
@@ -72,6 +73,14 @@ def test_never_posted_where_a_guest_reads_and_the_events_wait(slack, site, next_
     assert ask("/risk", "UGUEST") == ask("/risk acme", "UGUEST") == "The risk digest is for staff only."
     slack.leave("UGUEST", "CGENERAL")
     assert FIRE[0] in shown(*next_day())
+
+
+def test_guest_who_joins_while_slack_delays_the_post_does_not_see_it(slack, site, next_day):
+    site.publish(*FIRE)
+    slack.add_user("UGUEST", is_restricted=True)
+    slack.faults["chat.postMessage"].append(lambda: slack.join("UGUEST", "CGENERAL") or RATE_LIMITED)
+    assert next_day() == []
+    assert "#general, because guests" in shown(*slack.posts("CADMIN"))
 
 
 def test_events_of_a_refused_post_are_in_the_next(slack, site, next_day):
