@@ -8,7 +8,7 @@ from sqlalchemy import select, update
 from bot.app.context import Bot
 from bot.features.documents.exports import digest_of, sources_of
 from bot.runtime.jobs import Job
-from graphs.answer.outcome import HandedOver
+from graphs.answer.outcome import Answered, Failed, HandedOver
 from graphs.answer.run import Run
 from graphs.answer.tables import runs
 from knowledge.index.in_force import labelled_paths
@@ -24,7 +24,7 @@ def due(bot: Bot, moment: datetime) -> Iterator[tuple[str, Job]]:
 
 
 class NarrowRuns(Job):
-    """Otherwise "Why?", or a held draft that is shared later, would show a page under its old audience."""
+    """Otherwise "Why?", "Show quotes" or a later card would show a page under its old audience."""
 
     lane = "background"
 
@@ -56,7 +56,13 @@ def _within(run: Run, allowed: set[tuple[str, str]]) -> Run | None:
     )
     if findings == run.trace.findings:
         return None
-    outcome = HandedOver(reason=run.outcome.reason) if isinstance(run.outcome, HandedOver) else run.outcome
+    outcome, lost = run.outcome, [finding for finding in run.trace.findings if finding not in findings]
+    if isinstance(outcome, HandedOver):
+        outcome = HandedOver(reason=outcome.reason)
+    elif isinstance(outcome, Answered):
+        cited = {(citation.evidence.label, citation.evidence.document) for citation in outcome.citations}
+        if any(each.kept or (each.evidence.label, each.evidence.document) in cited for each in lost):
+            outcome = Failed(reason="empty")  # It still counts as answered in the statistics.
     trace = run.trace.model_copy(update={"findings": findings, "lookups": ()})
     shortfalls = tuple(each for each in run.shortfalls if not each.document)
     return run.model_copy(update={"outcome": outcome, "trace": trace, "shortfalls": shortfalls})

@@ -235,6 +235,23 @@ def test_draft_and_trace_from_before_a_narrowing_are_not_shown_after_it(slack, o
     assert not any(secret in shown(*after, *slack.posts("CHELP")) for secret in ("Secret", "9 million"))
 
 
+def test_quotes_and_answer_from_before_a_narrowing_are_not_shown_after_it(slack, openai, company, configure, settle):
+    experts = [{"channel": slack.add_channel("CHELP", ["UBOB"], is_private=True)}]
+    bot = company([STAFF], experts=experts)
+    reply = slack.reply_to(slack.mention(BONUS, "UBOB"))
+    before = slack.click(reply, "quotes", "UBOB")
+    settle()
+    configure(documents=[STAFF, HR])
+    keep_to_settings(bot)
+    tick(bot)
+    settle()
+    after = slack.click(reply, "quotes", "UBOB")
+    slack.click(reply, "not_helpful", "UBOB")
+    settle()
+    assert "9 million" in shown(*before) and BONUS in shown(*slack.posts("CHELP"))
+    assert after and "9 million" not in shown(*after, *slack.posts("CHELP"))
+
+
 def test_sync_in_the_terminal_after_a_narrowing_raises_no_alarm(slack, company, ask, configure, jibiki):
     bot = company([STAFF])
     configure(documents=[STAFF, HR])
