@@ -120,8 +120,9 @@ class LearnedAnswers:
         """Also embeds again the questions that another model embedded, so that vectors are never mixed."""
         for answer in self._where(learned_answers.c.embedder.is_distinct_from(self.embedder.name)):
             values = {"vector": self.embedder.embed([answer.question])[0].tobytes(), "embedder": self.embedder.name}
+            unedited = learned_answers.c.id == answer.id, learned_answers.c.question == answer.question
             with self.database.transaction() as sql:
-                sql.execute(update(learned_answers).where(learned_answers.c.id == answer.id).values(values))
+                sql.execute(update(learned_answers).where(*unedited).values(values))
 
     def _where(self, *conditions: ColumnElement[bool]) -> list[LearnedAnswer]:
         wanted = select(*(learned_answers.c[name] for name in LearnedAnswer.model_fields))

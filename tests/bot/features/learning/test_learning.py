@@ -32,6 +32,26 @@ def knows(slack, **where):
     return "Fridays" in shown(slack.reply_to(slack.mention(REWORDED, **where)))
 
 
+def test_answer_that_is_edited_while_it_is_embedded_is_found_by_its_new_question(slack, bot, monkeypatch):
+    teach(slack)
+    learned = learned_of(bot.core)
+    (saved,), embed = learned.all(), type(learned.embedder).embed
+    edits = [saved.model_copy(update={"question": "Where do I park my bicycle?"})]
+    embedded = []
+
+    def embed_while_editing(self, texts):
+        embedded.extend(texts)
+        if edits and texts == [DOG]:
+            learned.save(edits.pop())
+        return embed(self, texts)
+
+    monkeypatch.setattr(type(learned.embedder), "embed", embed_while_editing)
+    learned.search(Query(text="cats"), STAFF)
+    embedded.clear()
+    learned.search(Query(text="cats"), STAFF)
+    assert embedded[0] == "Where do I park my bicycle?"
+
+
 @pytest.fixture(params=["stop", pytest.param("kill", marks=pytest.mark.full)])
 def restart(request, configure, start_bot, bot_process):
     """Starts the bot, after ending the one before."""
