@@ -81,8 +81,9 @@ class Case:
         return outcome.draft if isinstance(outcome, HandedOver) and self._may_be_seen_in(room) else None
 
     def answer_for(self, room: Room) -> Answered | None:
-        """What the bot answered, on the same terms."""
-        return self.run.outcome if isinstance(self.run.outcome, Answered) and self._may_be_seen_in(room) else None
+        """What the bot answered, on the same terms. A summary of a thread is stored without its claims."""
+        outcome = self.run.outcome
+        return outcome if isinstance(outcome, Answered) and outcome.claims and self._may_be_seen_in(room) else None
 
     def origin(self, directory: Directory) -> Room:
         return directory.room(self.asked.channel, shared=self.asked.is_shared)

@@ -147,6 +147,16 @@ def test_summary_ties_each_point_to_its_message_and_drops_the_unfounded(slack, o
     assert slack.posts("CHELP") == []
 
 
+def test_card_for_a_disputed_summary_shows_no_empty_answer(slack, openai, start_bot, settle):
+    openai.script["Summarising"] = {"points": [point("The launch is at risk.", "e1", "The launch is at risk.")]}
+    start_bot(experts=[{"channel": slack.add_channel("CHELP", [])}])
+    first = slack.say("The launch is at risk.")
+    slack.reply_to(slack.mention("Summarise this thread", thread=first))
+    slack.mention("That's wrong", thread=first), settle()
+    card = shown(*slack.posts("CHELP"))
+    assert "Summarise this thread" in card and "earlier conversation" not in card
+
+
 def test_with_no_chat_model_a_summary_is_declined_with_the_reason(slack, start_bot):
     start_bot(experts=[{"channel": slack.add_channel("CHELP", [])}])
     first = slack.say("The launch is at risk.")
