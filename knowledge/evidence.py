@@ -72,6 +72,11 @@ class Evidence(Value):
     def heading(self) -> str:
         return " › ".join(part for part in (self.title, self.section) if part)
 
+    @property
+    def page(self) -> tuple[str | None, ...]:
+        """The same for all the passages of one page, file or saved answer."""
+        return self.label, self.document or self.url, self.title, self.confirmed_by
+
     def links_in(self, quote: str) -> tuple[Link, ...]:
         """Counted from the start of the quote. None if the same words stand twice and lead to different places."""
         starts = (found.start() for found in re.finditer(re.escape(quote), self.text)) if self.links else ()

@@ -233,16 +233,15 @@ def _evidence_for_prompt(evidence: dict[str, Evidence], *, with_links: int) -> l
     shown: list[dict[str, Any]] = []
     pages = set()
     for name, item in evidence.items():
-        page = (item.label, item.document or item.url, item.title, item.confirmed_by)
         links = {item.text[link.start : link.end]: link.url for link in item.links[:8] if len(link.url) <= 150}
         shown.append(
             {"id": name, "source": item.heading}
-            | ({} if page in pages and item.document else _about_its_page(item))
+            | ({} if item.page in pages and item.document else _about_its_page(item))
             | ({"in_slack": _who_said(item.said)} if item.said else {})
             | {"text": item.text}
             | ({"links": links} if links and len(shown) < with_links else {})
         )
-        pages.add(page)
+        pages.add(item.page)
     return shown
 
 

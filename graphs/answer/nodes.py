@@ -105,8 +105,8 @@ def look_up(state: AnswerState, runtime: Runtime[Services]) -> Update:
             services.reranker,
         )
         found, gathered.unchecked = found + pages.evidence, gathered.unchecked + pages.unchecked
-    replaced = {(item.label, item.document) for item in pages_read}
-    kept = [item for item in state.relevant if (item.label, item.document) not in replaced]
+    replaced = {item.page for item in pages_read}
+    kept = [item for item in state.relevant if item.page not in replaced]
     known = {item.text for item in kept}
     new = list({item.text: item for item in new if item.text not in known}.values())
     return {

@@ -24,7 +24,7 @@ class Footnote:
 
 
 def footnotes(citations: Sequence[Citation], language: Language, *, compare_dates: bool = False) -> list[Footnote]:
-    pages = list(dict.fromkeys(_page(citation.evidence) for citation in citations))
+    pages = list(dict.fromkeys(citation.evidence.page for citation in citations))
     has_answer = not all(citation.is_runner_up for citation in citations)
     compare_dates |= any(citation.evidence.replaced_by for citation in citations)
     notes: dict[object, Footnote] = {}
@@ -33,12 +33,12 @@ def footnotes(citations: Sequence[Citation], language: Language, *, compare_date
     # Under each label, a page's quotes stand together.
     in_order = sorted(
         zip(citations, labels, strict=True),
-        key=lambda pair: (labels.index(pair[1]), pages.index(_page(pair[0].evidence))),
+        key=lambda pair: (labels.index(pair[1]), pages.index(pair[0].evidence.page)),
     )
-    pages = list(dict.fromkeys(_page(citation.evidence) for citation, _ in in_order))
+    pages = list(dict.fromkeys(citation.evidence.page for citation, _ in in_order))
     for citation, label in in_order:
         evidence = citation.evidence
-        number = pages.index(_page(evidence)) + 1
+        number = pages.index(evidence.page) + 1
         if (key := (number, evidence.section, evidence.said, label)) in notes:
             notes[key].citations.append(citation)
             notes[key].citations.sort(key=lambda each: each.evidence.position or 0)
@@ -56,7 +56,7 @@ def one_for_each_page(citations: Sequence[Citation], language: Language, *, comp
     """For a written answer, whose quotes are not shown beside it."""
     pages: dict[object, list[Citation]] = {}
     for citation in citations:
-        pages.setdefault(_page(citation.evidence), []).append(citation)
+        pages.setdefault(citation.evidence.page, []).append(citation)
     compare_dates |= any(citation.evidence.is_outdated for citation in citations)
     notes = []
     for number, cited in enumerate(pages.values(), 1):
@@ -84,10 +84,6 @@ def who_said(said: Said, language: Language, phrase: str = "note") -> str:
     people = say(language, "answer.between_names").join(said.by)
     key = f"answer.{'shared' if said.is_file else 'said'}_{phrase}"
     return say(language, key, people=people, channel=said.channel, date=day(language, said.on))
-
-
-def _page(evidence: Evidence) -> tuple[str | None, ...]:
-    return evidence.label, evidence.document or evidence.url, evidence.title, evidence.confirmed_by
 
 
 def _label(citation: Citation, language: Language, has_answer: bool) -> str:

@@ -9,9 +9,11 @@ from bot.features.answers.services import answerer_of
 from bot.features.answers.terminal import as_text
 from bot.features.documents.services import index_of
 from graphs.answer import reading
+from graphs.answer.attached import Attached, answer_with
 from graphs.answer.outcome import HandedOver, NeedsDetail
 from graphs.answer.question import Question
 from knowledge.audience import STAFF
+from knowledge.evidence import Evidence
 from tests.fakes.openai import claim, drafted, error, judged, writing
 
 LEAVE = "How many days of paid leave do I get?"
@@ -81,6 +83,25 @@ def test_model_may_ask_for_the_rest_of_a_page(openai, core_with):
     )
     ask(core_with({"travel.md": LONG_PAGE}), "What is rule K of a trip?")
     assert [prompt["evidence"][0]["given"] for prompt in openai.prompts("Drafting")] == ["in part", "whole"]
+
+
+def test_the_rest_of_one_attached_file_does_not_push_out_another(openai, make_core):
+    def draft(content):
+        trips = next(piece["id"] for piece in content["evidence"] if piece["source"].startswith("trips"))
+        rest = {"decision": "look_up", "lookups": [{"tool": "page", "query": trips}]}
+        return drafted() | (rest if len(openai.prompts("Drafting")) == 1 else {"decision": "cannot_answer"})
+
+    openai.script["Drafting"] = draft
+    passages = [
+        Evidence(title="trips.md", section=heading, text=text, position=at)
+        for at, (heading, text) in enumerate(SECTIONS.items())
+    ]
+    passages.append(Evidence(title="note.md", text="Rule K of a trip is waived in March.", position=0))
+    question = Question(text="What is rule K of a trip?", audience=STAFF)
+    answer_with(Attached(passages, (), "C1"), answerer_of(make_core()), question, "run")
+    first, second = (str(prompt["evidence"]) for prompt in openai.prompts("Drafting")[:2])
+    assert "waived in March" in first and "in part" in first
+    assert "waived in March" in second and "in part" not in second
 
 
 def test_model_is_told_what_it_has_looked_up(openai, make_core):
