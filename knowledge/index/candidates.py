@@ -72,6 +72,7 @@ class Finder:
     vectors: VectorIndex
     embedder: Embedder
     english: EnglishVectors | None
+    counted: Keywords
 
     def candidates(self, wordings: Sequence[Wording], count: int) -> list[Candidate]:
         searches = [self._search(wording) for wording in wordings]
@@ -103,7 +104,7 @@ class Finder:
 
     def _search(self, wording: Wording) -> _Search:
         with self.database.transaction() as sql:
-            keywords = keywords_of(sql, wording.terms(self.languages, synonyms=True))
+            keywords = keywords_of(sql, wording.terms(self.languages, synonyms=True), self.counted)
             usual = keywords.only(wording.terms(self.languages, synonyms=False))
             by_words = search_keywords(sql, usual, self.sources, _FETCHED)
             by_synonyms = by_words if usual == keywords else search_keywords(sql, keywords, self.sources, _FETCHED)
@@ -145,9 +146,8 @@ def _rows(sql: Connection, sources: Collection[str], chunk_ids: Collection[int])
     asked = {"position": _POSITION, "opening": _OPENING, "last": _LAST_OF_PAGE}
     around = (query.scalar_subquery().label(name) for name, query in asked.items())
     wanted = select(chunks, *_PAGE, *around).join_from(chunks, documents)
-    by_id = {
-        row.id: row for row in sql.execute(wanted.where(chunks.c.id.in_(chunk_ids), documents.c.source.in_(sources)))
-    }
+    # With the sources in the query, SQLite walks through all of their pages.
+    by_id = {row.id: row for row in sql.execute(wanted.where(chunks.c.id.in_(chunk_ids))) if row.source in sources}
     return [by_id[chunk_id] for chunk_id in chunk_ids if chunk_id in by_id]
 
 

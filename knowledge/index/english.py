@@ -5,14 +5,16 @@ import logging
 import math
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from sqlalchemy import delete, exists, func, insert, select
 
+from knowledge.index.signs import Signs, closest
 from knowledge.index.split import in_context, passage_language
 from knowledge.index.tables import chunks, documents, english_vectors
 from knowledge.models.encoders import Embedder, Vectors
@@ -24,8 +26,10 @@ log = logging.getLogger(__name__)
 
 _PER_CALL = 4  # A question waits for the cores behind one such batch.
 _SHORTLIST = 300
+_LEAST_STILL_THERE = 0.9
 _TRY_AGAIN_SECONDS = 3600
 _LACKS_ONE = ~exists().where(english_vectors.c.chunk_id == chunks.c.id)
+_IS_GONE = ~exists().where(chunks.c.id == english_vectors.c.chunk_id)
 
 
 class EnglishVectors:
@@ -37,8 +41,8 @@ class EnglishVectors:
         self._seconds_per_fill = seconds_per_fill
         self._next_try = 0.0
         self._loading = threading.Lock()
-        self._signs: dict[str, tuple[NDArray[np.int64], NDArray[np.uint8]]] = {}
-        """By source: chunk ids, and a row of bits for each."""
+        self._signs: dict[str, Signs] = {}
+        """By source."""
         self._last_loaded = 0
 
     def fill(self, progress: Progress = silently, seconds: float = math.inf) -> None:
@@ -68,18 +72,23 @@ class EnglishVectors:
 
     def nearest(self, vector: Vectors, sources: Collection[str], limit: int) -> list[int]:
         """Chunk ids, best first."""
-        held = [signs for source, signs in self._up_to_date().items() if source in sources]
-        if not held:
-            return []
-        wanted = np.packbits(vector > 0)
-        distances = np.concatenate([np.bitwise_count(bits ^ wanted).sum(axis=1) for _, bits in held])
-        shortlist = np.concatenate([ids for ids, _ in held])[np.argsort(distances, kind="stable")[:_SHORTLIST]]
-        cosines = {chunk_id: float(stored @ vector) for chunk_id, stored in self.of(shortlist.tolist()).items()}
+
+        def shortlist() -> list[int]:
+            return closest(
+                [signs for source, signs in self._up_to_date().items() if source in sources], vector, _SHORTLIST
+            )
+
+        stored = self.of(listed := shortlist())
+        # Finding all that is gone reads every chunk's id, so an edit does not set that off until it matters.
+        if len(stored) < _LEAST_STILL_THERE * len(listed):
+            self._drop_what_is_gone()
+            stored = self.of(shortlist())
+        cosines = {chunk_id: float(each @ vector) for chunk_id, each in stored.items()}
         return sorted(cosines, key=lambda chunk_id: -cosines[chunk_id])[:limit]
 
     def of(self, chunk_ids: Collection[int]) -> dict[int, Vectors]:
         wanted = select(english_vectors.c.chunk_id, english_vectors.c.vector).where(
-            english_vectors.c.chunk_id.in_(chunk_ids)
+            english_vectors.c.chunk_id.in_(chunk_ids), ~_IS_GONE
         )
         with self._database.transaction() as sql:
             return {key: _unpacked(row) for key, row in sql.execute(wanted) if row}
@@ -103,13 +112,12 @@ class EnglishVectors:
                     sql.execute(insert(english_vectors), made)
             if time.monotonic() > deadline:
                 break
-        is_gone = ~exists().where(chunks.c.id == english_vectors.c.chunk_id)
         with self._database.transaction() as sql:
-            gone = sql.scalar(select(english_vectors.c.chunk_id).where(is_gone).limit(1))
+            gone = sql.scalar(select(english_vectors.c.chunk_id).where(_IS_GONE).limit(1))
             is_done = gone and not sql.scalar(select(chunks.c.id).where(_LACKS_ONE).limit(1))
         if is_done:
             with self._database.transaction() as sql:
-                sql.execute(delete(english_vectors).where(is_gone))
+                sql.execute(delete(english_vectors).where(_IS_GONE))
 
     def _make(self, chunk_ids: Sequence[int]) -> list[dict[str, Any]]:
         """Rows for the table. A passage that is not English gets one with no vector."""
@@ -124,17 +132,12 @@ class EnglishVectors:
             vectors[digests[row.id]] = vector.astype(np.float16).tobytes()
         return [{"chunk_id": key, "digest": digest, "vector": vectors.get(digest)} for key, digest in digests.items()]
 
-    def _up_to_date(self) -> dict[str, tuple[NDArray[np.int64], NDArray[np.uint8]]]:
+    def _up_to_date(self) -> dict[str, Signs]:
         """Takes in what any process has added. Chunks are filled in the order of their ids."""
         with self._loading, self._database.transaction() as sql:
             last = sql.scalar(select(func.max(english_vectors.c.chunk_id))) or 0
             if last == self._last_loaded:
                 return self._signs
-            present = np.array(sql.scalars(select(chunks.c.id)).all(), np.int64)
-            signs = {}
-            for source, (ids, bits) in self._signs.items():
-                if (stays := np.isin(ids, present)).any():
-                    signs[source] = ids[stays], bits[stays]
             added = (
                 select(documents.c.source, english_vectors.c.chunk_id, english_vectors.c.vector)
                 .join_from(english_vectors, chunks, chunks.c.id == english_vectors.c.chunk_id)
@@ -142,15 +145,19 @@ class EnglishVectors:
                 .where(english_vectors.c.chunk_id.between(self._last_loaded + 1, last))
                 .where(english_vectors.c.vector.is_not(None))
             )
+            parts = defaultdict(list, {source: [signs] for source, signs in self._signs.items()})
             for rows in sql.execute(added.execution_options(yield_per=2000)).partitions():
-                for source, group in groupby(sorted(rows), key=lambda row: row.source):
+                for source, group in groupby(sorted(map(tuple, rows)), key=itemgetter(0)):
                     _, keys, stored = zip(*group, strict=True)
-                    ids = np.array(keys, np.int64)
-                    bits = np.packbits(np.frombuffer(b"".join(stored), np.float16).reshape(len(ids), -1) > 0, axis=1)
-                    old_ids, old_bits = signs.get(source, (ids[:0], bits[:0]))
-                    signs[source] = np.concatenate([old_ids, ids]), np.concatenate([old_bits, bits])
-            self._signs, self._last_loaded = signs, last
-            return signs
+                    parts[source].append(Signs.of(keys, stored))
+            self._signs, self._last_loaded = {source: Signs.joined(parts.pop(source)) for source in list(parts)}, last
+            return self._signs
+
+    def _drop_what_is_gone(self) -> None:
+        with self._loading, self._database.transaction() as sql:
+            present = np.fromiter(sql.scalars(select(chunks.c.id).execution_options(yield_per=10_000)), np.int64)
+            kept = {source: signs.only(present) for source, signs in self._signs.items()}
+            self._signs = {source: signs for source, signs in kept.items() if len(signs.ids)}
 
 
 def _unpacked(stored: bytes) -> Vectors:

@@ -11,16 +11,23 @@ from knowledge.ranking.keywords import Keywords
 
 _MOST_QUERY_TERMS = 128
 _MOST_RANKED = 3000
+_MOST_READ = 60_000
+"""BM25 walks through every chunk that holds a term. This is how many that may be, over all of a search's terms."""
+_FEWEST_SCORED = 3
 _IN_SOURCES = "JOIN chunks ON chunks.id = keywords.rowid JOIN documents ON documents.id = chunks.document_id"
 _STATEMENTS = {
     "sqlite": {
         "create": "CREATE VIRTUAL TABLE keywords USING fts5(terms, tokenize='ascii')",
         "add": "INSERT INTO keywords (rowid, terms) VALUES (:id, :terms)",
         "count": "SELECT count(*) FROM keywords WHERE keywords MATCH :term",
-        # The plus sign keeps SQLite from running the outer search once for every row of the inner one.
-        "search": f"""SELECT chunks.id FROM keywords {_IN_SOURCES.replace("JOIN", "CROSS JOIN")}
-            WHERE keywords MATCH :any AND +keywords.rowid IN (SELECT rowid FROM keywords WHERE keywords MATCH :rare)
-            AND documents.source IN :sources ORDER BY bm25(keywords) LIMIT :limit""",
+        # The plus sign keeps SQLite from running the outer search once for every row of the inner one. The inner
+        # LIMIT keeps the order, so that sources are looked up only until there are enough.
+        "search": f"""SELECT chunks.id FROM (
+                SELECT rowid FROM keywords WHERE keywords MATCH :any
+                AND +rowid IN (SELECT rowid FROM keywords WHERE keywords MATCH :rare)
+                ORDER BY bm25(keywords), rowid LIMIT -1
+            ) AS keywords {_IN_SOURCES.replace("JOIN", "CROSS JOIN")}
+            WHERE documents.source IN :sources LIMIT :limit""",
     },
     "postgresql": {
         "create": """CREATE TABLE keywords (rowid integer PRIMARY KEY, terms tsvector NOT NULL);
@@ -60,20 +67,25 @@ def remove_keywords(sql: Connection, chunk_ids: Collection[int]) -> None:
         sql.execute(text("DELETE FROM keywords WHERE rowid = :id"), [{"id": chunk_id} for chunk_id in chunk_ids])
 
 
-def keywords_of(sql: Connection, query_terms: Iterable[str]) -> Keywords:
+def keywords_of(sql: Connection, query_terms: Iterable[str], counted: Keywords | None = None) -> Keywords:
+    """`counted` saves counting again for the same question."""
+    counted = counted or Keywords({}, sql.scalar(text("SELECT count(*) FROM chunks")))
     count = text(_STATEMENTS[sql.dialect.name]["count"])
     wanted = list(dict.fromkeys(query_terms))[:_MOST_QUERY_TERMS]
-    counts = {term: sql.scalar(count, {"term": _any_of(sql, [term])}) for term in wanted}
-    return Keywords(counts, sql.scalar(text("SELECT count(*) FROM chunks")))
+    new = {term: sql.scalar(count, {"term": _any_of(sql, [term])}) for term in wanted if term not in counted.counts}
+    return Keywords(counted.counts | new, counted.chunks).only(wanted)
 
 
 def search_keywords(sql: Connection, keywords: Keywords, sources: Collection[str], limit: int) -> list[int]:
     """Chunk ids, best first."""
-    if not (rare := _rarest(keywords)):
+    # So that common words do not slow a large index, only chunks with a rare term are ranked, and the commonest
+    # terms, which count for least, are left out of the score.
+    if not (rare := _rarest(keywords, _MOST_RANKED, 1)):
         return []
+    scored = set(_rarest(keywords, _MOST_READ, _FEWEST_SCORED))
     statement = text(_STATEMENTS[sql.dialect.name]["search"]).bindparams(bindparam("sources", expanding=True))
     values = {
-        "any": _any_of(sql, [term for term, count in keywords.counts.items() if count]),
+        "any": _any_of(sql, [term for term in keywords.counts if term in scored]),
         "rare": _any_of(sql, rare),
         "terms": list(keywords.counts),
         "weights": [keywords.weight(term) for term in keywords.counts],
@@ -81,11 +93,10 @@ def search_keywords(sql: Connection, keywords: Keywords, sources: Collection[str
     return list(sql.scalars(statement, values | {"sources": list(sources), "limit": limit}))
 
 
-def _rarest(keywords: Keywords) -> list[str]:
-    """Only chunks with one of these terms are ranked, so that a common word does not slow a large index."""
+def _rarest(keywords: Keywords, most_chunks: int, fewest_terms: int) -> list[str]:
     present = sorted((term for term, count in keywords.counts.items() if count), key=keywords.counts.__getitem__)
     totals = accumulate(keywords.counts[term] for term in present)
-    return [term for term, total in zip(present, totals, strict=True) if total <= _MOST_RANKED] or present[:1]
+    return present[: max(sum(total <= most_chunks for total in totals), fewest_terms)]
 
 
 def _any_of(sql: Connection, wanted: Collection[str]) -> str:

@@ -4,19 +4,22 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import get_args
 from unicodedata import normalize
 
-from sqlalchemy import Text, select, type_coerce
+from sqlalchemy import exists, select
 
 from knowledge.audience import Audience
 from knowledge.evidence import Evidence, Query
 from knowledge.index.candidates import Finder, passages
 from knowledge.index.english import EnglishVectors
+from knowledge.index.keywords import keywords_of
 from knowledge.index.neighbours import completed
 from knowledge.index.sync import SyncReport, sync
-from knowledge.index.tables import documents
+from knowledge.index.tables import SUPERSEDES_ANOTHER, documents
 from knowledge.index.understanding import respelled, with_abbreviations
 from knowledge.index.vectors import VectorIndex
+from knowledge.language.terms import terms
 from knowledge.language.text import Language
 from knowledge.models.encoders import Embedder, Reranker
 from knowledge.progress import Progress, silently
@@ -66,9 +69,13 @@ class DocumentIndex:
             return []
         is_word = self.reranker.english.has_word
         with self.database.transaction() as sql:
-            query = query.model_copy(update={"text": respelled(sql, normalize("NFKC", query.text), readable, is_word)})
-            wordings = [with_abbreviations(sql, wording, readable) for wording in wordings_of(query)]
-        finder = Finder(self.database, readable, languages, self.vectors, self.embedder, self.english)
+            counted = keywords_of(sql, terms(query.text))
+            mended = respelled(sql, normalize("NFKC", query.text), readable, is_word, counted)
+            wordings = [
+                with_abbreviations(sql, wording, readable, counted)
+                for wording in wordings_of(query.model_copy(update={"text": mended}))
+            ]
+        finder = Finder(self.database, readable, languages, self.vectors, self.embedder, self.english, counted)
         found = self.ranker.worth_reranking(finder.candidates(wordings, max(count, _MEASURED)), count)
         add_rerankers(found, wordings, self.reranker)
         return found
@@ -86,16 +93,18 @@ class DocumentIndex:
 
     def languages(self) -> list[Language]:
         with self.database.transaction() as sql:
-            return sorted(sql.scalars(select(documents.c.language).distinct()))
+            known = get_args(Language)
+            return [each for each in known if sql.scalar(select(exists().where(documents.c.language == each)))]
 
     def _successors(self, audience: Audience) -> list[Page]:
         """The pages that say that they supersede another."""
-        says_so = type_coerce(documents.c.edition, Text).contains('"supersedes":["')
         wanted = select(documents.c.path, documents.c.title, documents.c.dated, documents.c.edition)
         with self.database.transaction() as sql:
             return [
                 Page(*row)
-                for row in sql.execute(wanted.where(says_so, documents.c.source.in_(self._readable(audience))))
+                for row in sql.execute(
+                    wanted.where(SUPERSEDES_ANOTHER, documents.c.source.in_(self._readable(audience)))
+                )
             ]
 
     def _readable(self, audience: Audience) -> Mapping[str, Source]:

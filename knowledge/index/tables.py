@@ -1,9 +1,24 @@
-from sqlalchemy import Boolean, Column, Date, ForeignKey, Integer, LargeBinary, Table, Text, UniqueConstraint
+from sqlalchemy import (
+    Boolean,
+    Column,
+    Date,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    Table,
+    Text,
+    UniqueConstraint,
+    text,
+)
 
 from knowledge.edition import Edition
 from knowledge.links import Link
 from knowledge.said import Said
 from knowledge.store.schema import AsJson, Instant, metadata
+
+# Written out with no parameter, or the database could not tell that a query matches its index.
+SUPERSEDES_ANOTHER = text("""edition LIKE '%"supersedes":["%'""")
 
 documents = Table(
     "documents",
@@ -14,10 +29,11 @@ documents = Table(
     Column("stamp", Text, nullable=False),  # Size and times: while these are unchanged, the file is not opened.
     Column("digest", Text, nullable=False),
     Column("title", Text, nullable=False),
-    Column("language", Text, nullable=False),
+    Column("language", Text, nullable=False, index=True),
     Column("dated", Date),
     Column("edition", AsJson(Edition, Edition())),
     UniqueConstraint("source", "path"),
+    Index("ix_documents_successors", "source", sqlite_where=SUPERSEDES_ANOTHER, postgresql_where=SUPERSEDES_ANOTHER),
 )
 
 # Files that could not be read, or only in part. An empty path stands for the folder itself.

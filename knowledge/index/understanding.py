@@ -20,12 +20,18 @@ _MOST_SLIPS = 4
 _PASSAGES_READ = 30
 
 
-def respelled(sql: Connection, text: str, sources: Collection[str], is_word: Callable[[str], bool]) -> str:
+def respelled(
+    sql: Connection,
+    text: str,
+    sources: Collection[str],
+    is_word: Callable[[str], bool],
+    counted: Keywords | None = None,
+) -> str:
     """A word that neither the language nor the documents have becomes the documents' word that is one slip away."""
     # A capital inside the text marks a name.
     words = dict.fromkeys(re.findall(r"(?<![\w'’@/.-])(?:^[A-Z]|[a-z])[a-z]{4,19}(?![\w'’@/-])", text))
     strange = [word for word in words if not is_word(word.lower()) and not subjects_in(word)]
-    unknown = [word for word in strange if not any(keywords_of(sql, terms(word)).counts.values())]
+    unknown = [word for word in strange if not any(keywords_of(sql, terms(word), counted).counts.values())]
     for word in unknown[:_MOST_SLIPS]:
         near = _one_slip_from(word.lower())
         passages = _passages(sql, Keywords(dict.fromkeys(terms(" ".join(sorted(near))), 1), 1), sources)
@@ -35,8 +41,10 @@ def respelled(sql: Connection, text: str, sources: Collection[str], is_word: Cal
     return text
 
 
-def with_abbreviations(sql: Connection, wording: Wording, sources: Collection[str]) -> Wording:
-    passages = _passages(sql, keywords_of(sql, terms(wording.text)), sources)
+def with_abbreviations(
+    sql: Connection, wording: Wording, sources: Collection[str], counted: Keywords | None = None
+) -> Wording:
+    passages = _passages(sql, keywords_of(sql, terms(wording.text), counted), sources)
     asked, known = searchable(wording.text), {name for subject in wording.subjects for name in subject.en}
     defined = {subject.en[1]: subject for text in reversed(passages) for subject in abbreviations_in(text)}
     # One that is spelt like a common word, such as "AM", has no terms.

@@ -183,6 +183,8 @@ class ChromaVectors:
             self._collection.nearest(np.frombuffer(sample.vector, np.float32), [sample.source], 1)
 
     def _apply_changes(self) -> None:
+        if not self._next_changes():  # Without the lock, which a sync holds while it counts the whole index.
+            return
         with self._writing:
             if _made_by(self._database, self._embedder) and (changes := self._next_changes()):
                 with self._collection.writing():
