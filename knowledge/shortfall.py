@@ -15,6 +15,8 @@ class Shortfall(Value):
         "withheld",
         "empty_folder",
         "unread_folder",
+        "unread_source",
+        "stale_source",
         "unread_file",
         "unread_attachment",
     ]
@@ -28,4 +30,4 @@ class Shortfall(Value):
     @property
     def may_hold_the_answer(self) -> bool:
         """False for a mistake in the set-up, which would otherwise keep every question from the experts."""
-        return self.kind not in ("unknown_channel", "empty_folder")
+        return self.kind not in ("unknown_channel", "empty_folder", "stale_source")

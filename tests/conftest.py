@@ -38,7 +38,17 @@ pytest_plugins = ["tests.sharing"]
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 hypothesis_settings.load_profile("seeded")
 
-_SETTINGS_PREFIXES = ("SLACK_", "OPENAI_", "TAVILY_", "NEWSAPI_")
+_SETTINGS_PREFIXES = (
+    "SLACK_",
+    "OPENAI_",
+    "TAVILY_",
+    "NEWSAPI_",
+    "CONFLUENCE_",
+    "NOTION_",
+    "GOOGLE_",
+    "GITHUB_",
+    "GITLAB_",
+)
 _SETTINGS_PREFIXES += ("JIBIKI_CONFIG", "JIBIKI_DATA", "JIBIKI_CHROMA", "JIBIKI_HTTP")
 _ON_BOTH_BACK_ENDS = {"test_store", "test_search", "test_sync", "test_backup"}
 _SQLITE_ONLY = {"test_a_kill_leaves_a_usable_index_and_the_next_sync_finishes"}

@@ -83,5 +83,9 @@ def test_tool_example_is_the_file_that_the_tests_run():
     assert examples(DOCS / "tools.md", "python") == [read(DOCS / "examples" / "on_call.py")]
 
 
+def test_source_example_is_the_file_that_the_tests_run():
+    assert examples(DOCS / "sources.md", "python") == [read(DOCS / "examples" / "faq_source.py")]
+
+
 def test_diagrams_are_those_of_the_code():
     assert read(DOCS / "graphs.md") == runpy.run_path(DOCS / "generate.py")["diagrams"]()

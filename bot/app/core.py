@@ -26,13 +26,13 @@ class Core:
         self,
         settings: Settings,
         *,
-        only_folder: Path | None = None,
+        only_docs: str | None = None,
         serving: bool = False,
         for_one_question: bool = False,
     ) -> None:
-        """`only_folder` replaces every source and tool with that folder, in an index of its own."""
+        """`only_docs` replaces every source and tool with that folder or address, in an index of its own."""
         self.settings = settings
-        self.only_folder = only_folder
+        self.only_docs = only_docs
         self.serving = serving
         self.for_one_question = for_one_question
         self.on_exit = ExitStack()

@@ -4,7 +4,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field, ValidationInfo
 
 from bot.app.environment import variable
-from bot.app.section import Section, Url, beside_the_file
+from bot.app.section import Section, Url, VariableName, beside_the_file
 from graphs.llm.provider import OPENAI_URL, Provider
 from knowledge.language.text import language_of
 from knowledge.models.encoders import (
@@ -15,12 +15,6 @@ from knowledge.models.encoders import (
     Reranker,
     load_meanwhile,
 )
-
-
-def _variable_name(written: str) -> str:
-    if not written.isidentifier() or not written.isupper():
-        raise ValueError('expected the name of an environment variable, such as "GEMINI_API_KEY", not the key itself')
-    return written
 
 
 def _folder_or_name(written: str, info: ValidationInfo) -> str:
@@ -36,7 +30,7 @@ class Endpoint(Section):
 
     model: str
     base_url: Url | None = None
-    api_key_env: Annotated[str, AfterValidator(_variable_name)] | None = None
+    api_key_env: VariableName | None = None
 
     @property
     def url(self) -> str:

@@ -47,6 +47,12 @@ def _encoding(written: str) -> str:
     return known_encoding(written)
 
 
+def _variable_name(written: str) -> str:
+    if not written.isidentifier() or not written.isupper():
+        raise ValueError('expected the name of an environment variable, such as "GEMINI_API_KEY", not the key itself')
+    return written
+
+
 def beside_the_file(path: Path, info: ValidationInfo) -> Path:
     folder: Path = (info.context or {}).get("folder", Path.cwd())
     return folder / path.expanduser()
@@ -56,4 +62,5 @@ Channel = Annotated[str, AfterValidator(channel)]
 People = Annotated[str, AfterValidator(_people)]
 Url = Annotated[str, AfterValidator(_url)]
 Encoding = Annotated[str, AfterValidator(_encoding)]
+VariableName = Annotated[str, AfterValidator(_variable_name)]
 Location = Annotated[Path, AfterValidator(beside_the_file)]

@@ -5,6 +5,9 @@ from collections.abc import Mapping
 
 from knowledge.store.database import Database
 
+UNCOUNTED = 1_000_000
+"""Stands for the files of a remote source that has not been listed to its end yet."""
+
 _NOTE = "files_to_read"
 
 

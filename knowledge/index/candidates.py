@@ -22,6 +22,7 @@ from knowledge.ranking.keywords import Keywords
 from knowledge.ranking.signals import Candidate, add_subjects
 from knowledge.ranking.withdrawn import is_withdrawn
 from knowledge.ranking.wording import Wording
+from knowledge.sources.mirror import address_of, may_answer
 from knowledge.sources.source import Source
 from knowledge.store.database import Database
 
@@ -35,6 +36,7 @@ _OPENING = (
     select(_earlier.c.text).where(_earlier.c.document_id == chunks.c.document_id).order_by(_earlier.c.id).limit(1)
 )
 _LAST_OF_PAGE = select(func.max(_earlier.c.id)).where(_earlier.c.document_id == chunks.c.document_id)
+_ADDRESS = address_of(documents)
 _PAGE = [documents.c[name] for name in ("source", "path", "title", "dated", "edition")]
 
 
@@ -142,10 +144,11 @@ def passages(sql: Connection, sources: Mapping[str, Source], chunk_ids: Collecti
     return {row.id: _evidence(row, sources[row.source]) for row in _rows(sql, sources, chunk_ids)}
 
 
-def _rows(sql: Connection, sources: Collection[str], chunk_ids: Collection[int]) -> Sequence[Row[Any]]:
+def _rows(sql: Connection, sources: Mapping[str, Source], chunk_ids: Collection[int]) -> Sequence[Row[Any]]:
     asked = {"position": _POSITION, "opening": _OPENING, "last": _LAST_OF_PAGE}
     around = (query.scalar_subquery().label(name) for name, query in asked.items())
-    wanted = select(chunks, *_PAGE, *around).join_from(chunks, documents)
+    wanted = select(chunks, *_PAGE, _ADDRESS, *around).join_from(chunks, documents)
+    wanted = wanted.where(may_answer(sources.values(), documents))
     # With the sources in the query, SQLite walks through all of their pages.
     by_id = {row.id: row for row in sql.execute(wanted.where(chunks.c.id.in_(chunk_ids))) if row.source in sources}
     return [by_id[chunk_id] for chunk_id in chunk_ids if chunk_id in by_id]
@@ -157,14 +160,14 @@ def _evidence(row: Row[Any], source: Source) -> Evidence:
         section=row.section,
         text=row.text,
         label=source.label,
-        url=source.link(row.path, row.anchor),
+        url=source.link(row.path, row.anchor, row.address),
         document=row.path,
         position=row.position,
         dated=row.dated,
         edition=row.edition,
         said=row.said,
         is_withdrawn=is_withdrawn(row.title, row.opening),
-        links=resolved(row.links, source.link(row.path, "")),
+        links=resolved(row.links, source.link(row.path, "", row.address)),
     )
 
 

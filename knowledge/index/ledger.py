@@ -149,6 +149,13 @@ def was_synced(database: Database, source: str) -> bool:
         return any(map(sql.scalar, counts))
 
 
+def folder_troubles(database: Database) -> dict[str, Causes]:
+    """By source, why a whole folder cannot be read."""
+    with database.transaction() as sql:
+        rows = sql.execute(select(skipped_files.c.source, skipped_files.c.cause).where(skipped_files.c.path == ""))
+        return {source: stored_causes(cause) for source, cause in rows}
+
+
 def untold_skips(database: Database) -> Sequence[Row[Any]]:
     """Leaves out files that were still being written, since half a file looks damaged."""
     untold = select(skipped_files).where(~skipped_files.c.told, skipped_files.c.stamp != "")

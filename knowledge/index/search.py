@@ -28,6 +28,7 @@ from knowledge.ranking.fitted import RANKER, Ranker
 from knowledge.ranking.signals import Candidate, add_rerankers
 from knowledge.ranking.wording import wordings_of
 from knowledge.sources.source import Source
+from knowledge.sources.state import states
 from knowledge.store.database import Database
 from knowledge.store.schema import now
 
@@ -109,7 +110,12 @@ class DocumentIndex:
 
     def _readable(self, audience: Audience) -> Mapping[str, Source]:
         # Labels come from the settings, not the index, so narrowing a source needs no sync.
-        return {source.name: source for source in self.sources if audience.may_read(source.label)}
+        readable = {source.name: source for source in self.sources if audience.may_read(source.label)}
+        if any(source.is_remote for source in readable.values()):
+            # Its passages would all be dropped later, after they had crowded out the others.
+            for name in [name for name, state in states(self.database).items() if state.is_in_doubt(now())]:
+                readable.pop(name, None)
+        return readable
 
 
 def _place(evidence: Evidence) -> tuple[object, ...]:

@@ -1,7 +1,7 @@
 """What a search of the documents could not cover for a question."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
 from pathlib import PurePosixPath
 
@@ -23,6 +23,10 @@ from knowledge.language.terms import is_content, terms
 from knowledge.models.encoders import DEFAULT_EMBEDDER
 from knowledge.readers.causes import Cause
 from knowledge.shortfall import Shortfall
+from knowledge.sources.source import Source
+from knowledge.sources.state import states
+from knowledge.store.database import Database
+from knowledge.store.schema import now
 
 _MOST_NAMED = 2
 _MOST_EMBEDDED = 50
@@ -33,6 +37,7 @@ _WORD_BREAK = re.compile(r"[_\-./]+|(?<=[a-z])(?=[A-Z])|(?<=[^\W\d])(?=\d)|(?<=\
 
 def shortfalls_of(index: DocumentIndex, query: Query, audience: Audience) -> list[Shortfall]:
     labels = {source.name: source.label for source in index.sources if audience.may_read(source.label)}
+    remote = {source.name: source for source in index.sources if source.is_remote and source.name in labels}
     files_to_read_now = files_to_read(index.database)
     skips = select(skipped_files, documents.c.id.is_not(None).label("is_partial")).outerjoin_from(
         skipped_files,
@@ -46,7 +51,7 @@ def shortfalls_of(index: DocumentIndex, query: Query, audience: Audience) -> lis
             for row in rows
             if row.path == WHOLE_FOLDER and not sql.scalar(select(exists().where(documents.c.source == row.source)))
         ]
-        unlisted = labels.keys() - {row.source for row in rows} - files_to_read_now.keys()
+        unlisted = labels.keys() - {row.source for row in rows} - files_to_read_now.keys() - remote.keys()
         if not all(sql.scalar(select(exists().where(documents.c.source == source))) for source in unlisted):
             never_read.append(Shortfall(kind="empty_folder"))
         is_in_doubt = bool(audience.withheld) or any(
@@ -70,8 +75,23 @@ def shortfalls_of(index: DocumentIndex, query: Query, audience: Audience) -> lis
     return [
         *([Shortfall(kind="withheld")] if is_in_doubt else []),
         *never_read[:1],
+        *(_failing(index.database, remote)[:1] if remote else []),
         *_named_like(index, standalone(query), unread),
     ]
+
+
+def _failing(database: Database, sources: Mapping[str, Source]) -> list[Shortfall]:
+    """Remote sources that give no answers, and then those whose answers may be out of date."""
+    found = []
+    for name, state in states(database).items():
+        if name not in sources:
+            continue
+        label, has_failed_from_the_start = sources[name].label, state.causes and not state.trusted_until
+        if state.is_in_doubt(now()) or has_failed_from_the_start:
+            found.append(Shortfall(kind="unread_source", causes=state.causes or (Cause("unchecked"),), label=label))
+        elif state.is_stale(now()):
+            found.append(Shortfall(kind="stale_source", causes=state.causes, label=label))
+    return sorted(found, key=lambda each: each.kind != "unread_source")
 
 
 def _is_missed(sql: Connection, cause: Cause, content: str, sources: Collection[str]) -> bool:

@@ -1,4 +1,4 @@
-"""Makes the index match the folders. A kill loses at most the work on one file, which the next sync redoes."""
+"""Makes the index match the folders and the mirror. A kill loses at most the work on one file."""
 
 import hashlib
 import time
@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from knowledge.audience import PUBLIC, breadth
-from knowledge.index.backlog import note_files_to_read
+from knowledge.index.backlog import UNCOUNTED, note_files_to_read
 from knowledge.index.ledger import Entry, Key, Ledger, Version
 from knowledge.index.split import in_context, split
 from knowledge.index.withholding import Survey, Withholding, is_withheld
@@ -21,8 +21,12 @@ from knowledge.readers.document import Document, ReaderFailed, Unopened, Unreada
 from knowledge.readers.formats import READER_VERSION
 from knowledge.readers.isolation import Reader
 from knowledge.readers.ocr import ocr_languages
-from knowledge.sources.folders import File, Listing, cause_of, list_folder
+from knowledge.sources.connector import Item
+from knowledge.sources.folders import Folder, cause_of, surrounds
+from knowledge.sources.listing import Listing
+from knowledge.sources.mirror import Mirror, forget_all_but
 from knowledge.sources.source import Source
+from knowledge.sources.state import State, states
 from knowledge.store.database import Database
 from knowledge.store.schema import now
 
@@ -59,7 +63,10 @@ class SyncReport:
     withheld: list[Skip] = field(default_factory=list)
     """Files that may be another audience's, and wait for an admin."""
     unavailable: list[Skip] = field(default_factory=list)
-    """Folders that are missing or suddenly empty. Their documents are kept."""
+    """Folders that are missing or suddenly empty, and services that failed. Their documents are kept."""
+    outdated: list[Skip] = field(default_factory=list)
+    """Pages that could not be fetched anew, and answer from their old text."""
+    restricted: int = 0
     others: Counter[str] = field(default_factory=Counter)
     """Files that are not documents, by suffix."""
     unchanged: int = 0
@@ -96,7 +103,9 @@ class _Sync:
         self._postponed: list[Key] = []
         self._before = set(self.ledger.indexed)
         self._written: set[Key] = set()
-        self._files: dict[Key, File] = {}
+        self._connectors: dict[str, Folder | Mirror] = {}
+        self._unlisted: Counter[str] = Counter()
+        self._files: dict[Key, Item] = {}
         self._listings: dict[str, Listing] = {}
         self._others: Counter[str] = Counter()
         self._in_hand: list[Key] = []
@@ -114,7 +123,8 @@ class _Sync:
         started = time.monotonic()
         sources = list(self._configured)
         self._sources = {source.name: source for source in sources}
-        listings = self._listings = {source.name: list_folder(source, sources) for source in sources}
+        self._connect(sources)
+        listings = self._listings = {name: connector.listing() for name, connector in self._connectors.items()}
         seen, ledger = self._files, self.ledger
         self._files = {(name, path): file for name, found in listings.items() for path, file in found.files.items()}
         self._others = sum((listing.others for listing in listings.values()), Counter())
@@ -140,7 +150,7 @@ class _Sync:
             ledger.skip(key, _NOT_OPENED, (cause,))
         # On a slow share, looking must not take more time than indexing.
         self._next_look = time.monotonic() + max(LOOK_AGAIN_SECONDS, 2 * (time.monotonic() - started) - 1)
-        note_files_to_read(self._database, Counter(key[0] for key in self._unread()))
+        note_files_to_read(self._database, Counter(key[0] for key in self._unread()) + self._unlisted)
         due = ((key, file) for key, file in self._files.items() if not self._is_done(key, file))
         return [key for key, file in due if seen.get(key) != file or key in read_again]
 
@@ -158,7 +168,7 @@ class _Sync:
             postponed, self._postponed = self._postponed, []
             self.index(sorted(postponed, key=self.breadth))
         self.ledger.forget(self._withholding.finish())
-        note_files_to_read(self._database, {})
+        note_files_to_read(self._database, self._unlisted)
 
     def breadth(self, key: Key) -> int:
         """Narrower sources are read first, so that copies of their files are recognised in wider ones."""
@@ -183,6 +193,16 @@ class _Sync:
             unchanged=len(self._before & indexed) - len(changed),
         )
 
+    def _connect(self, sources: Sequence[Source]) -> None:
+        database = self._database
+        forget_all_but(database, sources)
+        self._connectors = {
+            source.name: Mirror(database, source) if source.is_remote else Folder(source, sources) for source in sources
+        }
+        remote = [source.name for source in sources if source.is_remote]
+        known = states(database) if remote else {}
+        self._unlisted = Counter({name: UNCOUNTED for name in remote if not known.get(name, State()).tried_at})
+
     def _keep_up(self) -> None:
         """What changes during a long sync, or a long file, goes ahead of the backlog."""
         if time.monotonic() >= self._next_look and self._interruptions < _MOST_INTERRUPTIONS:
@@ -200,7 +220,7 @@ class _Sync:
             known = self.ledger.skipped.get(key) or self.ledger.indexed.get(key)
             if known == _NOT_OPENED:
                 continue
-            if not known or not known.digest or known.stamp.partition(":")[2] not in ("", file.stamp):
+            if not known or not known.digest or known.stamp.partition(":")[2] not in ("", file.version):
                 yield key
 
     def _review_withheld(self, unavailable: list[str]) -> list[Key]:
@@ -210,7 +230,7 @@ class _Sync:
             files=self._files,
             unavailable=unavailable,
             around={
-                name: [outer for outer, listing in listings.items() if listing.surrounds(source)]
+                name: [outer for outer, listing in listings.items() if surrounds(listing.source, source)]
                 for name, source in self._sources.items()
             },
         )
@@ -221,9 +241,15 @@ class _Sync:
 
     def _content_of(self, key: Key) -> str | None:
         try:
-            return _hash(self._sources[key[0]].folder / key[1])
+            return self._fetch(key, self._files[key])[1]
         except (OSError, Unreadable):
             return None
+
+    def _fetch(self, key: Key, file: Item) -> tuple[Path | Document, str]:
+        """The file, or the text that the mirror holds of it; and its hash."""
+        body = self._connectors[key[0]].fetch(file).body
+        assert not isinstance(body, bytes)
+        return body, _hash(body) if isinstance(body, Path) else file.version
 
     def _trouble_with(self, listing: Listing) -> Cause | None:
         held = (path for name, path in self.ledger.indexed if name == listing.source.name)
@@ -234,7 +260,7 @@ class _Sync:
         """A renamed folder is not indexed again. The digest is checked when each file's turn comes."""
 
         def looks(key: Key, stamp: str) -> tuple[str, ...]:
-            return key[0], key[1].rpartition("/")[2], stamp.rpartition(" ")[0]
+            return key[0], key[1].rpartition("/")[2], stamp.rpartition(" ")[0] or stamp
 
         ledger = self.ledger
         left = {looks(key, ledger.indexed[key].stamp): key for key in gone if key not in ledger.skipped}
@@ -247,18 +273,17 @@ class _Sync:
         members = self._listings[key[0]].member_filter(key[1]) if key[0] in self._listings else None
         return members.digest if members else ""
 
-    def _is_done(self, key: Key, file: File) -> bool:
+    def _is_done(self, key: Key, file: Item) -> bool:
         stamp = _stamp(self._sources[key[0]], file)
         if skipped := self.ledger.skipped.get(key):
             return skipped.stamp == stamp and skipped.digest in _skip_digests(skipped.digest.partition(" ")[0])
         return key in self.ledger.indexed and self.ledger.indexed[key].stamp == stamp
 
-    def _index_file(self, reader: Reader, key: Key, file: File) -> None:
-        path = self._sources[key[0]].folder / key[1]
+    def _index_file(self, reader: Reader, key: Key, file: Item) -> None:
         stamp = _stamp(self._sources[key[0]], file) if file.is_settled else ""
         members = self._listings[key[0]].member_filter(key[1])
         try:
-            content = _hash(path)
+            body, content = self._fetch(key, file)
         except FileNotFoundError:
             return  # Deleted or unmounted just now; the next look tells which.
         except (OSError, Unreadable) as error:
@@ -274,7 +299,8 @@ class _Sync:
             self.ledger.skip(key, Version(stamp, lasting), (cause,))
             return
         try:
-            document = reader.read(path, self._keep_up, members, self._sources[key[0]].encoding)
+            encoding = self._sources[key[0]].encoding
+            document = reader.read(body, self._keep_up, members, encoding) if isinstance(body, Path) else body
         except Unopened as error:
             self.ledger.skip(key, _NOT_OPENED, (Cause("unopened", error.causes[0].details),))
             return
@@ -316,8 +342,8 @@ def _format(source: Source) -> str:
     return f"{INDEX_FORMAT}.{READER_VERSION}{source.encoding or ''}"
 
 
-def _stamp(source: Source, file: File) -> str:
-    return f"{_format(source)}:{file.stamp}"
+def _stamp(source: Source, file: Item) -> str:
+    return f"{_format(source)}:{file.version}"
 
 
 def _skip_digests(digest: str) -> tuple[str, str]:

@@ -47,12 +47,19 @@ class Reader:
         """Calls `meanwhile` every second while it waits. `leaves_out` is pickled."""
         return self._read(path.absolute(), meanwhile, (leaves_out, encoding))
 
-    def read_bytes(self, data: bytes, name: str, meanwhile: Callable[[], None] = lambda: None) -> Document:
+    def read_bytes(
+        self,
+        data: bytes,
+        name: str,
+        meanwhile: Callable[[], None] = lambda: None,
+        leaves_out: LeavesOut | None = None,
+        encoding: str | None = None,
+    ) -> Document:
         """For an attachment or a download. `name` has its suffix. Raises `Unreadable` with the reason codes."""
         limits.check_size(len(data))
-        return self._read((data, name), meanwhile)
+        return self._read((data, name), meanwhile, (leaves_out, encoding))
 
-    def _read(self, file: _File, meanwhile: Callable[[], None], options: _Options = (None, None)) -> Document:
+    def _read(self, file: _File, meanwhile: Callable[[], None], options: _Options) -> Document:
         child = self._child = self._child or _start()
         reply = self._listener.submit(_ask, child, file, options)
         while not wait([reply], timeout=1).done:
@@ -112,7 +119,7 @@ def _serve(seconds: float) -> None:
             file, options = pickle.load(sys.stdin.buffer)
             reply: Document | Unreadable | JibikiError
             try:
-                reply = read(file, *options) if isinstance(file, Path) else read_bytes(*file)
+                reply = read(file, *options) if isinstance(file, Path) else read_bytes(*file, *options)
             except Unreadable as error:
                 reply = error
             except ImportError as error:

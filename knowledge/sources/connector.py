@@ -1,5 +1,6 @@
 """What a kind of source must do: list what is there with its version, and fetch one item."""
 
+import re
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
@@ -31,7 +32,7 @@ class Item:
     dated: date | None = None
     """For a page that states no date itself."""
     within: tuple[str, ...] = ()
-    """The ids of what it lies in. If one of those is restricted, it goes at once, even if the listing then fails."""
+    """The ids of what it lies in, outermost first. If one is restricted it goes too, even if the listing fails."""
     size: int = 0
     """In bytes, if known, so that a file over the limit is never fetched."""
     changed_at: float = 0
@@ -84,7 +85,8 @@ class Content:
 class SourceError(Exception):
     """From `items`, the listing has failed. From `fetch`, only that item has, and its old text is kept.
 
-    The exceptions are `forbidden` and `not_found` from `fetch`, after which the old text is dropped.
+    After `forbidden` or `not_found` from `fetch`, that text is dropped. If `items` fails before it yields anything,
+    for a cause other than an outage or the token, the audience may have lost it all, so none of it answers.
     """
 
     def __init__(self, code: Code, /, **details: str | int) -> None:
@@ -99,6 +101,7 @@ class Stopped(Exception):
 @dataclass(frozen=True)
 class Secret:
     variable: str
+    """Empty if it has no usual one, and is sent only where `token_env` says."""
     how_to_make: str
     """One or two sentences for `init` and `doctor`, with the scopes that it needs."""
     is_optional: bool = False
@@ -133,6 +136,7 @@ class Context:
     """Its own on this machine, which may not exist yet. Nothing must be lost if it is deleted."""
     wants: Callable[[str], bool] = lambda path: True
     """Whether `include` and `exclude` let that path in. Asking only saves requests: the sync applies them anyway."""
+    excludes: Callable[[str], bool] = lambda path: False
     stop: threading.Event = field(default_factory=threading.Event)
     on_exit: ExitStack = field(default_factory=ExitStack)
 
@@ -180,6 +184,12 @@ class Connector(ABC):
     @abstractmethod
     def fetch(self, item: Item) -> Content | Restricted:
         """Raises `SourceError`, or `Unreadable` if the item will stay unreadable until its version changes."""
+
+    def depth_in(self, address: str, item: Item) -> int:
+        """How close around the item the source at that address is, or -1. The item belongs to the closest alone."""
+        named = set(re.findall(r"[\w-]+", address))
+        ids = (*item.within, item.id)
+        return max((at for at, each in enumerate(ids) if {each, each.replace("-", "")} & named), default=-1)
 
     def probe(self) -> str:
         """For `doctor`: tries each kind of request that a sync makes, and says in a sentence what it reached."""

@@ -1,95 +1,116 @@
-"""Lists the files of a source without opening any."""
+"""A folder as a source. It lists the files without opening any."""
 
 import os
 import time
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from knowledge.readers.causes import Cause
-from knowledge.readers.formats import CONTAINERS, DOCUMENTS, PICTURES, is_clutter
-from knowledge.sources.source import MemberFilter, Source
+from knowledge.readers.formats import DOCUMENTS, is_clutter
+from knowledge.sources.connector import Connector, Content, Context, Item, Listed, SourceError, Unread
+from knowledge.sources.listing import Listing
+from knowledge.sources.source import Source
 
 # Some file systems count time in steps of two seconds, so a second edit may leave the same times.
 _SETTLING_SECONDS = 2
 
 
-@dataclass(frozen=True, slots=True)
-class File:
-    stamp: str
-    """The file's size and times. While these are unchanged, its content is taken to be too."""
-    changed_at: float
-    is_settled: bool = field(compare=False)
+class Folder(Connector):
+    """A file's version is its size and times. It is on this machine already, so the index reads it with no mirror."""
 
+    def __init__(self, source: Source, sources: Sequence[Source]) -> None:
+        super().__init__(Context(source.name))
+        self._source = source
+        self._root, self._other_roots = _real_folders(source, sources)
+        self._listing = empty_listing(source, sources)
+        self._others: Counter[str] = Counter()
+        self._is_empty = True
 
-@dataclass
-class Listing:
-    source: Source
-    inner_sources: tuple[str, ...]
-    """Folders in this one that are sources of their own, each ending in a slash."""
-    files: dict[str, File] = field(default_factory=dict)
-    refused: dict[str, Cause] = field(default_factory=dict)
-    """By path."""
-    others: Counter[str] = field(default_factory=Counter)
-    """Files that are not documents, by suffix."""
-    trouble: Cause | None = None
-    """Why the folder itself cannot be listed."""
-    is_empty: bool = True
+    def listing(self) -> Listing:
+        self._listing.fill_from(self)
+        self._listing.others, self._listing.is_empty = self._others, self._is_empty
+        return self._listing
 
-    def may_hold(self, path: str) -> bool:
-        return self.source.takes(path) and not path.startswith(self.inner_sources)
+    def items(self) -> Iterator[Listed]:
+        # Folders are also compared by identity, because the settings may spell a folder in another letter case.
+        taken = {_identity(other) for other in self._other_roots} - {None}
+        folders = [""]
+        while folders:
+            folder = folders.pop()
+            try:
+                with os.scandir(self._root / folder) as found:
+                    entries = [entry for entry in found if not is_clutter(entry.name)]
+            except FileNotFoundError:
+                if not folder:
+                    raise SourceError("folder_missing") from None
+                continue
+            except OSError as error:
+                if not folder:
+                    raise SourceError("unopened", **cause_of(error).details) from None
+                yield _unread(folder, cause_of(error))
+                continue
+            for entry in entries:
+                path = folder + entry.name
+                try:
+                    if entry.is_symlink() or _is_junction(entry):
+                        yield from self._link(Path(entry.path), path)
+                    elif not entry.is_dir():
+                        yield from self._file(entry, path)
+                    elif self._source.excludes(f"{path}/"):
+                        self._is_empty = False
+                    elif f"{path}/" not in self._listing.inner_sources and not (
+                        taken and _identity(Path(entry.path)) in taken
+                    ):
+                        folders.append(f"{path}/")
+                except FileNotFoundError:
+                    continue
+                except OSError as error:
+                    yield _unread(path, cause_of(error))
 
-    def surrounds(self, other: Source) -> bool:
-        return Path(os.path.realpath(other.folder)).is_relative_to(os.path.realpath(self.source.folder))
+    def fetch(self, item: Item) -> Content:
+        return Content(self._source.folder / item.path)
 
-    def member_filter(self, path: str) -> MemberFilter | None:
-        if path.lower().endswith(CONTAINERS) and (self.source.exclude or self.inner_sources):
-            return MemberFilter(path, self.source.exclude, self.inner_sources)
-        return None
+    def _file(self, entry: os.DirEntry[str], path: str) -> Iterator[Listed]:
+        self._is_empty = False
+        if not self._source.takes(path):
+            return
+        suffix = path[dot:].lower() if (dot := path.rfind(".")) > path.rfind("/") else ""
+        if not self._source.reads(suffix) or not entry.is_file():
+            self._others[_printable(suffix)] += 1
+        elif _printable(path) != path:
+            yield _unread(path, Cause("name_not_utf8"))
+        else:
+            status = entry.stat()
+            version = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+            is_settled = abs(time.time() - status.st_mtime) > _SETTLING_SECONDS
+            yield Item(path, path, version, changed_at=status.st_ctime, is_settled=is_settled)
+
+    def _link(self, link: Path, path: str) -> Iterator[Unread]:
+        """No link is followed. What one leads to within the sources is found under its own name."""
+        target = Path(os.path.realpath(link))
+        home = next((folder for folder in (self._root, *self._other_roots) if target.is_relative_to(folder)), None)
+        if home and not any(map(is_clutter, target.relative_to(home).parts)):
+            return
+        if (link.is_dir() and not self._source.excludes(f"{path}/")) or (
+            link.suffix.lower() in DOCUMENTS and self._source.takes(path)
+        ):
+            yield _unread(path, Cause("link_leads_out"))
 
 
 def empty_listing(source: Source, sources: Sequence[Source]) -> Listing:
     """A folder that is a source of its own belongs to that source alone, because its audience may be narrower."""
+    if source.is_remote:
+        return Listing(source, ())
     root, others = _real_folders(source, sources)
     inner = (f"{other.relative_to(root).as_posix()}/" for other in others if other.is_relative_to(root))
     return Listing(source, tuple(inner))
 
 
-def list_folder(source: Source, sources: Sequence[Source]) -> Listing:
-    root, others = _real_folders(source, sources)
-    listing = empty_listing(source, sources)
-    inner = listing.inner_sources
-    # Folders are also compared by identity, because the settings may spell a folder in another letter case.
-    taken = {_identity(other) for other in others} - {None}
-    folders = [""]
-    while folders:
-        folder = folders.pop()
-        try:
-            with os.scandir(root / folder) as found:
-                entries = [entry for entry in found if not is_clutter(entry.name)]
-        except OSError as error:
-            if not folder:
-                listing.trouble = Cause("folder_missing") if isinstance(error, FileNotFoundError) else cause_of(error)
-            elif not isinstance(error, FileNotFoundError):
-                listing.refused[_printable(folder)] = cause_of(error)
-            continue
-        for entry in entries:
-            path = folder + entry.name
-            try:
-                if entry.is_symlink() or _is_junction(entry):
-                    _note_link(listing, Path(entry.path), path, root, others)
-                elif not entry.is_dir():
-                    _note_file(listing, entry, path)
-                elif source.excludes(f"{path}/"):
-                    listing.is_empty = False
-                elif f"{path}/" not in inner and not (taken and _identity(Path(entry.path)) in taken):
-                    folders.append(f"{path}/")
-            except FileNotFoundError:
-                continue
-            except OSError as error:
-                listing.refused[_printable(path)] = cause_of(error)
-    return listing
+def surrounds(outer: Source, inner: Source) -> bool:
+    if outer.is_remote or inner.is_remote:
+        return False
+    return Path(os.path.realpath(inner.folder)).is_relative_to(os.path.realpath(outer.folder))
 
 
 def cause_of(error: OSError) -> Cause:
@@ -98,37 +119,12 @@ def cause_of(error: OSError) -> Cause:
 
 def _real_folders(source: Source, sources: Sequence[Source]) -> tuple[Path, list[Path]]:
     """Its own, and those of the others."""
-    others = [Path(os.path.realpath(other.folder)) for other in sources if other.name != source.name]
-    return Path(os.path.realpath(source.folder)), others
+    others = (other for other in sources if other.name != source.name and not other.is_remote)
+    return Path(os.path.realpath(source.folder)), [Path(os.path.realpath(other.folder)) for other in others]
 
 
-def _note_file(listing: Listing, entry: os.DirEntry[str], path: str) -> None:
-    listing.is_empty = False
-    source = listing.source
-    if not source.takes(path):
-        return
-    suffix = path[dot:].lower() if (dot := path.rfind(".")) > path.rfind("/") else ""
-    asked_for = suffix in PICTURES and any(pattern.lower().endswith(suffix) for pattern in source.include)
-    if not (suffix in DOCUMENTS or asked_for) or not entry.is_file():
-        listing.others[_printable(suffix)] += 1
-    elif _printable(path) != path:
-        listing.refused[_printable(path)] = Cause("name_not_utf8")
-    else:
-        status = entry.stat()
-        stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-        listing.files[path] = File(stamp, status.st_ctime, abs(time.time() - status.st_mtime) > _SETTLING_SECONDS)
-
-
-def _note_link(listing: Listing, link: Path, path: str, root: Path, others: list[Path]) -> None:
-    """No link is followed. What one leads to within the sources is found under its own name."""
-    target = Path(os.path.realpath(link))
-    home = next((folder for folder in (root, *others) if target.is_relative_to(folder)), None)
-    if home and not any(map(is_clutter, target.relative_to(home).parts)):
-        return
-    if (link.is_dir() and not listing.source.excludes(f"{path}/")) or (
-        link.suffix.lower() in DOCUMENTS and listing.source.takes(path)
-    ):
-        listing.refused[_printable(path)] = Cause("link_leads_out")
+def _unread(path: str, cause: Cause) -> Unread:
+    return Unread(path, _printable(path), cause)
 
 
 def _is_junction(entry: os.DirEntry[str]) -> bool:

@@ -8,15 +8,19 @@ from urllib.parse import quote
 from pathspec import GitIgnoreSpec
 
 from knowledge.audience import COMPANY
+from knowledge.readers.formats import DOCUMENTS, PICTURES
+
+FOLDER = "path"
 
 
 @dataclass(frozen=True)
 class Source:
-    """A folder of documents."""
+    """One `[[documents]]` entry."""
 
     name: str
-    """Identifies it in the index, so it stays the same when the folder's parent moves."""
+    """Identifies it in the index: its address, or a path that stays the same when the folder's parent moves."""
     folder: Path
+    """Means nothing for a remote source."""
     label: str = COMPANY
     url: str | None = None
     include: tuple[str, ...] = ()
@@ -24,6 +28,29 @@ class Source:
     exclude: tuple[str, ...] = ()
     encoding: str | None = None
     """Of its text files that are not Unicode."""
+    kind: str = FOLDER
+    """The key that holds its address in the settings, or the file that defines it."""
+    token_env: str | None = None
+    check_seconds: float | None = None
+    neighbours: tuple[str, ...] = ()
+    """The addresses of other sources on its host, which may lie inside it."""
+
+    @property
+    def is_remote(self) -> bool:
+        return self.kind != FOLDER
+
+    @property
+    def is_conversation(self) -> bool:
+        return self.kind == "slack"
+
+    @property
+    def scope(self) -> str:
+        """A page that was listed with other neighbours may now be one of theirs."""
+        return hashlib.sha256(repr(self.neighbours).encode()).hexdigest()[:8]
+
+    def reads(self, suffix: str) -> bool:
+        is_asked_for = suffix in PICTURES and any(pattern.lower().endswith(suffix) for pattern in self.include)
+        return suffix in DOCUMENTS or is_asked_for
 
     def takes(self, path: str) -> bool:
         return (not self.include or _matches(self.include, path)) and not self.excludes(path)
@@ -32,10 +59,18 @@ class Source:
         """A folder's path ends in a slash."""
         return bool(self.exclude) and _matches(self.exclude, path)
 
-    def link(self, path: str, anchor: str) -> str | None:
-        if not self.url:
-            return None
-        return f"{self.url.rstrip('/')}/{quote(path)}" + (f"#{quote(anchor, safe='=')}" if anchor else "")
+    def link(self, path: str, anchor: str, address: str | None = None) -> str | None:
+        """`address` is the page's own, where its service gave one. An anchor may be a whole address."""
+        if self.is_conversation and anchor.startswith(("https://", "http://")):
+            return anchor
+        if self.url:
+            address = f"{self.url.rstrip('/')}/{quote(path)}"
+        return f"{address.partition('#')[0]}#{quote(anchor, safe='=')}" if address and anchor else address
+
+
+def clone_folder(data_folder: Path, name: str) -> Path:
+    """Hidden, so that it is never read as documents, wherever the data folder is."""
+    return data_folder / ".sources" / hashlib.sha256(name.encode()).hexdigest()[:16]
 
 
 @dataclass(frozen=True)

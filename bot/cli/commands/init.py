@@ -3,7 +3,7 @@ def command() -> None:
     from bot.app.environment import config_path, secrets_path
     from bot.cli.init.asking import confirm
     from bot.cli.init.secrets_file import write_secrets
-    from bot.cli.init.settings_file import write_settings
+    from bot.cli.init.settings_file import wanted_secrets, write_settings
     from bot.cli.terminal import err
     from bot.slack.manifest import creation_link
     from bot.slack.tokens import APP_TOKEN, BOT_TOKEN
@@ -21,7 +21,7 @@ def command() -> None:
     for token in (BOT_TOKEN, APP_TOKEN):
         err.print(f"  {token.variable}: {token.where}")
     err.print()
-    write_secrets(secrets)
+    write_secrets(secrets, wanted_secrets())
     err.print(f"Secrets are in {secrets}, which only you can read.")
     err.print(
         "\nNext: type /invite @Jibiki in each of its channels, then run jibiki doctor and jibiki run.", style="bold"

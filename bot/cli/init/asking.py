@@ -11,7 +11,7 @@ from knowledge.errors import JibikiError
 
 Answer = TypeVar("Answer")
 
-_SECRET = re.compile(r"\b(?:xox[a-z]|xapp|tvly)-\w|\bsk-[\w-]{16}")
+_SECRET = re.compile(r"(?<![\w/-])(?:(?:xox[a-z]|xapp|tvly)-\w|sk-[\w-]{16})")
 
 
 def ask(question: str, read: Callable[[str], Answer], default: str = "", *, secret: bool = False) -> Answer:

@@ -3,6 +3,8 @@
 import io
 import re
 import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -10,6 +12,7 @@ from dotenv.parser import parse_stream
 
 from bot.app.environment import read_text, variable
 from bot.cli.init.asking import ask
+from bot.cli.terminal import err
 from bot.slack.tokens import APP_TOKEN, BOT_TOKEN, Token
 
 _BLANK = """\
@@ -26,7 +29,14 @@ TAVILY_API_KEY=
 """
 
 
-def write_secrets(path: Path) -> None:
+@dataclass(frozen=True)
+class WantedSecret:
+    variable: str
+    how_to_make: str
+    is_hidden: bool = True
+
+
+def write_secrets(path: Path, wanted: Sequence[WantedSecret] = ()) -> None:
     """Saves after each answer, so that leaving halfway loses none."""
     _save(path, {})
     for token in (BOT_TOKEN, APP_TOKEN):
@@ -34,6 +44,11 @@ def write_secrets(path: Path) -> None:
         _save(path, {token.variable: ask(question, partial(_token, token), secret=True)})
     question = _question("OPENAI_API_KEY", "Enter to use local models only")
     _save(path, {"OPENAI_API_KEY": ask(question, _key, secret=True)})
+    for each in wanted:
+        if each.variable not in (BOT_TOKEN.variable, APP_TOKEN.variable):
+            err.print(f"\n{each.how_to_make}")
+            question = _question(each.variable, "Enter to add it later")
+            _save(path, {each.variable: ask(question, _key if each.is_hidden else _quoted, secret=each.is_hidden)})
 
 
 def _question(name: str, hint: str) -> str:
@@ -52,6 +67,13 @@ def _key(typed: str) -> str:
     if not re.fullmatch(r"[\w.+/=:~-]*", typed, re.ASCII):
         raise ValueError("that holds a space or a character that no key has")
     return typed
+
+
+def _quoted(typed: str) -> str:
+    """A path may hold a space or a #."""
+    if re.fullmatch(r"[\w.+/=:~@-]*", typed):
+        return typed
+    return "'" + typed.replace("\\ ", " ").replace("\\", "\\\\").replace("'", "\\'") + "'"
 
 
 def _save(path: Path, answers: dict[str, str]) -> None:

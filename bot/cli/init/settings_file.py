@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,8 +14,10 @@ from tzlocal import get_localzone_name
 
 from bot.app.features import parts
 from bot.app.section import channel
-from bot.app.settings import Settings, parse_settings
+from bot.app.settings import Settings, load_settings, parse_settings
 from bot.cli.init.asking import ask
+from bot.cli.init.secrets_file import WantedSecret
+from knowledge.errors import JibikiError
 
 _LANGUAGES = {"en": "en", "english": "en", "英語": "en", "ja": "ja", "jp": "ja", "japanese": "ja", "日本語": "ja"}
 
@@ -30,6 +32,7 @@ class Questions:
     """Is given the path of jibiki.toml, and returns keys for it."""
     prepare: Callable[[Settings], None] = lambda _: None
     """Runs once all the answers are accepted."""
+    secrets: Callable[[Settings], Iterable[WantedSecret]] = lambda _: ()
 
 
 def write_settings(path: Path) -> None:
@@ -48,6 +51,15 @@ def write_settings(path: Path) -> None:
         questions.prepare(settings)
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text, encoding="utf-8")
+
+
+def wanted_secrets() -> list[WantedSecret]:
+    """Those that the settings call for. `doctor` names a mistake in a file that was kept."""
+    try:
+        settings = load_settings()
+    except JibikiError:
+        return []
+    return list({each.variable: each for part in parts("init", Questions) for each in part.secrets(settings)}.values())
 
 
 def _ask_time_and_language(_: Path) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from bot.cli.demo import Demo
 from bot.cli.terminal import out
 from bot.features.answers.services import answerer_of
 from bot.features.answers.terminal import as_text
-from bot.features.documents.exports import index_of, sync_documents
+from bot.features.documents.exports import sync_documents
 from graphs.answer.answerer import Answerer
 from graphs.answer.question import Question, Turn
 from knowledge.audience import STAFF
@@ -36,7 +36,7 @@ _THREADS = {
 
 
 def show(core: Core) -> None:
-    sync_documents(index_of(core))
+    sync_documents(core)
     for heading, questions in _THREADS.items():
         out.rule(heading, align="left")
         thread: list[Turn] = []

@@ -11,7 +11,7 @@ from knowledge.index.shortfalls import shortfalls_of
 
 @service
 def answerer_of(core: Core) -> Answerer:
-    tools = [documents_tool(core)] if core.only_folder else all_tools(core)
+    tools = [documents_tool(core)] if core.only_docs else all_tools(core)
     grading = AnswerSettings.of(core.settings).answers.grading
     index = index_of(core)
     shortfalls = partial(shortfalls_of, index)

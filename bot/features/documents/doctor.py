@@ -1,5 +1,6 @@
-"""The folders, and what reads and indexes them."""
+"""The sources, and what reads and indexes them."""
 
+import threading
 from collections.abc import Iterator
 
 from sqlalchemy import select
@@ -10,7 +11,11 @@ from bot.app.unreadable import why_unread
 from bot.cli.doctor.checks import ChannelUse, Checks, audience_channels
 from bot.cli.doctor.finding import Finding, failed, passed, warned
 from bot.cli.doctor.models import fix_for, unset_key
+from bot.cli.terminal import printable
+from bot.features.documents.kinds import connector_class
+from bot.features.documents.remote import context_for
 from bot.features.documents.settings import DocumentSettings
+from bot.features.documents.terminal import token_hint
 from knowledge.errors import JibikiError
 from knowledge.index.chroma import server_answers
 from knowledge.index.ledger import stored_causes
@@ -18,15 +23,21 @@ from knowledge.index.tables import skipped_files
 from knowledge.index.withholding import is_withheld
 from knowledge.language.text import shorten
 from knowledge.readers.ocr import ocr_languages
-from knowledge.sources.folders import list_folder
+from knowledge.sources.connector import SourceError, Stopped
+from knowledge.sources.folders import Folder
+from knowledge.sources.mirror import counts
+from knowledge.sources.pull import probe
+from knowledge.sources.state import State, states
+
+_PROBE_SECONDS = 60
 
 
 def check_folders(core: Core) -> Iterator[Finding]:
     sources = DocumentSettings.of(core.settings).sources
     if not sources:
         yield warned("Documents", "None are set.", "Add [[documents]] with a path to jibiki.toml.")
-    for source in sources:
-        subject, listing = f"Documents in {source.name}", list_folder(source, sources)
+    for source in (source for source in sources if not source.is_remote):
+        subject, listing = f"Documents in {source.name}", Folder(source, sources).listing()
         with core.database.transaction() as sql:
             skipped = sql.execute(select(skipped_files).where(skipped_files.c.source == source.name)).all()
         unread = {row.path: stored_causes(row.cause) for row in skipped if row.path in listing.files}
@@ -45,6 +56,33 @@ def check_folders(core: Core) -> Iterator[Finding]:
             yield warned(subject, text, "Put documents in it, or check include and exclude.")
         else:
             yield passed(subject, f"{len(listing.files):,} found, audience {source.label}.")
+
+
+def check_remote_sources(core: Core) -> Iterator[Finding]:
+    for source in (source for source in DocumentSettings.of(core.settings).sources if source.is_remote):
+        subject, kind = f"Documents in {source.name}", connector_class(source.kind)
+        impatience = threading.Timer(_PROBE_SECONDS, (stop := threading.Event()).set)
+        impatience.daemon = True
+        impatience.start()
+        try:
+            reached = probe(kind, context_for(core, core.database, source, stop), source)
+        except SourceError as error:
+            fix = token_hint(source, error.cause) or "Check that the address opens, and that Jibiki may read it."
+            yield failed(subject, printable(f"It cannot be read: {why_unread('en', error.cause)}."), fix)
+            continue
+        except Stopped:
+            yield warned(subject, f"It was not done in {_PROBE_SECONDS} s. It may be limiting requests.", "Try later.")
+            continue
+        finally:
+            impatience.cancel()
+        state, (read, restricted) = states(core.database).get(source.name, State()), counts(core.database, source.name)
+        so_far = f"{read:,} read, {restricted:,} restricted and left out" if state.tried_at else "Not read yet"
+        text = printable(f"{reached} {so_far}, audience {source.label}. {kind.permissions_note}".strip())
+        if state.causes:
+            text = f"{text} Its last sync failed: {why_unread('en', *state.causes)}."
+            yield warned(subject, text, "Run jibiki sync.")
+        else:
+            yield passed(subject, text)
 
 
 def check_ocr(core: Core) -> Iterator[Finding]:
@@ -87,10 +125,17 @@ def check_remote_embeddings(core: Core) -> Iterator[Finding]:
 
 
 def _channels(core: Core) -> list[ChannelUse]:
-    return audience_channels((source.name, source.label) for source in DocumentSettings.of(core.settings).sources)
+    sources = DocumentSettings.of(core.settings).sources
+    return audience_channels((source.name, source.label) for source in sources if not source.is_conversation)
 
 
 CHECKS = Checks(
-    {"Chroma": check_chroma, "Embedding model": check_remote_embeddings, "Documents": check_folders, "OCR": check_ocr},
+    {
+        "Chroma": check_chroma,
+        "Embedding model": check_remote_embeddings,
+        "Documents": check_folders,
+        "Sources": check_remote_sources,
+        "OCR": check_ocr,
+    },
     channels=_channels,
 )

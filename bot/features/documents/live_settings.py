@@ -13,7 +13,7 @@ from typing import Any
 from bot.app.core import Core, service
 from bot.app.environment import config_path
 from bot.app.settings import load_settings
-from bot.features.documents.settings import DocumentSettings
+from bot.features.documents.settings import DocumentSettings, with_neighbours
 from knowledge.audience import breadth, widens
 from knowledge.errors import JibikiError
 from knowledge.sources.source import Source
@@ -71,7 +71,8 @@ def narrowed(in_force: Sequence[Source], written: Sequence[Source]) -> list[Sour
     """The written sources, keeping each restriction that they would lift."""
     before = {source.name: source for source in in_force}
     names = {source.name for source in written}
-    dropped = [source for source in in_force if source.name not in names and source.folder.exists()]
+    removed = [source for source in in_force if source.name not in names]
+    dropped = [source for source in removed if not source.is_remote and source.folder.exists()]
 
     def kept(source: Source) -> Source:
         old = before.get(source.name) or next((each for each in dropped if _inside(source, each) is not None), source)
@@ -89,13 +90,19 @@ def narrowed(in_force: Sequence[Source], written: Sequence[Source]) -> list[Sour
 
     # A source that is missing may have been moved into a wider one. It stays, with no files, unless it has a new path.
     relocated = {source.label for source in written if source.name not in before}
-    missing = [source for source in in_force if source.name not in names and source not in dropped]
+    missing = [source for source in removed if not source.is_remote and source not in dropped]
     guards = [
         replace(source, exclude=("*",))
         for source in missing
         if source.label not in relocated and any(widens(source.label, other.label) for other in written)
     ]
-    return [*map(kept, written), *guards]
+    # Without its entry, a remote source's pages would pass to the one around it.
+    guards += [
+        replace(source, exclude=("*",))
+        for source in removed
+        if any(other.name in source.neighbours and widens(source.label, other.label) for other in written)
+    ]
+    return with_neighbours([*map(kept, written), *guards])
 
 
 def wider_settings(database: Database) -> WiderSettings | None:
@@ -131,11 +138,13 @@ def _refuse_mistakes(in_force: Sequence[Source], written: Sequence[Source]) -> N
         raise JibikiError(f"{config_path().name} has no [[documents]] any more.")
     known = {source.name for source in in_force}
     for number, source in enumerate(written, 1) if known - {source.name for source in written} else ():
-        if source.name not in known and not source.folder.is_dir():
+        if source.name not in known and not source.is_remote and not source.folder.is_dir():
             raise JibikiError(f"{config_path().name}: documents[{number}].path: there is no such folder.")
 
 
 def _inside(inner: Source, outer: Source) -> str | None:
+    if inner.is_remote or outer.is_remote:
+        return None
     folder, root = inner.folder.resolve(), outer.folder.resolve()
     return folder.relative_to(root).as_posix() if folder.is_relative_to(root) else None
 
@@ -146,4 +155,5 @@ def _pattern(folder: str) -> str:
 
 def digest_of(sources: Sequence[Source]) -> str:
     """The same on every replica, wherever its folders are mounted."""
-    return hashlib.sha256(repr([replace(source, folder=Path()) for source in sources]).encode()).hexdigest()[:16]
+    portable = [replace(source, folder=Path(), kind=Path(source.kind).name) for source in sources]
+    return hashlib.sha256(repr(portable).encode()).hexdigest()[:16]

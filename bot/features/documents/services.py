@@ -1,11 +1,16 @@
 import hashlib
 import math
+from dataclasses import replace
+from pathlib import Path
+
+from pydantic import ValidationError
 
 from bot.app.core import Core, service
 from bot.app.environment import variable
 from bot.app.model_settings import Models
+from bot.features.documents.kinds import entry_for, is_address
 from bot.features.documents.live_settings import sources_of
-from bot.features.documents.settings import DocumentSettings
+from bot.features.documents.settings import Documents, DocumentSettings
 from knowledge.errors import JibikiError
 from knowledge.index.english import EnglishVectors
 from knowledge.index.search import DocumentIndex
@@ -18,12 +23,10 @@ from knowledge.sources.source import Source
 @service
 def index_of(core: Core) -> DocumentIndex:
     settings = DocumentSettings.of(core.settings)
-    if core.only_folder:
-        folder = core.only_folder.resolve()
-        if not folder.is_dir():
-            raise JibikiError(f"There is no folder at {core.only_folder}.")
-        sources, chroma_url = [Source("docs", folder)], None
-        database = core.open_database(settings.data_folder / "folders" / hashlib.sha256(bytes(folder)).hexdigest()[:16])
+    if core.only_docs:
+        only = _source_at(core.only_docs, settings)
+        sources, chroma_url, place = [only], None, only.name.encode() if only.is_remote else bytes(only.folder)
+        database = core.open_database(settings.data_folder / "folders" / hashlib.sha256(place).hexdigest()[:16])
     else:
         sources, chroma_url, database = sources_of(core), variable("JIBIKI_CHROMA_URL"), core.database
     embedder = _remote_embedder(settings.models) or core.embedder
@@ -39,6 +42,22 @@ def index_of(core: Core) -> DocumentIndex:
     )
     is_default = embedder.name == DEFAULT_EMBEDDER
     return DocumentIndex(database, sources, vectors, embedder, core.reranker, english if is_default else None)
+
+
+def _source_at(typed: str, settings: DocumentSettings) -> Source:
+    """An address that the settings name keeps its `token_env`."""
+    if not is_address(typed):
+        if not Path(typed).is_dir():
+            raise JibikiError(f"There is no folder at {typed}.")
+        return Source("docs", Path(typed).resolve())
+    try:
+        source = Documents.model_validate(entry_for(typed)).source(Path())
+    except ValueError as error:
+        cause = error.errors()[0]["msg"].removeprefix("Value error, ") if isinstance(error, ValidationError) else error
+        raise JibikiError(f"--docs: {cause}.") from None
+    return replace(
+        source, token_env=next((each.token_env for each in settings.sources if each.name == source.name), None)
+    )
 
 
 def _remote_embedder(models: Models) -> Embedder | None:

@@ -1,23 +1,74 @@
 import os
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
-from pydantic import field_validator, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from bot.app.section import Encoding, Location, Section, Url, channel
-from bot.app.settings import Settings
+from bot.app.section import Encoding, Location, Section, Url, VariableName, beside_the_file, channel
+from bot.app.settings import Endpoints, Settings
+from bot.features.documents.kinds import KINDS, connector_class, host_of, is_address, without_credentials
 from knowledge.audience import COMPANY, PUBLIC
-from knowledge.sources.source import Source, compiled
+from knowledge.sources.source import FOLDER, Source, compiled
+
+
+class SourceEndpoints(Endpoints):
+    confluence: Url = "https://api.atlassian.com"
+    notion: Url = "https://api.notion.com"
+    drive: Url = "https://www.googleapis.com"
 
 
 class Documents(Section):
-    path: Location
+    path: Location | None = None
+    website: str | None = None
+    git: str | None = None
+    confluence: str | None = None
+    notion: str | None = None
+    drive: str | None = None
+    slack: str | None = None
+    python: Location | None = None
+    """A file that defines a source of one's own, which is given `address`."""
+    address: str | None = None
+    token_env: VariableName | None = None
+    check_minutes: float | None = Field(default=None, gt=0, le=60 * 24 * 31)
     url: Url | None = None
     audience: str = COMPANY
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     encoding: Encoding | None = None
+
+    @field_validator("path", mode="before")
+    @classmethod
+    def _not_an_address(cls, written: object) -> object:
+        if isinstance(written, str) and re.match(r"[a-z]{3,}://|git@", written):
+            raise ValueError(f"that is an address; write it after one of {', '.join(KINDS)}")
+        return written
+
+    @field_validator(*KINDS)
+    @classmethod
+    def _canonical(cls, written: str, info: ValidationInfo) -> str:
+        address = without_credentials(written)
+        if info.field_name == "git" and address and not is_address(address):
+            folder = beside_the_file(Path(address), info)
+            address = folder.resolve().as_uri() if address.startswith((".", "/", "~")) or folder.exists() else address
+        return connector_class(str(info.field_name)).canonical(address)
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if sum(getattr(self, key) is not None for key in (FOLDER, *KINDS, "python")) != 1:
+            raise ValueError(f"give exactly one of {FOLDER}, {', '.join(KINDS)} and python")
+        if self.address is not None and not self.python:
+            raise ValueError("address goes with python")
+        if self.path and (self.token_env or self.check_minutes):
+            raise ValueError("token_env and check_minutes do not go with a folder")
+        if self.slack and "audience" in self.model_fields_set and self.audience != self.slack:
+            raise ValueError("the audience of a Slack source is its channel; remove audience")
+        if not self.path:
+            secrets = connector_class(self.kind).secrets(self.source(Path()).name)
+            if self.token_env and not secrets:
+                raise ValueError("this source takes no token; remove token_env")
+        return self
 
     @field_validator("include", "exclude", mode="before")
     @classmethod
@@ -43,21 +94,63 @@ class Documents(Section):
         except ValueError:
             raise ValueError(f'"{written}" is not "company", "public" or a channel such as "#hr"') from None
 
+    @property
+    def kind(self) -> str:
+        return str(self.python) if self.python else next(key for key in (FOLDER, *KINDS) if getattr(self, key))
+
     def source(self, home: Path) -> Source:
-        name = Path(os.path.relpath(self.path, home)).as_posix()
-        return Source(name, self.path, self.audience, self.url, self.include, self.exclude, encoding=self.encoding)
+        if self.path:
+            name = Path(os.path.relpath(self.path, home)).as_posix()
+        elif self.python:
+            name = connector_class(self.kind).canonical(without_credentials(self.address or self.python.name))
+        else:
+            name = getattr(self, self.kind)
+        return Source(
+            name,
+            self.path or Path(),
+            self.slack or self.audience,
+            self.url,
+            self.include,
+            self.exclude,
+            encoding=self.encoding,
+            kind=self.kind,
+            token_env=self.token_env,
+            check_seconds=self.check_minutes and 60 * self.check_minutes,
+        )
 
 
 class DocumentSettings(Settings):
     documents: tuple[Documents, ...] = ()
 
     @model_validator(mode="after")
-    def _no_folder_twice(self) -> Self:
-        folders = [entry.path.resolve() for entry in self.documents]
-        if twice := next((folder for folder in folders if folders.count(folder) > 1), None):
+    def _nothing_twice(self) -> Self:
+        places = [entry.path.resolve() if entry.path else entry.source(Path()).name for entry in self.documents]
+        if twice := next((place for place in places if places.count(place) > 1), None):
             raise ValueError(f"documents: {twice} is listed twice")
+        return self
+
+    @model_validator(mode="after")
+    def _each_token_to_one_host(self) -> Self:
+        hosts: dict[str, str] = {}
+        for source in (entry.source(Path()) for entry in self.documents if not entry.path):
+            for secret in connector_class(source.kind).secrets(source.name)[:1]:
+                name, host = source.token_env or secret.variable, host_of(source.name)
+                if name and hosts.setdefault(name, host) != host:
+                    raise ValueError(
+                        f"documents: {name} would be sent to both {hosts[name]} and {host}; "
+                        "give one of them a token_env of its own"
+                    )
         return self
 
     @property
     def sources(self) -> list[Source]:
-        return [entry.source(self._home) for entry in self.documents]
+        return with_neighbours([entry.source(self._home) for entry in self.documents])
+
+
+def with_neighbours(sources: list[Source]) -> list[Source]:
+    def neighbours(source: Source) -> tuple[str, ...]:
+        alike = (other.name for other in sources if other.kind == source.kind and other.name != source.name)
+        host = host_of(source.name) or source.name.startswith("file:")
+        return tuple(sorted(name for name in alike if host and (host_of(name) or name.startswith("file:")) == host))
+
+    return [replace(source, neighbours=neighbours(source)) if source.is_remote else source for source in sources]

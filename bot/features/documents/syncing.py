@@ -10,14 +10,16 @@ from sqlalchemy import Row
 
 from bot.app.context import Bot
 from bot.app.unreadable import why_unread
-from bot.features.documents.live_settings import follow_settings
+from bot.features.documents.freshness import note_folders_read, tell_of_stale_sources
+from bot.features.documents.live_settings import follow_settings, sources_of
+from bot.features.documents.remote import puller_of
 from bot.features.documents.services import index_of
 from bot.features.documents.terminal import refuse_misspelt_folders
 from bot.slack.blocks import notice
 from bot.wording import say
 from knowledge.audience import STAFF
 from knowledge.errors import JibikiError
-from knowledge.index.backlog import files_to_read
+from knowledge.index.backlog import UNCOUNTED, files_to_read
 from knowledge.index.ledger import mark_told, stored_causes, untold_skips
 from knowledge.index.search import DocumentIndex
 from knowledge.index.sync import WHOLE_FOLDER, remove_what_is_gone
@@ -44,7 +46,7 @@ def sync_before_serving(index: DocumentIndex) -> None:
 
     refuse_misspelt_folders(index)
     remove_what_is_gone(index.database, index.embedder, index.sources)
-    if count := sum(files_to_read(index.database).values()):
+    if count := sum(each % UNCOUNTED for each in files_to_read(index.database).values()):
         log.info("Reading %d documents.", count)
         is_first = not index.paths()
         reading = threading.Thread(target=read, name="first-sync", daemon=True)
@@ -69,6 +71,11 @@ def keep_to_settings(bot: Bot) -> None:
         remove_what_is_gone(index.database, index.embedder, index.sources)
 
 
+def keep_mirror_in_sync(bot: Bot) -> None:
+    puller_of(bot.core).start_what_is_due(list(sources_of(bot.core)))
+    tell_of_stale_sources(bot)
+
+
 def keep_in_sync(bot: Bot) -> None:
     keep_to_settings(bot)  # Or it would undo what `jibiki sync` has just done with newer ones.
     try:
@@ -80,6 +87,7 @@ def keep_in_sync(bot: Bot) -> None:
             bot.admins.tell(key, notice(say(bot.settings.language, "documents.stopped", cause=error)))
             bot.database.set_note("sync_stopped", key)
         return
+    note_folders_read(bot)
     # From the table, not the report, so that what a sync in the terminal skipped is told too.
     with bot.database.lock("tell_skips"):
         if skips := [skip for skip in untold_skips(bot.database) if not is_withheld(stored_causes(skip.cause))]:
@@ -106,6 +114,7 @@ def _lines(skips: Sequence[Row[Any]], sources: Sequence[Source], language: Langu
         yield say(language, "documents.skipped", count=len(files))
         named = [skip for skip in files if skip.source in for_staff][:_MOST_NAMED]
         for skip in named:
-            yield f"• {skip.source}/{skip.path}: {shorten(why_unread(language, *stored_causes(skip.cause)), 300)}"
+            why = shorten(why_unread(language, *stored_causes(skip.cause)), 300)
+            yield f"• {skip.source.rstrip('/')}/{skip.path}: {why}"
         if len(named) < len(files):
             yield say(language, "documents.not_named", count=len(files) - len(named))

@@ -3,25 +3,49 @@
 import math
 import os
 
+from bot.app.core import Core
 from bot.app.unreadable import why_unread
 from bot.cli.terminal import err, printable, progress_bar
+from bot.features.documents.kinds import connector_class
+from bot.features.documents.services import index_of
 from knowledge.errors import JibikiError
 from knowledge.index.ledger import was_synced
 from knowledge.index.search import DocumentIndex
-from knowledge.index.sync import Skip, SyncReport
+from knowledge.index.sync import WHOLE_FOLDER, Skip, SyncReport
 from knowledge.index.withholding import is_withheld
 from knowledge.language.text import shorten
+from knowledge.readers.causes import Cause
+from knowledge.sources.mirror import counts
+from knowledge.sources.source import Source
+from knowledge.sources.state import states
 
 _ENGLISH_SECONDS_FOR_ONE_QUESTION = 2
 
 
-def sync_documents(index: DocumentIndex, english_seconds: float = math.inf) -> SyncReport:
-    refuse_misspelt_folders(index)
-    return index.sync(progress_bar, english_seconds)
+def sync_documents(core: Core, english_seconds: float = math.inf, *, is_in_a_hurry: bool = False) -> SyncReport:
+    refuse_misspelt_folders(index := index_of(core))
+    pulled = []
+    if any(source.is_remote for source in index.sources):
+        from bot.features.documents.remote_terminal import pull_all
+
+        pulled = pull_all(core, index, is_in_a_hurry=is_in_a_hurry)
+    report = index.sync(progress_bar, english_seconds)
+    for each in pulled:
+        report.others += each.others
+        report.outdated += (Skip(each.source, path, (cause,)) for path, cause in each.outdated)
+    known = states(index.database) if pulled else {}
+    for source in (source for source in index.sources if source.name in known):
+        report.restricted += counts(index.database, source.name)[1]
+        if known[source.name].causes:
+            report.unavailable.append(Skip(source, WHOLE_FOLDER, known[source.name].causes))
+    return report
 
 
-def sync_before_answering(index: DocumentIndex, *, is_for_one_question: bool = False) -> None:
-    report = sync_documents(index, _ENGLISH_SECONDS_FOR_ONE_QUESTION if is_for_one_question else math.inf)
+def sync_before_answering(core: Core, *, is_for_one_question: bool = False) -> None:
+    seconds = _ENGLISH_SECONDS_FOR_ONE_QUESTION if is_for_one_question else math.inf
+    report = sync_documents(core, seconds, is_in_a_hurry=True)
+    if core.only_docs and report.unavailable and not index_of(core).paths():
+        raise JibikiError(unavailable(report.unavailable[0], has_text=False))
     for folder in report.unavailable:
         err.print(unavailable(folder))
     if report.withheld:
@@ -34,12 +58,12 @@ def sync_before_answering(index: DocumentIndex, *, is_for_one_question: bool = F
 
 def summary(report: SyncReport) -> str:
     partial = sum(skip.is_partial for skip in report.skipped)
-    counts = (
+    usual = (
         f"{len(report.added)} added, {len(report.changed)} changed, {len(report.removed)} removed, "
         f"{len(report.skipped) - partial} skipped, {report.unchanged} unchanged"
     )
-    rarer = {"read in part": partial, "withheld": len(report.withheld)}
-    return "; ".join([counts, *(f"{count} {how}" for how, count in rarer.items() if count)]) + "."
+    rarer = {"read in part": partial, "withheld": len(report.withheld), "restricted and left out": report.restricted}
+    return "; ".join([usual, *(f"{count} {how}" for how, count in rarer.items() if count)]) + "."
 
 
 def skipped(skip: Skip, name: str) -> str:
@@ -48,16 +72,34 @@ def skipped(skip: Skip, name: str) -> str:
     return printable(f"{verb}  {name}: {why}")
 
 
-def unavailable(folder: Skip) -> str:
+def unavailable(folder: Skip, *, has_text: bool = True) -> str:
+    if (source := folder.source).is_remote:
+        kept = "It is stale, and nothing of it was deleted." if has_text else ""
+        parts = (
+            f"Cannot sync {source.name}: {why_unread('en', *folder.causes)}.",
+            kept,
+            token_hint(source, *folder.causes),
+        )
+        return printable(" ".join(filter(None, parts)))
     return (
         f"Cannot sync {folder.source.folder}: {why_unread('en', *folder.causes)}. What was indexed from it is kept. "
         "If it was renamed or moved, correct its path in jibiki.toml; if it is gone for good, remove it there."
     )
 
 
+def token_hint(source: Source, cause: Cause) -> str:
+    """Which token to make, if that could help."""
+    secrets = connector_class(source.kind).secrets(source.name)
+    if not secrets or not cause.code.startswith(("token_", "scope_", "git_access", "login_page")):
+        return ""
+    secret = next((each for each in secrets if each.variable == cause.details.get("variable")), secrets[0])
+    name = (source.token_env if secret == secrets[0] else None) or secret.variable
+    return f"{secret.how_to_make} Put it in .env as {name}." if name else secret.how_to_make
+
+
 def refuse_misspelt_folders(index: DocumentIndex) -> None:
     """A missing folder that was there before is more likely unmounted or renamed, which must not stop the bot."""
-    for source in index.sources:
+    for source in (source for source in index.sources if not source.is_remote):
         seen = f"seen_folder {source.name}"
         if os.path.isdir(source.folder):  # noqa: PTH112
             index.database.first_note(seen, "yes")

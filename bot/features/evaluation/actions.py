@@ -25,7 +25,7 @@ def run_questions(core: Core, file: Path) -> list[Result]:
     cases = read_cases(file)
     if not index_of(core).sources:
         raise JibikiError("No documents are set. Pass --docs DIR, or add [[documents]] to jibiki.toml.")
-    sync_before_answering(index_of(core))
+    sync_before_answering(core)
     indexed = index_of(core).paths()
     expected = [case.expected(indexed) for case in cases]
     if unknown := sorted({path for entry in expected for path in entry.documents} - indexed):

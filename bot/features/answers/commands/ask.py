@@ -8,7 +8,9 @@ from knowledge.errors import JibikiError
 
 def command(
     question: Annotated[str | None, typer.Argument(help="In English or Japanese.")] = None,
-    docs: Annotated[Path | None, typer.Option(metavar="DIR", help="Search this folder alone.")] = None,
+    docs: Annotated[
+        str | None, typer.Option(metavar="DIR|URL", help="Search this folder, site or repository alone.")
+    ] = None,
     json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     batch: Annotated[Path | None, typer.Option(metavar="FILE.jsonl", help="Answer many, as JSON lines.")] = None,
 ) -> None:
@@ -34,10 +36,10 @@ def command(
     asked = list(read_json_lines(batch, BatchQuestion)) if batch else [BatchQuestion(question=question or "")]
     settings = load_settings()
     links = AnswerSettings.of(settings).answers.help_links
-    with Core(settings, only_folder=docs, for_one_question=len(asked) == 1) as core:
+    with Core(settings, only_docs=docs, for_one_question=len(asked) == 1) as core:
         if not index_of(core).sources:
             err.print("No documents are set. Pass --docs DIR, or add [[documents]] to jibiki.toml.")
-        sync_before_answering(index_of(core), is_for_one_question=core.for_one_question)
+        sync_before_answering(core, is_for_one_question=core.for_one_question)
         for entry in asked:
             run = answerer_of(core).answer(entry.asked_by(operator_audience(core)))
             if batch or json:

@@ -2,11 +2,11 @@ from knowledge.errors import JibikiError
 
 
 def command() -> None:
-    """Bring the index up to date with the document folders."""
+    """Bring the index up to date with every source of documents."""
     from bot.app.core import Core
     from bot.app.settings import load_settings
+    from bot.app.unreadable import why_unread
     from bot.cli.terminal import printable
-    from bot.features.documents.services import index_of
     from bot.features.documents.settings import DocumentSettings
     from bot.features.documents.terminal import skipped, summary, sync_documents, unavailable
 
@@ -14,12 +14,16 @@ def command() -> None:
     if not settings.documents:
         raise JibikiError("No documents are set. Add [[documents]] with a path to jibiki.toml.")
     with Core(settings) as core:
-        report = sync_documents(index_of(core))
+        report = sync_documents(core)
     for verb, paths in (("added", report.added), ("changed", report.changed), ("removed", report.removed)):
         for path in paths:
             print(f"{verb:7}  {printable(path)}")
     for skip in report.skipped + report.withheld:
-        print(skipped(skip, f"{skip.source.name}/{skip.path}" if len(settings.documents) > 1 else skip.path))
+        print(
+            skipped(skip, f"{skip.source.name.rstrip('/')}/{skip.path}" if len(settings.documents) > 1 else skip.path)
+        )
+    for skip in report.outdated:
+        print(printable(f"kept     {skip.path}: {why_unread('en', *skip.causes)}"))
     if report.others:
         kinds = ", ".join(f"{count} {suffix or 'with no suffix'}" for suffix, count in report.others.most_common(12))
         print(f"Not documents: {printable(kinds)}{', and more' if len(report.others) > 12 else ''}.")

@@ -8,7 +8,9 @@ from knowledge.errors import JibikiError
 
 def command(
     file: Annotated[Path | None, typer.Argument(help="Questions, as JSON lines or a spreadsheet.")] = None,
-    docs: Annotated[Path | None, typer.Option(metavar="DIR", help="Search this folder alone.")] = None,
+    docs: Annotated[
+        str | None, typer.Option(metavar="DIR|URL", help="Search this folder, site or repository alone.")
+    ] = None,
     json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     save: Annotated[Path | None, typer.Option(metavar="RUN.jsonl", help="Keep every result, for --compare.")] = None,
     compare: Annotated[
@@ -31,7 +33,7 @@ def command(
     if compare:
         actions.compare(*compare, json)
         return
-    with Core(load_settings(), only_folder=docs) as core:
+    with Core(load_settings(), only_docs=docs) as core:
         if file:
             actions.evaluate(core, file, save, json)
         elif judge:

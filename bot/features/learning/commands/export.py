@@ -16,7 +16,7 @@ def command(folder: Path) -> None:
 
     settings = load_settings()
     with Core(settings) as core:
-        answers, sources = learned_of(core).all(), sources_of(core)
+        answers, sources = learned_of(core).all(), [each for each in sources_of(core) if not each.is_remote]
     pages = defaultdict(list)
     for saved in answers:
         state = "Overdue since" if saved.review_on < settings.today() else "Review on"

@@ -1,0 +1,95 @@
+"""Says when each source was last read, and tells the admins of one that is stale."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from bot.app.context import Bot
+from bot.app.unreadable import why_unread
+from bot.features.documents.live_settings import sources_of
+from bot.slack.blocks import notice
+from bot.wording import day, say
+from knowledge.audience import STAFF
+from knowledge.index.ledger import folder_troubles
+from knowledge.language.text import Language
+from knowledge.readers.causes import Cause
+from knowledge.sources.mirror import counts, digest
+from knowledge.sources.source import Source
+from knowledge.sources.state import State, states
+from knowledge.store.schema import now
+
+_FOLDERS_NOTE = "folders_read_at"
+
+
+def note_folders_read(bot: Bot) -> None:
+    if bot.database.note(_FOLDERS_NOTE) != (minute := now().isoformat(timespec="minutes")):
+        bot.database.set_note(_FOLDERS_NOTE, minute)
+
+
+def status(bot: Bot, language: Language) -> Iterator[str]:
+    known, troubles = states(bot.database), folder_troubles(bot.database)
+    folders_read_at = bot.database.note(_FOLDERS_NOTE)
+    for number, source in enumerate(list(sources_of(bot.core)), 1):
+        if source.is_remote:
+            text = _described(bot, source, known.get(source.name, State()), language)
+        elif source.name in troubles:
+            text = say(language, "documents.folder_stale", cause=why_unread(language, *troubles[source.name]))
+        elif folders_read_at:
+            text = say(language, "documents.read", time=_time(bot, datetime.fromisoformat(folders_read_at), language))
+        else:
+            text = say(language, "documents.reading")
+        yield f"{_name(source, number, language)}: {text}"
+
+
+def tell_of_stale_sources(bot: Bot) -> None:
+    """Once when it turns stale, and once more when it stops answering."""
+    remote = [(number, each) for number, each in enumerate(list(sources_of(bot.core)), 1) if each.is_remote]
+    known, language = states(bot.database) if remote else {}, bot.settings.language
+    for number, source in remote:
+        if (state := known.get(source.name, State())).is_stale(now()):
+            note = f"stale_source:{digest(source.name)}"
+            key = f"{note}:{digest(state.failing_since, state.is_in_doubt(now()))[:16]}"
+            if bot.database.note(note) != key:
+                name, text = _name(source, number, language), _described(bot, source, state, language)
+                bot.admins.tell(key, notice(say(language, "documents.source_notice", source=name, state=text)))
+                bot.database.set_note(note, key)
+
+
+def stale_count(bot: Bot) -> int:
+    return sum(state.is_stale(now()) for state in states(bot.database).values())
+
+
+def _described(bot: Bot, source: Source, state: State, language: Language) -> str:
+    read, restricted = counts(bot.database, source.name)
+    parts = []
+    if state.read_at:
+        parts.append(say(language, "documents.read", time=_time(bot, state.read_at, language)))
+    elif not state.failing_since:
+        parts.append(say(language, "documents.reading"))
+    if read or state.read_at:
+        parts.append(say(language, "documents.count", count=read))
+    if restricted:
+        parts.append(say(language, "documents.restricted", count=restricted))
+    if state.failing_since:
+        key = "documents.stale" if state.is_stale(now()) else "documents.failing"
+        # Where it leads may say what a restricted source is about.
+        causes = state.causes if STAFF.may_read(source.label) else tuple(map(_without_addresses, state.causes))
+        since = _time(bot, state.failing_since, language)
+        parts.append(say(language, key, time=since, cause=why_unread(language, *causes)))
+    if state.is_in_doubt(now()):
+        parts.append(say(language, "documents.in_doubt"))
+    return " · ".join(parts)
+
+
+def _without_addresses(cause: Cause) -> Cause:
+    hidden = {name: "…" for name in cause.details if name in ("address", "error")}
+    return Cause(cause.code, cause.details | hidden)
+
+
+def _name(source: Source, number: int, language: Language) -> str:
+    """Names only what all staff may read."""
+    return source.name if STAFF.may_read(source.label) else say(language, "documents.unnamed", number=number)
+
+
+def _time(bot: Bot, moment: datetime, language: Language) -> str:
+    local = moment.astimezone(bot.settings.timezone)
+    return f"{day(language, local.date())} {local:%H:%M %Z}"

@@ -1,0 +1,126 @@
+"""Gives each remote source its secrets and its endpoint, and syncs it on a thread of its own."""
+
+import logging
+import threading
+from collections.abc import Sequence
+
+from bot.app.core import Core, service
+from bot.app.environment import variable
+from bot.app.unreadable import why_unread
+from bot.features.documents.kinds import connector_class
+from knowledge.sources.connector import Context, Stopped
+from knowledge.sources.mirror import digest
+from knowledge.sources.pull import Pulled, pull, settings_digest
+from knowledge.sources.source import Source, clone_folder
+from knowledge.sources.state import State, states
+from knowledge.store.database import Database
+from knowledge.store.schema import now
+
+log = logging.getLogger(__name__)
+
+
+def context_for(core: Core, database: Database, source: Source, stop: threading.Event) -> Context:
+    secrets = {}
+    for number, secret in enumerate(connector_class(source.kind).secrets(source.name)):
+        if value := variable(source.token_env if source.token_env and not number else secret.variable):
+            secrets[secret.variable] = value
+    return Context(
+        address=source.name,
+        secrets=secrets,
+        endpoint=getattr(core.settings.endpoints, source.kind, "").rstrip("/"),
+        label=source.label,
+        folder=clone_folder(database.folder, source.name),
+        wants=source.takes,
+        excludes=source.excludes,
+        stop=stop,
+    )
+
+
+def is_due(source: Source, state: State) -> bool:
+    check_seconds = source.check_seconds or connector_class(source.kind).check_seconds
+    return state.is_due(now(), settings_digest(source), check_seconds)
+
+
+class Pulling(threading.Thread):
+    """One sync of one source. It is a daemon, since it is safe to cut short."""
+
+    def __init__(self, core: Core, database: Database, source: Source, *, waits: bool, if_due: bool) -> None:
+        """`waits` for a sync of that source in another process, and otherwise leaves the work to it."""
+        super().__init__(name="source", daemon=True)
+        self._core, self._database, self._waits, self._if_due = core, database, waits, if_due
+        self.stop = threading.Event()
+        self.pulled = Pulled(source)
+        self.error: Exception | None = None
+
+    def run(self) -> None:
+        try:
+            lock = self._database.lock(f"source-{digest(self.pulled.source.name)[:16]}")
+            if lock.acquire(wait=self._waits):
+                try:
+                    self._pull()
+                finally:
+                    lock.release()
+        except Stopped:
+            pass
+        except Exception as error:  # The edge of a thread.
+            self.error = error
+
+    def _pull(self) -> None:
+        source = self.pulled.source
+        state = states(self._database).get(source.name, State())
+        if not state.must_wait(now()) and (not self._if_due or is_due(source, state)):
+            context = context_for(self._core, self._database, source, self.stop)
+            pull(self._database, connector_class(source.kind), context, self.pulled)
+
+
+class Puller:
+    """The running bot's syncs. No source waits for another, and no question for any."""
+
+    def __init__(self, core: Core) -> None:
+        self._core = core
+        self._running: dict[str, Pulling] = {}
+        self._tried: set[str] = set()
+        self._lock = threading.Lock()
+        self._is_closed = False
+
+    def start_what_is_due(self, sources: Sequence[Source]) -> None:
+        """Each is due after a start, which may have brought a new token."""
+        with self._lock:
+            self._tidy(sources)
+            waiting = [each for each in sources if each.is_remote and each.name not in self._running]
+            known = states(self._core.database) if waiting and not self._is_closed else None
+            for source in waiting:
+                was_tried = source.name in self._tried
+                if known is not None and (not was_tried or is_due(source, known.get(source.name, State()))):
+                    self._tried.add(source.name)
+                    pulling = Pulling(self._core, self._core.database, source, waits=False, if_due=was_tried)
+                    self._running[source.name] = pulling
+                    pulling.start()
+
+    def close(self) -> None:
+        with self._lock:
+            self._is_closed = True
+        for pulling in self._running.values():
+            pulling.stop.set()
+        for pulling in self._running.values():
+            pulling.join(1)
+
+    def _tidy(self, sources: Sequence[Source]) -> None:
+        for name, pulling in list(self._running.items()):
+            if pulling.pulled.source not in sources:
+                pulling.stop.set()  # Its settings have changed.
+            if pulling.is_alive():
+                continue
+            del self._running[name]
+            if pulling.error:
+                log.error("The sync of a source failed, and will run again.", exc_info=pulling.error)
+            elif failure := pulling.pulled.failure:
+                log.warning("A source is not in sync: %s.", why_unread("en", failure))
+
+
+@service
+def puller_of(core: Core) -> Puller:
+    puller = Puller(core)
+    core.database  # noqa: B018  Opened first, so that it is closed last.
+    core.on_exit.callback(puller.close)
+    return puller

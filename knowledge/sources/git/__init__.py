@@ -1,0 +1,3 @@
+from knowledge.sources.git.repository import Git
+
+__all__ = ["Git"]

@@ -1,0 +1,137 @@
+"""The mirror as the index and a search see it. Nothing here touches the network."""
+
+import hashlib
+import json
+import shutil
+import zlib
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from datetime import date
+from functools import cache
+
+from pydantic import TypeAdapter
+from sqlalchemy import ColumnElement, Connection, Table, and_, delete, exists, func, or_, select, true, update
+
+from knowledge.readers.document import Document
+from knowledge.sources.connector import Connector, Content, Context, Item, Listed, Unread
+from knowledge.sources.listing import Listing
+from knowledge.sources.source import Source, clone_folder
+from knowledge.sources.state import check_soon as check_soon
+from knowledge.sources.tables import remote_items, remote_notes, remote_sources, remote_texts
+from knowledge.store.database import Database, insert_new
+from knowledge.store.schema import now
+
+NO_TEXT = dict.fromkeys(("version", "text_digest", "content", "earlier_content"))
+"""The columns of an item whose text must no longer be used."""
+
+_items = remote_items.c
+
+
+class Mirror(Connector):
+    """A remote source as it was last read."""
+
+    def __init__(self, database: Database, source: Source) -> None:
+        super().__init__(Context(source.name))
+        self._database, self._listing = database, Listing(source, ())
+
+    def listing(self) -> Listing:
+        self._listing.fill_from(self)
+        return self._listing
+
+    def items(self) -> Iterator[Listed]:
+        wanted = select(_items.key, _items.path, _items.content, _items.text_digest, _items.changed_at, _items.causes)
+        with self._database.transaction() as sql:
+            for row in sql.execute(wanted.where(_items.source == self.context.address)):
+                if row.content:
+                    members = self._listing.member_filter(row.path)
+                    if row.text_digest.partition(" ")[2] == (members.digest if members else ""):
+                        yield Item(row.key, row.path, row.content, changed_at=row.changed_at)
+                elif row.causes and row.causes[0].code != "no_text" and self._listing.may_hold(row.path):
+                    yield Unread(row.key, row.path, row.causes[0])
+
+    def fetch(self, item: Item) -> Content:
+        """Raises FileNotFoundError if it has changed or gone since it was listed."""
+        same = (remote_texts.c.source == _items.source) & (remote_texts.c.key == _items.key)
+        wanted = select(remote_texts.c.document, _items.naming).join_from(remote_items, remote_texts, same)
+        this = (_items.source == self.context.address, _items.key == item.id, _items.content == item.version)
+        with self._database.transaction() as sql:
+            if not (row := sql.execute(wanted.where(*this)).first()):
+                raise FileNotFoundError
+        return Content(_named(_as_json().validate_json(zlib.decompress(row.document)), *json.loads(row.naming)))
+
+
+def packed(document: Document) -> bytes:
+    return zlib.compress(_as_json().dump_json(document, exclude_defaults=True))
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]
+
+
+def may_answer(sources: Collection[Source], documents: Table) -> ColumnElement[bool]:
+    """Whether an indexed document may be used now, however far the index is behind the mirror."""
+    source, path, indexed = documents.c.source, documents.c.path, documents.c.digest
+    if not (scopes := {each.name: each.scope for each in sources if each.is_remote}):
+        return true()
+    is_listed = exists().where(
+        _items.source == source,
+        _items.path == path,
+        _items.trusted_until > now(),
+        or_(*(and_(_items.source == name, _items.scope == scope) for name, scope in scopes.items())),
+        indexed.contains(_items.content) | indexed.contains(_items.earlier_content),
+    )
+    return source.not_in(scopes) | is_listed
+
+
+def address_of(documents: Table) -> ColumnElement[str | None]:
+    same = _items.source == documents.c.source, _items.path == documents.c.path
+    return select(_items.url).where(*same).scalar_subquery().label("address")
+
+
+def counts(database: Database, source: str) -> tuple[int, int]:
+    """How many items have text, and how many are restricted."""
+    wanted = select(func.count(_items.content), func.count().filter(_items.is_restricted))
+    with database.transaction() as sql:
+        read, restricted = sql.execute(wanted.where(_items.source == source)).one()
+    return read, restricted
+
+
+def withdraw(database: Database, source: str, item_id: str) -> None:
+    """The item stops answering at once, and is fetched again by a sync that starts after this."""
+    this = {"source": source, "key": digest(item_id)}
+    with database.transaction() as sql:
+        wanting = update(remote_sources).where(remote_sources.c.name == source).values(is_wanted=True)
+        if (under_way := sql.scalar(wanting.returning(remote_sources.c.round))) is not None:
+            insert_new(sql, remote_items, this | {"round": 0, "is_restricted": False})
+            sql.execute(update(remote_items).filter_by(**this).values(withdrawn_in=under_way, **NO_TEXT))
+            sql.execute(delete(remote_texts).filter_by(**this))
+
+
+def forget_all_but(database: Database, sources: Sequence[Source]) -> None:
+    """Drops what was read from sources that are no longer in the settings."""
+    with database.transaction() as sql:
+        gone = set(sql.scalars(select(remote_sources.c.name))) - {each.name for each in sources if each.is_remote}
+    for name in gone:
+        shutil.rmtree(clone_folder(database.folder, name), ignore_errors=True)
+        with database.transaction() as sql:
+            _forget(sql, name)
+
+
+def _forget(sql: Connection, name: str) -> None:
+    sql.execute(delete(remote_sources).where(remote_sources.c.name == name))
+    for table in (remote_items, remote_texts, remote_notes):
+        sql.execute(delete(table).where(table.c.source == name))
+
+
+@cache
+def _as_json() -> TypeAdapter[Document]:
+    return TypeAdapter(Document)
+
+
+def _named(document: Document, title: str, file_name: str, dated: str | None) -> Document:
+    """A title of the page's own that the service's replaces becomes its top heading."""
+    sections = document.sections
+    if title and document.title and title not in document.title and document.title not in title:
+        sections = tuple(replace(each, headings=(document.title, *each.headings)) for each in sections)
+    when = date.fromisoformat(dated) if dated and not document.edition.date else document.dated
+    return replace(document, title=title or document.title or file_name, sections=sections, dated=when)

@@ -1,0 +1,3 @@
+from knowledge.sources.website.crawl import Website
+
+__all__ = ["Website"]

@@ -1,0 +1,188 @@
+"""Separates what a page says from the site around it, and recognises what only stands in for a page."""
+
+import hashlib
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Literal
+
+import lxml.html
+from lxml.html import HtmlElement
+
+from knowledge.readers.html import html_text, parse
+from knowledge.sources.website.addresses import normalised
+
+Verdict = Literal["content", "not_for_index", "gone", "login_page", "needs_scripts"]
+
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_MAIN = ("//*[@itemprop='articleBody']", "//*[@role='main']", "//main", "//*[@id='main-content' or @id='content']")
+# Whole class names or ids, from the common generators and themes.
+_FURNITURE = re.compile(
+    r"headerlink|hash-link|anchorjs-link|header-anchor|anchor-heading|toctree-wrapper|md-content__button|md-sidebar"
+    r"|md-source-file|md-feedback|md-top|md-tags|rst-footer-buttons|related-pages|prev-next-(area|footer)"
+    r"|pagination-nav|theme-doc-(footer|breadcrumbs|toc-mobile)|(theme-)?edit-this-page|edit-link|edit-page"
+    r"|skip-(link|to-content)|cookie-(banner|consent|notice)|copybtn|viewcode-link|linenos|feedback-widget"
+)
+_AROUND_THE_CONTENT = re.compile(r"((site|page|global)[-_])?(footer|sidebar|navbar|masthead)|sphinxsidebar|related")
+_SEARCH_RESULTS = ".//*[@id='search-results' or @id='mkdocs-search-results' or @id='search-documentation']"
+_SIGN_IN = re.compile(
+    r"(sign|log)[ _-]?(in|on)\b|\b(sso|saml|oauth2?)\b|continue with|ログイン|サインイン", re.IGNORECASE
+)
+_BARS_THE_WAY = re.compile(
+    r"(please )?(sign|log)[ -]?(in|on)( required| to .*)?|(40[13]\W*)?(access denied|unauthori[sz]ed|forbidden)"
+    r"|authentication required|session expired|(just a moment|attention required|checking your browser|verify you).*"
+    r"|(ログイン|サインイン|認証)(してください|が必要です)?",
+    re.IGNORECASE,
+)
+_REFRESH = re.compile(r"\s*(\d+)[\d.]*\s*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE)
+_NOT_FOUND = re.compile(
+    r"(error )?404\W*((page |file )?not found)?|(page|file) not found|not found"
+    r"|(404\W*)?(お探しの)?ページが見つかりません.*",
+    re.IGNORECASE,
+)
+_FEW_CHARACTERS = 300
+_ROOM_ON_A_SIGN_IN_PAGE = 1500
+
+
+@dataclass(frozen=True)
+class Page:
+    verdict: Verdict
+    markup: bytes
+    """Its content alone."""
+    text_digest: str
+    site_links: list[str]
+    """Those around the content, which most pages share."""
+    own_links: list[str]
+    canonical: str | None
+    redirect: str | None
+
+
+def read_page(body: bytes, address: str, charset: str | None = None, robots_header: str = "") -> Page:
+    page = parse(_decoded(body, charset))
+    base = normalised(next(iter(page.xpath("//base/@href")), ""), address) or address
+    meta = {
+        (each.get("name") or each.get("http-equiv") or "").lower(): each.get("content", "")
+        for each in page.iter("meta")
+    }
+    rules = set(re.findall(r"\w+", f"{meta.get('robots', '')} {meta.get('jibiki', '')} {robots_header}".lower()))
+    main = _main(page)
+    own = _links(main, base)
+    around = sorted(set(_links(page, base)).difference(own))
+    has_scripts, has_navigation = page.find(".//script") is not None, main.tag != "body" and len(around) > 2
+    _drop_furniture(main)
+    text = _words(" ".join(main.itertext()))
+    heading = _words("".join(main.xpath("(.//h1)[1]//text()")))
+    title = heading or re.split(r" [-–—|·] ", _words(page.findtext("head/title") or ""))[0]
+    refresh = _REFRESH.match(meta.get("refresh", ""))
+    is_short = len(text) < _FEW_CHARACTERS
+    is_all_pages_in_one = re.search(r"/print(\.html|/)?$", address) and len(main.findall(".//h1")) > 2
+    verdict: Verdict = "content"
+    if _asks_to_sign_in(main, text) or (is_short and not has_navigation and _BARS_THE_WAY.fullmatch(title)):
+        verdict = "login_page"
+    elif is_short and _NOT_FOUND.fullmatch(title):
+        verdict = "gone"
+    elif has_scripts and not (own or around or heading or refresh) and len(text) < 40:
+        verdict = "needs_scripts"
+    elif rules & {"noindex", "none"} or (is_short and main.xpath(_SEARCH_RESULTS)) or is_all_pages_in_one:
+        verdict = "not_for_index"
+    follows = not rules & {"nofollow", "none"}
+    canonical = next(iter(page.xpath("//link[@rel='canonical']/@href")), None)
+    return Page(
+        verdict,
+        _alone(page, main, title),
+        hashlib.sha256(text.encode()).hexdigest()[:16],
+        around if follows else [],
+        own if follows else [],
+        canonical and normalised(canonical, base),
+        normalised(refresh[2], base) if refresh and is_short else None,
+    )
+
+
+def _decoded(body: bytes, charset: str | None) -> str:
+    """Servers often claim Latin-1 for everything, so what reads as UTF-8 is taken for that."""
+    for encoding in ("utf-8-sig", charset) if charset and "2022" not in charset else ():
+        with suppress(UnicodeError, LookupError):
+            if "8859" not in encoding:
+                return body.decode(encoding)
+    return html_text(body)
+
+
+def _main(page: HtmlElement) -> HtmlElement:
+    """The one element that the page marks as its content; or the one article in it, if that holds the top heading."""
+    marked = next((found[0] for path in _MAIN if len(found := page.xpath(path)) == 1), None)
+    body = page.find("body") if page.find("body") is not None else page
+    main = body if marked is None or (marked.tag != "main" and not marked.text_content().strip()) else marked
+    articles = main.xpath(".//article[not(ancestor::article)]")
+    return articles[0] if len(articles) == 1 and articles[0].find(".//h1") is not None else main
+
+
+def _links(element: HtmlElement, base: str) -> list[str]:
+    written = element.xpath(
+        ".//a[not(contains(@rel, 'nofollow'))]/@href | .//area/@href | .//frame/@src | .//iframe/@src"
+    )
+    places = dict.fromkeys(each.partition("#")[0] for each in written)
+    return list(dict.fromkeys(filter(None, (normalised(place, base) for place in places if place))))
+
+
+def _drop_furniture(main: HtmlElement) -> None:
+    for section in main.xpath(".//div[@id][contains(concat(' ', @class, ' '), ' section ')]"):
+        section.tag = "section"  # As older Sphinx writes it. The reader takes its id for its heading's.
+    is_whole_page = main.tag in ("body", "html")
+    for element in list(main.iterdescendants()):
+        if isinstance(element.tag, str) and _is_furniture(element, is_whole_page):
+            if element.get("id") and element.getparent().tag in _HEADINGS and not element.getparent().get("id"):
+                element.getparent().set("id", element.get("id"))
+            element.drop_tree()
+
+
+def _is_furniture(element: HtmlElement, is_whole_page: bool) -> bool:
+    if element.tag in ("script", "noscript", "template", "nav"):
+        return True
+    names = [*element.get("class", "").split(), element.get("id", "")]
+    if element.tag == "a" and element.get("href", "").startswith("#"):
+        words = element.text_content().strip(" \u200b\n")
+        if words in ("¶", "#", "§", "🔗", "\uf0c1") or (not words and element.getparent().tag in _HEADINGS):
+            return True
+    if element.tag in _HEADINGS or element.tag == "section" or element.find(".//h1") is not None:
+        return False
+    if element.tag == "a" and element.getparent().tag in _HEADINGS and _is_all_of(element, element.getparent()):
+        return False  # Some themes make the whole heading its permalink.
+    is_around = element.tag == "header" or any(map(_AROUND_THE_CONTENT.fullmatch, names))
+    return any(map(_FURNITURE.fullmatch, names)) or (is_whole_page and is_around)
+
+
+def _is_all_of(inner: HtmlElement, outer: HtmlElement) -> bool:
+    return _words(inner.text_content()) == _words(outer.text_content())
+
+
+def _asks_to_sign_in(main: HtmlElement, text: str) -> bool:
+    if main.xpath(".//input[translate(@type, 'PASWORD', 'pasword')='password']"):
+        return len(text) < _ROOM_ON_A_SIGN_IN_PAGE
+    controls = main.xpath(".//form/@action | .//button//text() | .//input[@type='submit']/@value")
+    return len(text) < _FEW_CHARACTERS and any(map(_SIGN_IN.search, controls))
+
+
+def _alone(page: HtmlElement, main: HtmlElement, title: str) -> bytes:
+    """With the page's own styles and dates, and its title without the site's name."""
+    head = lxml.html.Element("head")
+    head.append(lxml.html.Element("meta", charset="utf-8"))
+    head.append(named := lxml.html.Element("title"))
+    named.text = re.sub(r"[\x00-\x1f]", "", title)
+    kept: Iterable[HtmlElement] = page.xpath(
+        "head/meta[@name or @property] | head/base | head/style | head/link[@rel='stylesheet']"
+    )
+    head.extend(kept)
+    head.append(lxml.html.Element("script"))  # Tells the reader that folded answers and tabs can be opened.
+    whole = lxml.html.Element("html")
+    whole.append(head)
+    main.tail = None
+    if main.tag == "html":
+        main.tag = "body"
+    whole.append(main)
+    markup: bytes = lxml.html.tostring(whole, encoding="utf-8")
+    return markup
+
+
+def _words(text: str) -> str:
+    return " ".join(text.split())
