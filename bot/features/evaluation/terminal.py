@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from rich.table import Table
 
-from bot.cli.terminal import out
+from bot.cli.terminal import out, printable
 from graphs.evaluation.bars import Suggestion
 from graphs.evaluation.figures import Change, Figures, Rate
 from graphs.evaluation.marking import JudgeFigures
@@ -104,4 +104,4 @@ def _percent(rate: Rate) -> str:
 
 
 def _line(text: str) -> str:
-    return shorten(" ".join("".join(c if c.isprintable() else " " for c in text).split()), 160)
+    return shorten(" ".join(printable(text).split()), 160)

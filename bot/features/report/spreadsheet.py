@@ -3,6 +3,7 @@
 import csv
 import io
 
+from bot.app.csv_cells import as_text
 from bot.features.report.usage import Usage
 
 _COUNTS = ("questions", "private", "answered", "handed_over", "helpful", "not_helpful", "tokens")
@@ -17,13 +18,8 @@ def as_csv(usage: Usage) -> bytes:
     whole = {"kind": "total", "item": f"{usage.first} to {usage.last}", "median_hours_to_a_person": hours}
     writer.writerow(whole | dict(usage.total))
     writer.writerows({"kind": "day", "item": day} | dict(counts) for day, counts in usage.days.items())
-    writer.writerows({"kind": "gap", "item": _as_text(gap.question), "questions": gap.times} for gap in usage.gaps)
+    writer.writerows({"kind": "gap", "item": as_text(gap.question), "questions": gap.times} for gap in usage.gaps)
     for page in usage.pages:
-        named = {"kind": "page", "item": _as_text(page.title), "document": _as_text(page.document)}
+        named = {"kind": "page", "item": as_text(page.title), "document": as_text(page.document)}
         writer.writerow(named | {"answered": page.used, "not_helpful": page.disputed})
     return text.getvalue().encode("utf-8-sig")  # Without the mark, Excel reads UTF-8 in the machine's old code page.
-
-
-def _as_text(cell: str) -> str:
-    """Or a spreadsheet would run it as a formula."""
-    return f"'{cell}" if cell.lstrip().startswith(tuple("=+-@＝＋－＠")) else cell

@@ -37,7 +37,8 @@ def vendor_history(vendor: str, items: Sequence[Item], words: Phrasing) -> Messa
     if not items:
         return notice(words.say("no_history", vendor=vendor))
     heading = words.say("history", vendor=vendor)
-    return Message(heading, [*sections(bold(escape(heading))), *_items(items, words, dated=True)])
+    listed = (block for number, item in enumerate(items) for block in _item(item, number, words, dated=True))
+    return Message(heading, [*sections(bold(escape(heading))), *listed])
 
 
 def muted(event: str, words: Phrasing) -> Message:
@@ -82,10 +83,6 @@ def _brief(item: Item, number: int, words: Phrasing) -> list[Block]:
 
 def _also_reported(item: Item, words: Phrasing) -> list[str]:
     return [words.say("also_reported", title=link(one.url, one.title)) for one in item.also_reported]
-
-
-def _items(items: Sequence[Item], words: Phrasing, *, dated: bool = False) -> list[Block]:
-    return [block for number, item in enumerate(items) for block in _item(item, number, words, dated=dated)]
 
 
 def _item(item: Item, number: int, words: Phrasing, *, dated: bool) -> list[Block]:

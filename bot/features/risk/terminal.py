@@ -10,6 +10,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, model_validator
 from rich.padding import Padding
 
+from bot.app.csv_cells import as_text
 from bot.cli.terminal import out, printable
 from bot.features.risk.phrasing import MOST_LINKS, Phrasing, is_quotation
 from graphs.risk.desk import Preview
@@ -113,11 +114,7 @@ def write_csv(digest: Digest, words: Phrasing, path: Path) -> None:
                 who = words.company(impact), verdict.level or "", "yes" if verdict.uncertain else ""
                 reason = verdict.reason or (impact.official.effect if impact.official else "")
                 why = f"{impact.tie} {impact.through}".strip(), reason, verdict.knock_on, verdict.mitigation
-                table.writerow(map(_never_a_formula, (*event, *who, *why, verdict.quote, sources)))
-
-
-def _never_a_formula(cell: str) -> str:
-    return f"'{cell}" if re.match(r"\s*[=+\-@＝＋－＠]", cell) else cell
+                table.writerow(map(as_text, (*event, *who, *why, verdict.quote, sources)))
 
 
 def _print_item(item: Item, words: Phrasing) -> None:

@@ -132,7 +132,7 @@ def test_one_story_is_one_item_and_returns_only_when_it_changes(make_desk, site,
     assert (update.event, update.is_update, update.title) == (first.event, True, WORSE[0])
 
 
-def test_the_model_decides_whether_a_rehanded_is_news_and_is_not_asked_about_a_reprint(model, make_desk, site, post):
+def test_the_model_decides_whether_a_retelling_is_news_and_is_not_asked_about_a_reprint(model, make_desk, site, post):
     site.publish(*FIRE)
     (first,) = post(desk := make_desk()).items
     site.publish(*FIRE)

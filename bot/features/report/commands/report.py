@@ -16,7 +16,7 @@ def command(
     from bot.app.core import Core
     from bot.app.settings import load_settings
     from bot.app.tools import operator_audience
-    from bot.cli.terminal import print_json
+    from bot.cli.terminal import print_json, printable
     from bot.features.report import phrasing
     from bot.features.report.spreadsheet import as_csv
     from bot.features.report.usage import period, usage
@@ -40,12 +40,7 @@ def command(
         print_json(counted.model_dump(mode="json"))
         return
     language = settings.language
-    listed = phrasing.lists(counted, language, _printable, lambda page: _printable(f"{page.title} ({page.document})"))
+    listed = phrasing.lists(counted, language, printable, lambda page: printable(f"{page.title} ({page.document})"))
     parts = {phrasing.title(counted, language): phrasing.figures(counted, language)} | listed
     shown = ["\n  ".join([heading, *lines]) for heading, lines in parts.items()]
     print("\n\n".join([*shown, *phrasing.notes(counted, language)]))
-
-
-def _printable(text: str) -> str:
-    """A question must not be able to steer the terminal."""
-    return "".join(character if character.isprintable() else " " for character in text)
