@@ -71,8 +71,9 @@ class Job(Value):
 
     def give_up(self, bot: Bot, error: Exception) -> None:
         """Called after the last attempt, or at once when Slack refuses."""
-        if isinstance(error, SlackBusy) and (awaited := self.awaited_by()):
-            message = notice(say(bot.directory.language_of(awaited.user), "common.try_again"))
+        if not isinstance(error, SlackRefused) and (awaited := self.awaited_by()):
+            phrase = "common.try_again" if isinstance(error, SlackBusy) else "common.went_wrong"
+            message = notice(say(bot.directory.language_of(awaited.user), phrase))
             if isinstance(awaited, Click):
                 bot.delivery.whisper(awaited, message)
             else:

@@ -1,5 +1,6 @@
 from datetime import timedelta
 
+from bot.features.gaps import handlers
 from bot.runtime.clock import tick
 from knowledge.store.schema import now
 from tests.fakes.slack import shown
@@ -24,3 +25,12 @@ def test_gaps_are_grouped_most_asked_first_and_private_ones_only_counted(slack, 
         assert "1 more was asked in a DM" in report
         assert not any(word in report for word in ("sick", "harassment", "Osaka"))
     assert "dog" not in shown(*guest)
+
+
+def test_command_that_fails_for_good_says_so(slack, start_bot, settle, monkeypatch):
+    monkeypatch.setattr(handlers.ShowGaps, "attempts", 1)
+    monkeypatch.setattr(handlers, "missed_questions", lambda *_: 1 / 0)
+    start_bot(documents=[])
+    replies = slack.command("/jibiki gaps")
+    settle()
+    assert "Something went wrong" in shown(*replies)
