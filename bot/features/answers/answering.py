@@ -106,11 +106,14 @@ class Replier:
                     text = say(language_of(asked.text), "conversation.needs_group_scopes")
                     tell_asker(self.delivery, f"reply:{asked.id}", asked, notice(text))
                 elif asked.extras.wants_summary:
-                    Summaries(self.database, self.client, self.delivery, self.directory, self.answerer.gateway).post(
-                        asked
-                    )
+                    self._summarise(asked)
                 else:
                     self._reply(asked, was_called=was_called)
+
+    def _summarise(self, asked: StoredQuestion) -> None:
+        Summaries(self.database, self.client, self.delivery, self.directory, self.answerer.gateway).post(asked)
+        if not _still_asked(self.database, asked.id):
+            forget_if_erased(self.database, asked.id)
 
     def _is_in_an_unknowable_group(self, asked: StoredQuestion) -> bool:
         """An app from an older manifest may look at every kind of conversation but that."""

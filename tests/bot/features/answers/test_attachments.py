@@ -6,6 +6,8 @@ from PIL import Image, ImageDraw, ImageFont
 from reportlab.pdfgen.canvas import Canvas
 
 from bot.features.documents.services import index_of
+from bot.runtime.retention import erase
+from graphs.answer.tables import runs
 from tests.fakes.openai import error, judged, rewritten
 from tests.fakes.server import LoopbackServer
 from tests.fakes.slack import buttons, shown
@@ -145,6 +147,18 @@ def test_summary_ties_each_point_to_its_message_and_drops_the_unfounded(slack, o
     failed = shown(slack.reply_to(slack.mention(request_, thread=first)))
     assert "could not write a summary" in failed or "要約を作成できませんでした" in failed
     assert slack.posts("CHELP") == []
+
+
+def test_request_that_is_erased_during_its_summary_leaves_no_run(slack, openai, start_bot, settle):
+    def summarise(content):
+        erase(bot.database, "UANN")
+        return {"points": [point("The launch is at risk.", "e1", "The launch is at risk.")]}
+
+    openai.script["Summarising"] = summarise
+    bot = start_bot()
+    slack.mention("Summarise this thread", thread=slack.say("The launch is at risk.", "UBOB")), settle()
+    with bot.database.transaction() as sql:
+        assert (len(openai.prompts("Summarising")), sql.execute(runs.select()).all()) == (1, [])
 
 
 def test_card_for_a_disputed_summary_shows_no_empty_answer(slack, openai, start_bot, settle):
