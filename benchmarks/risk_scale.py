@@ -37,7 +37,6 @@ from tests.fakes.slack import FakeSlack
 from tests.fakes.slack_api import APP_TOKEN, BOT_TOKEN
 
 ARTICLES = 10_000
-ABOUT_VENDORS = 1000
 VENDORS = 5000
 REAL_VENDORS = 50
 TOWNS = 1000
@@ -78,36 +77,42 @@ def watch_list(data):
     return [(name, chance.choice(towns), chance.choice(goods), chance.choice("ABC")) for name in names]
 
 
-def news(data, vendors):
+def news(data, vendors, count):
     """Real articles, each several times under another headline so that none is read from a cache, and vendors' own."""
+    about_vendors = count // 10
     sets = ("news-screen", "news-screen-disruption", "news-events", "news-companies")
     real = itertools.cycle([case for name in sets for case in read_cases(data, name)])
-    for number, case in zip(range(ARTICLES - ABOUT_VENDORS), real, strict=False):
+    for number, case in zip(range(count - about_vendors), real, strict=False):
         yield f"{number}: {case.get('title') or case['text'][:80]}", case["text"]
     lines = [line for file in HERE.glob("news/name.*") for line in file.read_text(encoding="utf-8").splitlines()]
-    for number, line in zip(range(ABOUT_VENDORS), itertools.cycle(lines), strict=False):
+    for number, line in zip(range(about_vendors), itertools.cycle(lines), strict=False):
         _, headline, text = line.replace("@", vendors[-1 - number][0].split()[0]).split("|")
         yield f"{headline} ({number})", text or headline
 
 
-def busy_day(data, handbook):
+def publish_a_day(stack, folder, data, articles=ARTICLES):
+    """Starts the feeds and writes the watch list. Returns the [risk] settings."""
     vendors = watch_list(data)
+    sites = [stack.enter_context(FakeSite()) for _ in range(FEEDS)]
+    for site, article in zip(itertools.cycle(sites), news(data, vendors, articles), strict=False):
+        site.publish(*article)
+    with (folder / "vendors.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([("name", "sites", "supplies", "criticality"), *vendors])
+    return {"watchlist": "vendors.csv", "feeds": [site.feed for site in sites]}
+
+
+def busy_day(data, handbook):
     lines = (HERE / "questions/demo.jsonl").read_text(encoding="utf-8").splitlines()
     questions = itertools.cycle(json.loads(line)["question"] for line in lines)
     with ExitStack() as stack:
         folder, slack = Path(stack.enter_context(tempfile.TemporaryDirectory())), stack.enter_context(FakeSlack())
-        sites = [stack.enter_context(FakeSite()) for _ in range(FEEDS)]
-        for site, article in zip(itertools.cycle(sites), news(data, vendors), strict=False):
-            site.publish(*article)
-        with (folder / "vendors.csv").open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file).writerows([("name", "sites", "supplies", "criticality"), *vendors])
         os.environ.update(SLACK_BOT_TOKEN=BOT_TOKEN, SLACK_APP_TOKEN=APP_TOKEN, JIBIKI_DATA_DIR=str(folder / ".jibiki"))
         for number in range(10):
             slack.add_channel(f"C{number}", [slack.add_user(f"U{number}")])
         slack.limits_posting = False
         settings = {
             "documents": [{"path": str(handbook.absolute())}],
-            "risk": {"watchlist": "vendors.csv", "feeds": [site.feed for site in sites]},
+            "risk": publish_a_day(stack, folder, data),
             "endpoints": {"slack": slack.url},
         }
         (folder / "jibiki.toml").write_text(tomli_w.dumps(settings))
@@ -126,7 +131,7 @@ def busy_day(data, handbook):
         seconds, cpu = time.perf_counter() - started, sum(process.cpu_times()[:2]) - cpu
         (digest,) = history.runs_after(now().replace(year=2000))
         print(
-            f"{digest.coverage.articles} articles read, {digest.coverage.unread} unread, {len(vendors)} vendors:"
+            f"{digest.coverage.articles} articles read, {digest.coverage.unread} unread, {VENDORS} vendors:"
             f" {seconds:.0f} s ({cpu:.0f} s of CPU, load {os.getloadavg()[0]:.1f}); {len(digest.items)} items\n"
             f"{len(waits)} mentions meanwhile: median {statistics.median(waits):.2f} s,"
             f" p95 {statistics.quantiles(waits, n=20)[-1]:.2f} s, slowest {max(waits):.2f} s\n"
