@@ -1,8 +1,10 @@
 FROM python:3.13-slim-trixie AS build
 WORKDIR /source
 COPY . .
+# Chroma asks for the Kubernetes client, and imports it only in its distributed server.
 RUN python -m venv /opt/jibiki \
-    && /opt/jibiki/bin/pip install --no-cache-dir --constraint constraints.txt .
+    && /opt/jibiki/bin/pip install --no-cache-dir --constraint constraints.txt . \
+    && /opt/jibiki/bin/pip uninstall --yes kubernetes
 WORKDIR /
 RUN JIBIKI_MODEL_DIR=/opt/models /opt/jibiki/bin/jibiki models
 

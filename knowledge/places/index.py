@@ -9,7 +9,6 @@ import threading
 from contextlib import closing
 from dataclasses import astuple
 from functools import cache, lru_cache
-from importlib.metadata import version
 from pathlib import Path
 
 from filelock import FileLock
@@ -47,8 +46,8 @@ def nearest_town(latitude: float, longitude: float) -> Place | None:
 
 @cache
 def _index() -> sqlite3.Connection:
-    recipe = [*map(version, sources.PACKAGES), *(Path(str(one.__file__)).read_bytes() for one in (sources, spelling))]
-    name = f"places-{hashlib.sha256(repr(recipe).encode()).hexdigest()[:12]}.sqlite"
+    recipe = [*map(sources.data_file, sources.DATA), *(Path(str(one.__file__)) for one in (sources, spelling))]
+    name = f"places-{hashlib.sha256(b''.join(map(Path.read_bytes, recipe))).hexdigest()[:12]}.sqlite"
     try:
         file = _made(cache_folder() / name)
     except OSError:  # A model folder can be mounted read-only.
