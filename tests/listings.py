@@ -70,6 +70,8 @@ class Lister:
             self._versions[item.id] = item.is_settled and item.version
             document = read_bytes(content.body, f"file{item.suffix}")
         except (SourceError, Unreadable) as error:
+            if isinstance(error, Unreadable):
+                self._versions[item.id] = item.is_settled and item.version
             seen.unread[item.path] = str(error)
             return
         anchor = content.anchor or (lambda section: section.anchor)

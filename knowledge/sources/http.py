@@ -1,10 +1,14 @@
 """HTTP for sources: paced, retried and bounded, with the token sent to its own service alone."""
 
 import json
+import os
+import ssl
+import threading
 import time
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
+from functools import cache
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import Any
 
@@ -53,6 +57,20 @@ class Reply:
             raise SourceError("bad_reply") from None
 
 
+class Pace:
+    """Turns for requests. Sources that count against one limit share one."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._next_at = 0.0
+
+    def seconds_until_turn(self, seconds_apart: float) -> float:
+        with self._lock:
+            wait = max(self._next_at - (now := time.monotonic()), 0)
+            self._next_at = now + wait + seconds_apart
+            return wait
+
+
 class Http:
     """For one connector, on one thread. No error that it raises holds an address, a header or a body."""
 
@@ -63,6 +81,7 @@ class Http:
         headers: Mapping[str, str] | Callable[[], Mapping[str, str]] | None = None,
         *,
         per_second: float = 0,
+        pace: Pace | None = None,
         is_throttled: Callable[[Reply], bool] = lambda reply: False,
         also_own: Collection[str] = (),
     ) -> None:
@@ -74,10 +93,11 @@ class Http:
         self._own = {_origin(httpx.URL(each)) for each in (base, *also_own)}
         self._is_throttled = is_throttled
         self.seconds_apart = 1 / per_second if per_second else 0
-        self._next_at = 0.0
+        self._pace = pace or Pace()
         no_cookies = CookieJar(DefaultCookiePolicy(allowed_domains=[]))
         timeout = httpx.Timeout(_SILENT_SECONDS, connect=10)
-        client = httpx.Client(headers={"User-Agent": AGENT}, cookies=no_cookies, timeout=timeout)
+        trusted = _trusted(os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"))
+        client = httpx.Client(headers={"User-Agent": AGENT}, cookies=no_cookies, timeout=timeout, verify=trusted)
         self._client = context.on_exit.enter_context(client)
 
     def get(self, url: str, **params: Any) -> Any:
@@ -131,8 +151,7 @@ class Http:
     def _retried(self, request: httpx.Request, is_own: bool, accept: Collection[int], most_bytes: int) -> Reply:
         failures = throttles = 0
         while True:
-            self._context.pause(self._next_at - time.monotonic())
-            self._next_at = time.monotonic() + self.seconds_apart
+            self._context.pause(self._pace.seconds_until_turn(self.seconds_apart))
             if is_own:
                 self._authorise(request)
             try:
@@ -186,6 +205,12 @@ def refusal(reply: Reply, is_own: bool = True) -> SourceError:
     if is_own and reply.status in (403, 404, 410):
         return SourceError("forbidden" if reply.status == 403 else "not_found")
     return SourceError("service_error", status=reply.status)
+
+
+@cache
+def _trusted(*_settings: str | None) -> ssl.SSLContext:
+    """Loading the certificates takes longer than a small sync. httpx reads those settings itself."""
+    return httpx.create_ssl_context()
 
 
 def _origin(url: httpx.URL) -> tuple[str, str, int | None]:

@@ -32,6 +32,8 @@ class Source:
     """The key that holds its address in the settings, or the file that defines it."""
     token_env: str | None = None
     check_seconds: float | None = None
+    readers: tuple[str, ...] = ()
+    """Groups of the service's that hold all of the audience."""
     neighbours: tuple[str, ...] = ()
     """The addresses of other sources on its host, which may lie inside it."""
 

@@ -29,6 +29,7 @@ def context_for(core: Core, database: Database, source: Source, stop: threading.
         secrets=secrets,
         endpoint=getattr(core.settings.endpoints, source.kind, "").rstrip("/"),
         label=source.label,
+        readers=source.readers,
         folder=clone_folder(database.folder, source.name),
         wants=source.takes,
         excludes=source.excludes,

@@ -34,6 +34,7 @@ class Documents(Section):
     check_minutes: float | None = Field(default=None, gt=0, le=60 * 24 * 31)
     url: Url | None = None
     audience: str = COMPANY
+    readers: tuple[str, ...] = ()
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     encoding: Encoding | None = None
@@ -62,6 +63,8 @@ class Documents(Section):
             raise ValueError("address goes with python")
         if self.path and (self.token_env or self.check_minutes):
             raise ValueError("token_env and check_minutes do not go with a folder")
+        if self.readers and not (self.confluence or self.drive):
+            raise ValueError("readers goes with confluence or drive")
         if self.slack and "audience" in self.model_fields_set and self.audience != self.slack:
             raise ValueError("the audience of a Slack source is its channel; remove audience")
         if not self.path:
@@ -70,7 +73,7 @@ class Documents(Section):
                 raise ValueError("this source takes no token; remove token_env")
         return self
 
-    @field_validator("include", "exclude", mode="before")
+    @field_validator("include", "exclude", "readers", mode="before")
     @classmethod
     def _one_or_many(cls, written: object) -> object:
         return [written] if isinstance(written, str) else written
@@ -115,6 +118,7 @@ class Documents(Section):
             encoding=self.encoding,
             kind=self.kind,
             token_env=self.token_env,
+            readers=self.readers,
             check_seconds=self.check_minutes and 60 * self.check_minutes,
         )
 

@@ -90,7 +90,8 @@ def unavailable(folder: Skip, *, has_text: bool = True) -> str:
 def token_hint(source: Source, cause: Cause) -> str:
     """Which token to make, if that could help."""
     secrets = connector_class(source.kind).secrets(source.name)
-    if not secrets or not cause.code.startswith(("token_", "scope_", "git_access", "login_page")):
+    helped = ("token_", "scope_", "key_", "api_", "git_access", "login_page", "not_connected")
+    if not secrets or not cause.code.startswith(helped):
         return ""
     secret = next((each for each in secrets if each.variable == cause.details.get("variable")), secrets[0])
     name = (source.token_env if secret == secrets[0] else None) or secret.variable

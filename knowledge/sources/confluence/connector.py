@@ -111,7 +111,7 @@ class Confluence(Connector):
                 raise SourceError("space_not_open", groups=groups)
             return False
         is_open = viewers.is_everyone or any(name.casefold() in readers for name in viewers.groups + viewers.people)
-        memory["open only to"] = groups = "" if is_open else ", ".join(sorted(viewers.groups)[:10]) or "-"
+        memory["open only to"] = groups = "" if is_open else ", ".join(sorted(viewers.groups)[:10]) or "—"
         if not is_open:
             raise SourceError("space_not_open", groups=groups)
         return True

@@ -11,6 +11,7 @@ import lxml.etree
 from lxml.etree import _Element as Element
 
 from knowledge.readers.document import Unreadable
+from knowledge.sources.titled import titled_page
 
 _ENTITY = re.compile(r"<!\[CDATA\[.*?\]\]>|&(\w+;|#\w+;)?|[\x00-\x08\x0b\x0c\x0e-\x1f]", re.DOTALL)
 _NAMESPACES = " ".join(f'xmlns:{prefix}="{prefix}"' for prefix in ("ac", "ri", "at"))
@@ -27,13 +28,14 @@ NameOf = Callable[[str, str], str]
 
 def as_html(storage: str, title: str, base: str, space: str, name_of: NameOf, *, is_cloud: bool) -> bytes:
     parser = lxml.etree.XMLParser(recover=True, resolve_entities=False, remove_comments=True, huge_tree=True)
-    root = lxml.etree.fromstring(f"<div {_NAMESPACES}>{_ENTITY.sub(_for_xml, storage)}</div>".encode(), parser)
+    root = lxml.etree.fromstring(
+        f"<div {_NAMESPACES}>{_ENTITY.sub(_for_xml, storage)}</div>".encode(errors="replace"), parser
+    )
     try:
         body = _Page(title, base, space, name_of, is_cloud).inside(root)
     except RecursionError:
         raise Unreadable("too_deep") from None
-    head = f'<meta charset="utf-8"><title>{escape(title)}</title>'
-    return f"<html><head>{head}</head><body><h1>{escape(title)}</h1>{body}</body></html>".encode()
+    return titled_page(title, body)
 
 
 def _for_xml(found: re.Match[str]) -> str:

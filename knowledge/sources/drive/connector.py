@@ -67,7 +67,7 @@ class Drive(Connector):
     def secrets(cls, address: str) -> tuple[Secret, ...]:
         how = (
             "At https://console.cloud.google.com, enable the Google Drive API, and make a service account with a JSON "
-            "key. Share the folder with the account's email address, and give the path of the key file."
+            "key. Share the folder with the account's email address, and copy the key file's full path."
         )
         return (Secret(KEY, how, is_hidden=False),)
 

@@ -42,20 +42,23 @@ def read_parts(api: Api, page: str, markdown: str | None, *, is_row: bool) -> Pa
     if is_row and markdown is not None and not _ANY_PART.search(markdown):
         return parts
     closed = _HOLD_NO_PAGES + (() if markdown is None or _NESTED_PART.search(markdown) else _TEXT)
-    waiting: list[tuple[Any, tuple[str, ...]]] = [(block, ()) for block in reversed(list(api.children(page)))]
-    while waiting:
-        block, holders = waiting.pop()
+    lists, holders = [api.children(page)], [page]
+    while lists:
+        if not (block := next(lists[-1], None)):
+            del lists[-1], holders[-1]
+            continue
         id, kind = bare(block["id"]), block.get("type", "unsupported")
         own = block.get(kind) or {}
         if kind in ("child_page", "child_database"):
             parts.below.append((kind.removeprefix("child_"), id))
-            parts.holders += (each for each in holders if each not in parts.holders)
+            parts.holders += (each for each in holders[1:] if each not in parts.holders)
         elif kind in ("file", "pdf") and "file" in own:
             parts.files.append((id, *name_and_version(own)))
         elif kind.startswith("heading_"):
             parts.headings.append((plain(own["rich_text"]), id))
         if block.get("has_children") and kind not in closed and not own.get("synced_from"):
-            waiting += ((child, (*holders, id)) for child in reversed(list(api.children(id))))
+            lists.append(api.children(id))
+            holders.append(id)
     # One block of a kind that the API does not know can make it refuse a whole list.
     found = {id for _, id in parts.below}
     parts.below += (each for each in _LINK_BELOW.findall(markdown or "") if each[1] not in found)

@@ -77,8 +77,8 @@ class Notion(Connector):
     @classmethod
     def secrets(cls, address: str) -> tuple[Secret, ...]:
         how = (
-            "Make an internal connection at https://www.notion.so/developers/connections with the capability "
-            '"Read content". Then open the page in Notion, and add the connection under ••• > Connections.'
+            'At https://www.notion.so/developers/connections, make an internal connection that can "Read content". '
+            "Add it to the page under ••• > Connections, and copy its token."
         )
         return (Secret(TOKEN, how),)
 
@@ -220,6 +220,10 @@ class Notion(Connector):
                 raise SourceError("not_found")
             parts = self._parts(page, markdown)
         whole = whole_markdown(self._api, id, markdown, parts)
+        if "database_id" in page["parent"] and not properties and not whole.strip():  # Its name is all that it says.
+            properties = [
+                (name, title_of(page)) for name in page["properties"] if page["properties"][name].get("title")
+            ]
         return Content(as_html(title_of(page), properties, whole, parts.headings))
 
     def _file(self, page: str, block: str | None, stored_at: str) -> Content:

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from html import escape, unescape
 from itertools import takewhile
 
+from knowledge.sources.titled import titled_page
+
 _INLINE = re.compile(
     r"""\\(?P<escaped>[^\w\s]|_)
     | `(?P<code>[^`]+)`
@@ -28,11 +30,7 @@ _MARKS = {"**": "b", "~~": "s", "*": "i"}
 def as_html(title: str, stated: Iterable[tuple[str, str]], markdown: str, headings: Iterable[tuple[str, str]]) -> bytes:
     """`headings` are the text and the block id of each, in order."""
     properties = "".join(f"<p>{escape(name)}: {escape(value)}</p>".replace("\n", "<br>") for name, value in stated)
-    body = "".join(_Page(markdown, headings).blocks())
-    head = f'<meta charset="utf-8"><title>{escape(title)}</title>'
-    return f"<html><head>{head}</head><body><h1>{escape(title)}</h1>{properties}{body}</body></html>".encode(
-        errors="replace"
-    )
+    return titled_page(title, properties + "".join(_Page(markdown, headings).blocks()))
 
 
 class _Page:

@@ -317,3 +317,32 @@ def test_headings_have_the_anchors_of_their_edition():
     assert read(storage, is_cloud=False).sections[0].anchor == "Leavepolicy-Carryover"
     dated = read("<h2>Action items</h2><p>None</p>", "2024-11-19 Meeting notes", is_cloud=False)
     assert dated.sections[0].anchor == "id-2024-11-19Meetingnotes-Actionitems"
+
+
+def in_settings(site, monkeypatch):
+    monkeypatch.setenv("CONFLUENCE_TOKEN", site.token)
+    monkeypatch.setenv("CONFLUENCE_EMAIL", site.email)
+    return {"endpoints": {"confluence": site.url}}
+
+
+@either_edition
+@pytest.mark.parametrize("is_by_title", [True, False])
+def test_a_page_that_is_a_source_for_a_channel_is_not_also_the_companys(site, library_of, monkeypatch, is_by_title):
+    site.add("Leave", "<h2>Paid days</h2><p>20 days.</p>", site.home)
+    site.add("Bands", "<p>Band 4 earns 9 million.</p>", pay := site.add("Pay", "", site.home))
+    inner = {"confluence": f"{site.base}/display/HR/Pay" if is_by_title else site.link(pay), "audience": "#hr"}
+    library = library_of({"confluence": site.address}, inner, **in_settings(site, monkeypatch))
+    library.sync()
+    assert (library.citing("9 million").label, library.citing("20 days").label) == ("#hr", "company")
+    assert library.citing("20 days").url.endswith("/Leave#Paid-days" if site.cloud else "/Leave#Leave-Paiddays")
+
+
+def test_a_space_stops_answering_when_its_viewers_no_longer_include_the_readers(site, library_of, monkeypatch):
+    site.add("Leave", "<p>20 days.</p>")
+    site.space_readers = [("group", "staff")]
+    library = library_of({"confluence": site.address, "readers": "staff"}, **in_settings(site, monkeypatch))
+    library.sync()
+    assert library.text() == "20 days."
+    site.space_readers = [("group", "hr")]
+    library.sync()
+    assert library.text() == ""

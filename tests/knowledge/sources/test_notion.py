@@ -1,4 +1,5 @@
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -8,6 +9,7 @@ from knowledge.sources.connector import SourceError
 from knowledge.sources.notion import Notion, api, connector
 from knowledge.sources.notion.markdown import as_html
 from tests.fakes.notion import FakeNotion
+from tests.fakes.server import Response
 from tests.listings import Lister
 
 ID = "1f2e3d4c5b6a47988776655443322110"
@@ -233,14 +235,18 @@ def test_one_page_that_fails_does_not_stop_the_checking_of_others(notion, sync):
     assert (seen.failure, seen.restricted) == ("service_error", {bare(below)})
 
 
-def test_three_requests_a_second_are_kept_to_and_overload_is_waited_out(notion, sync, monkeypatch):
-    monkeypatch.undo()
-    notion.per_second = 3
-    times = []
+def test_two_sources_share_three_requests_a_second(notion, monkeypatch):
+    monkeypatch.setattr(api, "PER_SECOND", 3)
+    notion.per_second, times = 3, []
     notion.before_reply = lambda request: times.append(time.monotonic())
-    notion.fail("markdown", 529, times=1)
+    with ThreadPoolExecutor() as pool:
+        assert [seen.failure for seen in pool.map(lambda _: lister(notion)(), range(2))] == [None, None]
+    assert len(times) == 6 and times[-1] - times[0] > 1.3
+
+
+def test_overload_is_waited_out(notion, sync):
+    notion.fail("children", Response(notion.error(529).body, 529), times=3)
     assert sync().failure is None
-    assert times[-1] - times[0] > 1.5 and len(times) == 4
 
 
 def test_doctor_names_what_the_connection_lacks(notion, sync):
