@@ -1,0 +1,155 @@
+import os
+import subprocess
+
+import pytest
+
+from bot.features.documents.kinds import entry_for
+from knowledge.sources.git.addresses import Address
+from tests.fakes.server import Response
+from tests.fakes.site import FakeGitHost, FakeSite, Repository
+
+GITHUB = "https://github.com/acme/handbook"
+
+
+@pytest.fixture
+def repository(tmp_path):
+    repository = Repository(tmp_path / "host" / "team" / "handbook.git")
+    repository.commit({"docs/leave.md": "# Leave\n## Paid days\nEveryone has 25 days.", "README.md": "Read docs."})
+    return repository
+
+
+@pytest.fixture
+def host(repository, tmp_path):
+    with FakeGitHost(tmp_path / "host") as host:
+        yield host
+
+
+def cause(report):
+    return report.unavailable[0].causes[0].code
+
+
+@pytest.mark.parametrize(
+    ("pasted", "remote", "place", "link"),
+    [
+        (f"{GITHUB}?tab=readme-ov-file#setup", f"{GITHUB}.git", "", f"{GITHUB}/blob/main/a%20b.md"),
+        ("www.github.com/acme/handbook/pulls", f"{GITHUB}.git", "", f"{GITHUB}/blob/main/a%20b.md"),
+        (f"{GITHUB}/tree/main/%E8%A6%8F%E7%A8%8B/", f"{GITHUB}.git", "main/規程", f"{GITHUB}/blob/main/a%20b.md"),
+        (f"{GITHUB}/tree/main/src/docs", f"{GITHUB}.git", "main/src/docs", f"{GITHUB}/blob/main/a%20b.md"),
+        (f"{GITHUB}/wiki/Home", f"{GITHUB}.wiki.git", "", f"{GITHUB}/wiki/a%20b"),
+        ("https://ghp_token@github.com/acme/handbook.git", f"{GITHUB}.git", "", f"{GITHUB}/blob/main/a%20b.md"),
+        (
+            "git@github.com:acme/handbook.git#v2/hr",
+            "git@github.com:acme/handbook.git",
+            "v2/hr",
+            f"{GITHUB}/blob/main/a%20b.md",
+        ),
+        ("ssh://git@git.example.com:2222/a/b.git", "ssh://git@git.example.com:2222/a/b.git", "", None),
+        (
+            "https://gitlab.com/a/b/c/-/tree/main/docs?ref_type=heads",
+            "https://gitlab.com/a/b/c.git",
+            "main/docs",
+            "https://gitlab.com/a/b/c/-/blob/main/a%20b.md",
+        ),
+        (
+            "https://ann@bitbucket.org/a/b/src/main/docs/",
+            "https://bitbucket.org/a/b.git",
+            "main/docs",
+            "https://bitbucket.org/a/b/src/main/a%20b.md",
+        ),
+        (
+            "https://dev.azure.com/a/b/_git/c?path=/docs&version=GBmain",
+            "https://dev.azure.com/a/b/_git/c",
+            "main/docs",
+            "https://dev.azure.com/a/b/_git/c?path=/a%20b.md&version=GBmain",
+        ),
+    ],
+)
+def test_an_address_is_taken_as_it_was_pasted(pasted, remote, place, link):
+    address = Address.parse(entry_for(pasted)["git"])
+    assert (address.remote, address.place, address.link("main", "a b.md")) == (remote, place, link)
+    assert Address.parse(address.name) == address
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "--upload-pack=touch x",
+        "-oProxyCommand=x@h:r",
+        "ssh://-oProxyCommand=x/r",
+        "git@h:-r",
+        "ext::sh -c x",
+        "",
+        "a\nb",
+    ],
+)
+def test_an_address_cannot_be_an_option_or_a_program(address):
+    with pytest.raises(ValueError, match="paste the repository's address"):
+        Address.parse(address)
+
+
+def test_japanese_names_a_branch_with_a_slash_and_a_force_push(repository, host, library_of, tmp_path):
+    repository.git("checkout", "-b", "release/2027")
+    repository.commit(
+        {"docs/規程/旅費 規程.md": "# 旅費\n日当は3,000円です。", "docs/oops.md": "The password is hunter2."}
+    )
+    secret = repository.git("rev-parse", "HEAD:docs/oops.md").decode().strip()
+    library = library_of({"git": f"{host.url}/team/handbook/tree/release/2027/docs"})
+    assert library.sync().added == ["leave.md", "oops.md", "規程/旅費 規程.md"]
+    assert library.citing("25 days").url == f"{host.url}/team/handbook/blob/release/2027/docs/leave.md#paid-days"
+
+    repository.commit({"docs/規程/旅費 規程.md": "# 旅費\n日当は4,000円です。", "docs/oops.md": None}, "--amend")
+    report = library.sync()
+    assert (report.changed, report.removed) == (["規程/旅費 規程.md"], ["oops.md"]) and "4,000円" in library.text()
+    (copy,) = (tmp_path / ".jibiki" / ".sources").iterdir()
+    assert subprocess.run(["git", "--git-dir", copy, "cat-file", "-e", secret]).returncode
+
+    repository.git("checkout", "main"), repository.git("branch", "-D", "release/2027")
+    assert cause(library.sync()) == "no_such_branch" and "25 days" in library.text()
+
+
+def test_links_are_not_followed_and_what_git_does_not_hold_is_reported(repository, library_of, tmp_path):
+    (tmp_path / "secret.md").write_text("The root password.")
+    (repository.folder / "link.md").symlink_to(tmp_path / "secret.md")
+    pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12345\n"
+    repository.commit({"big.txt": pointer, ".github/template.md": "Fill this in.", "main.py": "pass"})
+    repository.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},theme")
+    repository.git("commit", "--message=Add a submodule")
+    library = library_of({"git": "host/team/handbook.git"})
+    report = library.sync()
+    assert library.documents() == ["README.md", "docs/leave.md"] and report.others == {".py": 1}
+    assert {each.path: each.causes[0].code for each in report.skipped} == {
+        "big.txt": "lfs_pointer",
+        "theme": "submodule",
+    }
+
+
+def test_a_moved_folder_or_a_damaged_copy_loses_nothing(repository, host, library_of, tmp_path):
+    library = library_of({"git": f"{host.url}/team/handbook.git#main/docs"})
+    library.sync()
+    (copy,) = (tmp_path / ".jibiki" / ".sources").iterdir()
+    (copy / "shallow.lock").touch()
+    repository.commit({"docs/new.md": "Parking is free."})
+    assert library.sync().added == ["new.md"]
+    repository.git("mv", "docs", "handbook"), repository.commit({})
+    assert cause(library.sync()) == "no_such_folder" and "25 days" in library.text()
+
+
+def test_a_token_is_in_no_command_line_and_follows_no_redirect(host, library_of, monkeypatch):
+    os.environ.update(REPO_TOKEN="s3cret-token", GITHUB_TOKEN="ghp_for_github")
+    commands, popen = [], subprocess.Popen
+    monkeypatch.setattr(subprocess, "Popen", lambda command, **more: commands.append(command) or popen(command, **more))
+    host.token = "s3cret-token"
+    assert cause(library_of({"git": f"{host.url}/team/handbook.git"}).sync()) == "git_access"
+    assert not any("authorization" in request.headers for request in host.requests)
+    library = library_of({"git": f"{host.url}/team/handbook.git", "token_env": "REPO_TOKEN"})
+    assert library.sync().added and "s3cret" not in repr(commands)
+    with FakeSite() as other:
+        host.once.append(Response(b"", 301, {"Location": f"{other.url}/x.git/info/refs?service=git-upload-pack"}))
+        assert library.sync().unavailable and not other.requests
+
+
+def test_a_folder_with_a_narrower_audience_is_never_the_whole_repositorys(host, library_of):
+    inner = {"git": f"{host.url}/team/handbook/tree/main/docs", "audience": "#hr"}
+    library = library_of({"git": f"{host.url}/team/handbook.git"}, inner)
+    assert not library.sync().withheld
+    assert library.citing("25 days").label == "#hr" and library.citing("Read docs").label == "company"
