@@ -12,7 +12,8 @@ FROM python:3.13-slim-trixie
 # Debian drops old versions, so a pin would break the build.
 # hadolint ignore=DL3008
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends tesseract-ocr tesseract-ocr-jpn tesseract-ocr-jpn-vert \
+    && apt-get install -y --no-install-recommends \
+        ca-certificates git openssh-client tesseract-ocr tesseract-ocr-jpn tesseract-ocr-jpn-vert \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --create-home jibiki \
     && install -d -o jibiki -g jibiki /config /data

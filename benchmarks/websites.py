@@ -36,9 +36,7 @@ html_theme = "{theme}"
 myst_heading_anchors = 4
 """
 BUILDS = {
-    "MkDocs": ("mkdocs", "mkdocs"),
     "MkDocs Material": ("mkdocs", "material"),
-    "Sphinx": ("sphinx", "alabaster"),
     "Sphinx, Read the Docs theme": ("sphinx", "sphinx_rtd_theme"),
 }
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from knowledge.store.database import Database
 
 UNCOUNTED = 1_000_000
-"""Stands for the files of a remote source that has not been listed to its end yet."""
+"""Stands for the files of a remote source that gives no answers, or only some, until its listing ends."""
 
 _NOTE = "files_to_read"
 

@@ -12,6 +12,7 @@ from knowledge.index.ledger import Version
 from knowledge.index.tables import documents
 from knowledge.sources.folders import empty_listing
 from knowledge.sources.source import Source
+from knowledge.sources.tables import remote_items
 from knowledge.store.database import Database
 
 
@@ -40,8 +41,11 @@ def still_allowed(database: Database, sources: Sequence[Source], found: Sequence
 
 
 def labelled_paths(database: Database, sources: Sequence[Source]) -> set[tuple[str, str]]:
-    """The label and path of each indexed file that the settings still allow."""
+    """The label and path of each indexed file that the settings, and its service, still allow."""
     listings = {source.name: empty_listing(source, sources) for source in sources}
+    folders = [source.name for source in sources if not source.is_remote]
     with database.transaction() as sql:
-        rows = sql.execute(select(documents.c.source, documents.c.path).where(documents.c.source.in_(listings))).all()
+        indexed = select(documents.c.source, documents.c.path).where(documents.c.source.in_(folders))
+        mirrored = select(remote_items.c.source, remote_items.c.path).where(remote_items.c.content.is_not(None))
+        rows = [*sql.execute(indexed), *sql.execute(mirrored.where(remote_items.c.source.in_(listings)))]
     return {(listings[source].source.label, path) for source, path in rows if listings[source].may_hold(path)}

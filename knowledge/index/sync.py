@@ -50,7 +50,7 @@ class Skip:
     path: str
     causes: tuple[Cause, ...]
     is_partial: bool = False
-    """The rest of the file is indexed."""
+    """The rest of the file is indexed; or, for a remote source, what was read before still answers."""
 
 
 @dataclass
@@ -123,8 +123,7 @@ class _Sync:
         started = time.monotonic()
         sources = list(self._configured)
         self._sources = {source.name: source for source in sources}
-        self._connect(sources)
-        listings = self._listings = {name: connector.listing() for name, connector in self._connectors.items()}
+        listings = self._listings = self._list(sources)
         seen, ledger = self._files, self.ledger
         self._files = {(name, path): file for name, found in listings.items() for path, file in found.files.items()}
         self._others = sum((listing.others for listing in listings.values()), Counter())
@@ -193,15 +192,21 @@ class _Sync:
             unchanged=len(self._before & indexed) - len(changed),
         )
 
-    def _connect(self, sources: Sequence[Source]) -> None:
+    def _list(self, sources: Sequence[Source]) -> dict[str, Listing]:
         database = self._database
         forget_all_but(database, sources)
         self._connectors = {
             source.name: Mirror(database, source) if source.is_remote else Folder(source, sources) for source in sources
         }
-        remote = [source.name for source in sources if source.is_remote]
-        known = states(database) if remote else {}
-        self._unlisted = Counter({name: UNCOUNTED for name in remote if not known.get(name, State()).tried_at})
+        mirrors = {name: each for name, each in self._connectors.items() if isinstance(each, Mirror)}
+        known = states(database) if mirrors else {}  # First: a source that ends its sync meanwhile is listed in part.
+        listings = {name: connector.listing() for name, connector in self._connectors.items()}
+        self._unlisted = Counter()
+        for name, mirror in mirrors.items():
+            state = known.get(name, State())
+            if not state.tried_at or (mirror.unchecked and not state.causes):
+                self._unlisted[name] = UNCOUNTED
+        return listings
 
     def _keep_up(self) -> None:
         """What changes during a long sync, or a long file, goes ahead of the backlog."""

@@ -24,6 +24,9 @@ from knowledge.store.schema import now
 NO_TEXT = dict.fromkeys(("version", "text_digest", "content", "earlier_content"))
 """The columns of an item whose text must no longer be used."""
 
+LAST_LOSS_NOTE = "source_access_lost_at"
+"""Changes whenever a page is taken from its audience."""
+
 _items = remote_items.c
 
 
@@ -33,6 +36,8 @@ class Mirror(Connector):
     def __init__(self, database: Database, source: Source) -> None:
         super().__init__(Context(source.name))
         self._database, self._listing = database, Listing(source, ())
+        self.unchecked = 0
+        """How many of the items listed give no answers until their access is checked again."""
 
     def listing(self) -> Listing:
         self._listing.fill_from(self)
@@ -40,9 +45,12 @@ class Mirror(Connector):
 
     def items(self) -> Iterator[Listed]:
         wanted = select(_items.key, _items.path, _items.content, _items.text_digest, _items.changed_at, _items.causes)
+        is_checked = (_items.trusted_until > now()) & (_items.scope == self._listing.source.scope)
+        wanted = wanted.add_columns(is_checked.label("is_checked")).where(_items.source == self.context.address)
         with self._database.transaction() as sql:
-            for row in sql.execute(wanted.where(_items.source == self.context.address)):
+            for row in sql.execute(wanted):
                 if row.content:
+                    self.unchecked += not row.is_checked
                     members = self._listing.member_filter(row.path)
                     if row.text_digest.partition(" ")[2] == (members.digest if members else ""):
                         yield Item(row.key, row.path, row.content, changed_at=row.changed_at)

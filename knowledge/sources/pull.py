@@ -4,7 +4,8 @@ import json
 import logging
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -43,7 +44,7 @@ _NOT_ABOUT_ACCESS = (
 )
 _FAILS_EVERY_FETCH = ("token_refused", "token_malformed", "rate_limited")
 _OUTAGES = ("unreachable", "service_error")
-_MOST_OUTAGES_IN_A_ROW = 5
+_MOST_OUTAGES_IN_A_ROW = 20
 _MOST_NAMED = 100
 _LONGEST_PATH = 600
 _UNNAMED = "Unnamed 5d41402a"
@@ -75,8 +76,8 @@ def pull(database: Database, kind: type[Connector], context: Context, pulled: Pu
     this_round = Round(database, source, kind.has_restrictions)
     with context.on_exit, Reader() as reader:
         try:
-            connector = _guarded(lambda: connect(kind, replace(context, memory=this_round), source))
-            _Pull(connector, this_round, reader, pulled).run()
+            with _failures_as_causes():
+                _Pull(connect(kind, replace(context, memory=this_round), source), this_round, reader, pulled).run()
         except SourceError as error:
             pulled.failure = error.cause
             if kind.has_restrictions and not pulled.listed and not error.cause.code.startswith(_NOT_ABOUT_ACCESS):
@@ -94,20 +95,23 @@ def connect(kind: type[Connector], context: Context, source: Source) -> Connecto
 
 def probe(kind: type[Connector], context: Context, source: Source) -> str:
     """Raises SourceError."""
-    with context.on_exit:
-        return str(_guarded(lambda: connect(kind, context, source).probe()))
+    with context.on_exit, _failures_as_causes():
+        return connect(kind, context, source).probe()
 
 
-def _guarded(work: Callable[[], Any], *, is_for_one_item: bool = False) -> Any:
+@contextmanager
+def _failures_as_causes(*, is_for_one_item: bool = False) -> Iterator[None]:
     """The edge of a connector, which may be someone else's code, and trusts what its service sends."""
     try:
-        return work()
+        yield
     except (SourceError, Stopped, SQLAlchemyError):
         raise
     except Unreadable as error:
         if is_for_one_item:
             raise
         raise SourceError(error.causes[0].code, **error.causes[0].details) from None
+    except JibikiError as error:
+        raise SourceError("system_error", error=str(error)) from None
     except Exception as error:
         log.warning("A source failed unexpectedly.", exc_info=error)
         raise SourceError("bad_reply") from None
@@ -125,7 +129,7 @@ class _Pull:
     def run(self) -> None:
         """Once fetching has failed for good, the listing still goes on, since it is what finds restrictions."""
         is_complete = True
-        for listed in self._listing():
+        for listed in self._connector.items():
             self._connector.context.pause(0)
             self._pulled.listed += 1
             match listed:
@@ -141,11 +145,6 @@ class _Pull:
                     raise SourceError("bad_reply")
         if is_complete:
             self._round.drop_unlisted()
-
-    def _listing(self) -> Iterator[object]:
-        listing, end = _guarded(lambda: iter(self._connector.items())), object()
-        while (listed := _guarded(lambda: next(listing, end))) is not end:
-            yield listed
 
     def _restrict(self, key: str) -> None:
         if (known := self._round.known(key)) and known.is_restricted:
@@ -210,20 +209,22 @@ class _Pull:
     def _fetch(self, item: Item, known: Row[Any] | None) -> tuple[dict[str, Any], bytes | None] | Restricted:
         whole, lasting, for_today = self._versions(item) if item.is_settled else (None, None, None)
         try:
-            document = self._document(item)
+            with _failures_as_causes(is_for_one_item=True):
+                if isinstance(document := self._document(item), Restricted):
+                    return document
+                text = packed(document)
         except Unreadable as error:
             version = for_today if isinstance(error, ReaderFailed) else lasting
             return NO_TEXT | {"version": version, "causes": error.causes[:1]}, None
         except SourceError as error:
             return self._failed(item, known, error.cause), None
-        if isinstance(document, Restricted):
-            return document
-        text, members = packed(document), self._rules.member_filter(item.path)
+        members = self._rules.member_filter(item.path)
         text_digest = f"{digest(text)} {members.digest if members else ''}"
         return {"version": lasting if document.gaps else whole, "text_digest": text_digest, "causes": ()}, text
 
     def _failed(self, item: Item, known: Row[Any] | None, cause: Cause) -> dict[str, Any]:
-        self._outages += cause.code in _OUTAGES
+        # Pages that always fail must not keep the rest from being fetched.
+        self._outages += cause.code in _OUTAGES and not (known and known.causes)
         if cause.code in _FAILS_EVERY_FETCH or self._outages >= _MOST_OUTAGES_IN_A_ROW:
             self._pulled.failure, self._may_fetch = cause, False
             return {}
@@ -235,7 +236,7 @@ class _Pull:
 
     def _document(self, item: Item) -> Document | Restricted:
         limits.check_size(item.size)
-        content = _guarded(lambda: self._connector.fetch(item), is_for_one_item=True)
+        content = self._connector.fetch(item)
         self._outages = 0
         self._pulled.fetched += 1
         if isinstance(content, Restricted):
@@ -243,12 +244,8 @@ class _Pull:
         if not isinstance(document := content.body, Document):
             data = limits.contents(document) if isinstance(document, Path) else document
             options = self._rules.member_filter(item.path), self._source.encoding
-            try:
-                document = self._reader.read_bytes(
-                    data, _UNNAMED + item.suffix, lambda: self._connector.context.pause(0), *options
-                )
-            except JibikiError as error:
-                raise SourceError("system_error", error=str(error)) from error
+            name, context = _UNNAMED + item.suffix, self._connector.context
+            document = self._reader.read_bytes(data, name, lambda: context.pause(0), *options)
         if not (sections := document.sections):
             raise Unreadable("no_text")
         if content.anchor:

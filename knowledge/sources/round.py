@@ -10,11 +10,12 @@ from sqlalchemy import ColumnElement, Connection, Row, Table, bindparam, delete,
 
 from knowledge.readers.causes import Cause
 from knowledge.sources.connector import Stopped
-from knowledge.sources.mirror import NO_TEXT, digest
+from knowledge.sources.mirror import LAST_LOSS_NOTE, NO_TEXT, digest
 from knowledge.sources.source import Source
 from knowledge.sources.tables import remote_items, remote_notes, remote_sources, remote_texts
 from knowledge.store.database import Database, insert_new, upsert
 from knowledge.store.schema import now
+from knowledge.store.tables import notes
 
 TRUSTED_FOR = timedelta(hours=24)
 """How long a page answers after its access was last checked."""
@@ -75,9 +76,12 @@ class Round:
         this, items = {"source": self._source.name, "key": key, "round": self.number}, remote_items.c
         with self._writing() as sql:
             upsert(sql, remote_items, this | _RESTRICTED)
+            texts = 0
             inside = update(remote_items).where(self._own(remote_items), items.within.contains(key))
             for each in (key, *sql.scalars(inside.values(_RESTRICTED).returning(items.key)).all()):
-                sql.execute(delete(remote_texts).where(self._own(remote_texts), remote_texts.c.key == each))
+                texts += sql.execute(delete(remote_texts).filter_by(source=self._source.name, key=each)).rowcount
+            if texts:
+                _note_a_loss(sql)
 
     def drop(self, key: str) -> None:
         with self._writing() as sql:
@@ -166,6 +170,8 @@ class Round:
     def _drop(self, sql: Connection, keys: list[str]) -> None:
         for table in (remote_items, remote_texts):
             sql.execute(delete(table).where(self._own(table), table.c.key.in_(keys)))
+        if self._has_restrictions and not self._source.is_conversation:  # Some services just stop listing such a page.
+            _note_a_loss(sql)
 
     @contextmanager
     def _writing(self) -> Iterator[Connection]:
@@ -175,3 +181,7 @@ class Round:
             if not sql.execute(still_ours).rowcount:
                 raise Stopped
             yield sql
+
+
+def _note_a_loss(sql: Connection) -> None:
+    upsert(sql, notes, {"name": LAST_LOSS_NOTE, "value": now().isoformat()})

@@ -36,6 +36,7 @@ class Source:
     """Groups of the service's that hold all of the audience."""
     neighbours: tuple[str, ...] = ()
     """The addresses of other sources on its host, which may lie inside it."""
+    narrower_neighbours: tuple[str, ...] = ()
 
     @property
     def is_remote(self) -> bool:
@@ -47,8 +48,8 @@ class Source:
 
     @property
     def scope(self) -> str:
-        """A page that was listed with other neighbours may now be one of theirs."""
-        return hashlib.sha256(repr(self.neighbours).encode()).hexdigest()[:8]
+        """A page that was listed with other narrower neighbours may now be one of theirs."""
+        return hashlib.sha256(repr(self.narrower_neighbours).encode()).hexdigest()[:8]
 
     def reads(self, suffix: str) -> bool:
         is_asked_for = suffix in PICTURES and any(pattern.lower().endswith(suffix) for pattern in self.include)

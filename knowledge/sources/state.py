@@ -43,10 +43,10 @@ class State:
         return bool(self.tried_at and self.not_before and self.tried_at <= moment < self.not_before)
 
     def is_stale(self, moment: datetime) -> bool:
-        """It has failed for long, or in a way that only an admin can mend."""
+        """It fails, and has not been read for long, or cannot be until an admin mends it."""
         if not self.failing_since:
             return False
-        return moment - self.failing_since >= STALE_AFTER or self.causes[0].code not in PASSING_CAUSES
+        return moment - (self.read_at or self.failing_since) >= STALE_AFTER or self.causes[0].code not in PASSING_CAUSES
 
     def is_in_doubt(self, moment: datetime) -> bool:
         """It has pages, but none whose access was checked lately enough."""

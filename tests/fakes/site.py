@@ -61,7 +61,16 @@ class Repository:
         self.commit({})
 
     def git(self, *arguments):
-        who = ("-c", "user.name=Ann", "-c", "user.email=ann@example.com", "-c", "commit.gpgsign=false")
+        who = (
+            "-c",
+            "user.name=Ann",
+            "-c",
+            "user.email=ann@example.com",
+            "-c",
+            "commit.gpgsign=false",
+            "-c",
+            "gc.auto=0",
+        )
         return subprocess.run(["git", *who, *arguments], cwd=self.folder, check=True, capture_output=True).stdout
 
     def commit(self, files, *options):

@@ -1,6 +1,6 @@
-"""A stored run has the labels of its day. When the sources change, it loses what it may no longer show."""
+"""A stored run has the labels of its day. When a source or a page is narrowed, it loses what it may no longer show."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from sqlalchemy import select, update
@@ -12,13 +12,16 @@ from graphs.answer.outcome import Answered, Failed, HandedOver
 from graphs.answer.run import Run
 from graphs.answer.tables import runs
 from knowledge.index.in_force import labelled_paths
+from knowledge.sources.mirror import LAST_LOSS_NOTE
+from knowledge.sources.source import Source
+from knowledge.store.database import Database
 
 _NOTE = "runs_match_sources"
 _BATCH = 200
 
 
 def due(bot: Bot, moment: datetime) -> Iterator[tuple[str, Job]]:
-    digest = digest_of(sources_of(bot.core))
+    digest = _digest(bot.database, sources_of(bot.core))
     if bot.database.first_note(_NOTE, digest) != digest:
         yield f"narrow-runs:{digest}:{moment:%Y-%m-%dT%H:%M}", NarrowRuns()
 
@@ -30,7 +33,7 @@ class NarrowRuns(Job):
 
     def run(self, bot: Bot) -> None:
         sources, database = list(sources_of(bot.core)), bot.database
-        if database.note(_NOTE) == digest_of(sources):
+        if database.note(_NOTE) == (digest := _digest(database, sources)):
             return
         allowed, last = labelled_paths(database, sources), ""
         while True:
@@ -44,7 +47,11 @@ class NarrowRuns(Job):
                     with database.transaction() as sql:
                         sql.execute(unchanged.values(run=narrower.model_dump_json(exclude_none=True)))
             last = rows[-1].id
-        database.set_note(_NOTE, digest_of(sources))
+        database.set_note(_NOTE, digest)
+
+
+def _digest(database: Database, sources: Sequence[Source]) -> str:
+    return digest_of(sources) + (database.note(LAST_LOSS_NOTE) or "")
 
 
 def _within(run: Run, allowed: set[tuple[str, str]]) -> Run | None:

@@ -19,6 +19,9 @@ KINDS = {
     "git": "knowledge.sources.git:Git",
     "website": "knowledge.sources.website:Website",
 }
+_HOLDS_A_SECRET = re.compile(
+    r"^([a-z+]+://)?[^/@:\[]*:(?!//|\d+(/|$))[^@]*@|[?&](\w+_)?(token|password|secret|api_?key)=", re.IGNORECASE
+)
 _SSH = re.compile(r"[\w.-]+@([\w.-]+):(?!//)")
 
 
@@ -61,10 +64,10 @@ def entry_for(pasted: str) -> dict[str, str]:
 def without_credentials(address: str) -> str:
     """A user's name is dropped from a web address, since it may be a token. No error repeats the address."""
     address = address.strip().removeprefix("<").removesuffix(">")
+    if _HOLDS_A_SECRET.search(address):
+        raise ValueError("the address holds a password or token; put that in .env, and name its variable in token_env")
     if not (found := re.match(r"(?:([a-z][a-z+]*)://)?([^/@]*)@", address, re.IGNORECASE)):
         return address
-    if ":" in found[2]:
-        raise ValueError("the address holds a password or token; put that in .env, and name its variable in token_env")
     return f"{found[1]}://{address[found.end() :]}" if (found[1] or "").lower() in ("http", "https") else address
 
 

@@ -9,7 +9,7 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 from bot.app.section import Encoding, Location, Section, Url, VariableName, beside_the_file, channel
 from bot.app.settings import Endpoints, Settings
 from bot.features.documents.kinds import KINDS, connector_class, host_of, is_address, without_credentials
-from knowledge.audience import COMPANY, PUBLIC
+from knowledge.audience import COMPANY, PUBLIC, widens
 from knowledge.sources.source import FOLDER, Source, compiled
 
 
@@ -152,9 +152,15 @@ class DocumentSettings(Settings):
 
 
 def with_neighbours(sources: list[Source]) -> list[Source]:
-    def neighbours(source: Source) -> tuple[str, ...]:
-        alike = (other.name for other in sources if other.kind == source.kind and other.name != source.name)
-        host = host_of(source.name) or source.name.startswith("file:")
-        return tuple(sorted(name for name in alike if host and (host_of(name) or name.startswith("file:")) == host))
+    def place(source: Source) -> tuple[str, str] | None:
+        host = "this machine" if source.name.startswith("file:") else host_of(source.name)
+        return (source.kind, host) if source.is_remote and host else None
 
-    return [replace(source, neighbours=neighbours(source)) if source.is_remote else source for source in sources]
+    def placed(source: Source) -> Source:
+        near = [each for each in sources if place(source) and place(each) == place(source) and each.name != source.name]
+        narrower = sorted(each.name for each in near if widens(each.label, source.label))
+        return replace(
+            source, neighbours=tuple(sorted(each.name for each in near)), narrower_neighbours=tuple(narrower)
+        )
+
+    return list(map(placed, sources))

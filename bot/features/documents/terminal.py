@@ -18,6 +18,7 @@ from knowledge.readers.causes import Cause
 from knowledge.sources.mirror import counts
 from knowledge.sources.source import Source
 from knowledge.sources.state import states
+from knowledge.store.schema import now
 
 _ENGLISH_SECONDS_FOR_ONE_QUESTION = 2
 
@@ -35,9 +36,11 @@ def sync_documents(core: Core, english_seconds: float = math.inf, *, is_in_a_hur
         report.outdated += (Skip(each.source, path, (cause,)) for path, cause in each.outdated)
     known = states(index.database) if pulled else {}
     for source in (source for source in index.sources if source.name in known):
-        report.restricted += counts(index.database, source.name)[1]
-        if known[source.name].causes:
-            report.unavailable.append(Skip(source, WHOLE_FOLDER, known[source.name].causes))
+        read, restricted = counts(index.database, source.name)
+        report.restricted += restricted
+        if (state := known[source.name]).causes:
+            still_answers = bool(read) and not state.is_in_doubt(now())
+            report.unavailable.append(Skip(source, WHOLE_FOLDER, state.causes, still_answers))
     return report
 
 
@@ -45,7 +48,7 @@ def sync_before_answering(core: Core, *, is_for_one_question: bool = False) -> N
     seconds = _ENGLISH_SECONDS_FOR_ONE_QUESTION if is_for_one_question else math.inf
     report = sync_documents(core, seconds, is_in_a_hurry=True)
     if core.only_docs and report.unavailable and not index_of(core).paths():
-        raise JibikiError(unavailable(report.unavailable[0], has_text=False))
+        raise JibikiError(unavailable(report.unavailable[0]))
     for folder in report.unavailable:
         err.print(unavailable(folder))
     if report.withheld:
@@ -72,9 +75,9 @@ def skipped(skip: Skip, name: str) -> str:
     return printable(f"{verb}  {name}: {why}")
 
 
-def unavailable(folder: Skip, *, has_text: bool = True) -> str:
+def unavailable(folder: Skip) -> str:
     if (source := folder.source).is_remote:
-        kept = "It is stale, and nothing of it was deleted." if has_text else ""
+        kept = "It is stale, and answers from what was read before." if folder.is_partial else "It gives no answers."
         parts = (
             f"Cannot sync {source.name}: {why_unread('en', *folder.causes)}.",
             kept,

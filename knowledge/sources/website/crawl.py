@@ -8,7 +8,7 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, replace
 from email.utils import parsedate_to_datetime
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from knowledge.readers import limits
 from knowledge.readers.causes import Cause
@@ -50,7 +50,8 @@ _REFUSALS = ("forbidden", "login_page", "moved_away")
 class _Note:
     """What an address gave last time, which stands while the server says that it has not changed."""
 
-    verdict: Literal["content", "not_for_index"] = "not_for_index"
+    is_content: bool = False
+    rules: tuple[str, ...] = ()
     version: str = ""
     text_digest: str = ""
     format: str = ""
@@ -86,10 +87,12 @@ class Website(Connector):
         self._met: set[int] = set()
         self._texts: set[int] = set()
         self._followed: set[int] = set()
+        self._found_in_a_copy: set[int] = set()
         self._put_off: set[int] = set()
         self._queries: Counter[int] = Counter()
         self._notices: list[Listed] = []
         self._failures = 0
+        self._start, self._ignored_rules, self._has_content = context.address, tuple[str, ...](), False
         self._body: bytes | SourceError | None = None
         """Of the item in hand. None if the server said that it had not changed."""
         self._address = ""
@@ -108,6 +111,8 @@ class Website(Connector):
 
     def items(self) -> Iterator[Listed]:
         start, note = self._open()
+        # What the first page forbids is meant for search engines: an internal site says it on every page.
+        self._start, self._ignored_rules = start, note.rules
         self._met.add(hash(identity(start)))
         yield from self._listed(start, note, is_start=True)
         for mapped in self._guides.mapped():
@@ -118,7 +123,7 @@ class Website(Connector):
         while self._pages or self._later:
             yield from self._visit((self._pages or self._later).popleft())
         yield from self._notices
-        if not self._texts:
+        if not self._has_content:
             raise SourceError("no_pages_found")
 
     def fetch(self, item: Item) -> Content:
@@ -140,7 +145,7 @@ class Website(Connector):
         """The first page, which must be there: without it, the others would all seem to be gone."""
         from knowledge.sources.website.guides import Guides
 
-        self._guides, address = Guides(self._http, self._prefix), self.context.address
+        self._guides, address = Guides(self._http, self._prefix, self.context.memory), self.context.address
         self._http.seconds_apart = min(self._guides.seconds_apart, _LONGEST_CRAWL_DELAY)
         for _ in range(_MOST_REDIRECTS):
             if not self._guides.allows(address):
@@ -208,11 +213,14 @@ class Website(Connector):
             self._later.append(address)
             self._follow(note)
             return
-        is_wanted = note.verdict == "content" and self.context.wants(self._prefix.path_of(address))
+        self._has_content |= note.is_content
+        is_wanted = self._is_for_the_index(note) and self.context.wants(self._prefix.path_of(address))
         if is_wanted and hash(note.text_digest) in self._texts:
-            if hash(note.links) in self._followed or address.count("/") > 2 * len(set(address.split("/"))):
-                return
-        elif is_wanted:
+            # A server that gives one page at any address would lead on for ever through its relative links.
+            if hash(identity(address)) not in self._found_in_a_copy:
+                self._found_in_a_copy.update(self._follow(note))
+            return
+        if is_wanted:
             self._texts.add(hash(note.text_digest))
             self._address = address
             yield self._item(address, note)
@@ -222,13 +230,16 @@ class Website(Connector):
         """The page keeps its text and its links, so that nothing behind it seems to be gone."""
         code = error.cause.code
         self._failures += code in ("unreachable", "service_error")
-        if code == "rate_limited" or self._failures == _MOST_FAILURES_IN_A_ROW:
+        if code == "rate_limited":
             raise error
+        if code == "token_refused" or self._failures == _MOST_FAILURES_IN_A_ROW:
+            self._load(self._start, self._recall(self._start))  # Raises if it is the whole site that fails.
+            self._failures = 0
         if before:
             self._follow(before)
             if code in _REFUSALS and not before.refused_since:
                 self._remember(address, before := replace(before, refused_since=now().timestamp()))
-        has_text = before and before.verdict == "content"
+        has_text = before and self._is_for_the_index(before)
         refused_for = now().timestamp() - before.refused_since if before and before.refused_since else 0
         if code == "token_refused" or (code in _REFUSALS and (not has_text or refused_for > REFUSED_FOR_SECONDS)):
             if code != "moved_away" or has_text:
@@ -236,6 +247,12 @@ class Website(Connector):
         elif not before or has_text:
             self._body = error
             yield replace(self._item(address, before or _Note(format=".html")), version="", is_settled=False)
+
+    def _is_for_the_index(self, note: _Note) -> bool:
+        return note.is_content and not self._heeds("noindex", note)
+
+    def _heeds(self, rule: str, note: _Note) -> bool:
+        return rule in note.rules and rule not in self._ignored_rules
 
     def _item(self, address: str, note: _Note) -> Item:
         return Item(identity(address), self._prefix.path_of(address), note.version, address, note.format)
@@ -270,20 +287,20 @@ class Website(Connector):
         return found
 
     def _read(self, address: str, reply: Reply) -> _Note | _Moved | None:
-        from knowledge.sources.website.pages import read_page
+        from knowledge.sources.website.pages import read_page, rules_in
 
         kind, _, more = reply.headers.get("content-type", "").lower().partition(";")
+        rules = ",".join(each for each in reply.headers.get_list("x-robots-tag") if not re.match(r"(?i)\w*bot:", each))
         looks_like_a_page = re.match(rb"(\xef\xbb\xbf)?\s*<(!doctype html|html)", reply.body[:500], re.IGNORECASE)
         if "html" not in kind and not (looks_like_a_page and not is_file(address)):
             suffix = suffix_of(address) if is_file(address) else mimetypes.guess_extension(kind.strip()) or ""
-            if suffix not in DOCUMENTS or "noindex" in reply.headers.get("x-robots-tag", ""):
+            if suffix not in DOCUMENTS:
                 return _Note()
             self._body = reply.body
-            return _Note("content", _digest(reply.body), _digest(reply.body), suffix)
+            return _Note(True, rules_in(rules), _digest(reply.body), _digest(reply.body), suffix)
         if len(reply.body) > _MOST_PAGE_BYTES:
             raise Unreadable("too_large", megabytes=_MOST_PAGE_BYTES // limits.MEGABYTE)
         charset = re.search(r"charset=\W?([\w-]+)", more)
-        rules = ",".join(each for each in reply.headers.get_list("x-robots-tag") if not re.match(r"(?i)\w*bot:", each))
         try:
             page = read_page(reply.body, address, charset and charset[1], rules)
         except RecursionError:
@@ -300,19 +317,24 @@ class Website(Connector):
         has_original = page.canonical and identity(page.canonical) != identity(address)
         canonical = page.canonical if has_original and self._prefix.holds(page.canonical or "") else None
         links = tuple(filter(None, map(self._store_links, (page.site_links, page.own_links))))
-        return _Note(page.verdict, _digest(page.markup), page.text_digest, ".html", canonical, links)
+        is_content = page.verdict == "content"
+        return _Note(is_content, page.rules, _digest(page.markup), page.text_digest, ".html", canonical, links)
 
     def _is_a_raw_copy(self, address: str) -> bool:
         """Some sites offer each page's Markdown beside it."""
         stem = re.sub(r"(?<=/)index\.(html\.)?md$|(\.html)?\.md$", "", address)
         return stem != address and any(hash(f"{stem}{end}") in self._met for end in ("", "/", ".html"))
 
-    def _follow(self, note: _Note) -> None:
-        self._followed.add(hash(note.links))
-        for key in note.links:
+    def _follow(self, note: _Note) -> set[int]:
+        """Returns the hashes of the addresses that were new."""
+        new = set()
+        for key in () if self._heeds("nofollow", note) else note.links:
             if hash(key) not in self._followed:
                 self._followed.add(hash(key))
-                self._meet(self._links(key))
+                links = self._links(key)
+                new |= {hash(identity(link)) for link in links} - self._met
+                self._meet(links)
+        return new
 
     def _meet(self, addresses: Iterable[str], *, at_once: bool = False) -> None:
         for address in addresses:
@@ -334,7 +356,7 @@ class Website(Connector):
                 if self._queries[hash(place)] > _MOST_QUERIES_OF_A_PATH:
                     continue
             queue = self._later if query or is_file(address) else self._pages
-            queue.appendleft(address) if at_once and not query else queue.append(address)
+            queue.insert(0 if at_once and not query else len(queue), address)
 
     def _store_links(self, links: list[str]) -> str:
         """Under their hash, so that a site's navigation is stored and followed once."""
@@ -350,7 +372,7 @@ class Website(Connector):
         if not (stored := self.context.memory.get(f"{_NOTES_FORMAT} {identity(address)}")):
             return None
         note = _Note(**json.loads(stored))
-        return replace(note, links=tuple(note.links))
+        return replace(note, links=tuple(note.links), rules=tuple(note.rules))
 
     def _remember(self, address: str, note: _Note) -> None:
         self.context.memory[f"{_NOTES_FORMAT} {identity(address)}"] = json.dumps(asdict(note))

@@ -7,13 +7,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
+import lxml.etree
 import lxml.html
 from lxml.html import HtmlElement
 
 from knowledge.readers.html import html_text, parse
 from knowledge.sources.website.addresses import normalised
 
-Verdict = Literal["content", "not_for_index", "gone", "login_page", "needs_scripts"]
+Verdict = Literal["content", "generated", "gone", "login_page", "needs_scripts"]
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _MAIN = ("//*[@itemprop='articleBody']", "//*[@role='main']", "//main", "//*[@id='main-content' or @id='content']")
@@ -48,6 +49,8 @@ _ROOM_ON_A_SIGN_IN_PAGE = 1500
 @dataclass(frozen=True)
 class Page:
     verdict: Verdict
+    rules: tuple[str, ...]
+    """For robots: "noindex", "nofollow" or both."""
     markup: bytes
     """Its content alone."""
     text_digest: str
@@ -65,7 +68,6 @@ def read_page(body: bytes, address: str, charset: str | None = None, robots_head
         (each.get("name") or each.get("http-equiv") or "").lower(): each.get("content", "")
         for each in page.iter("meta")
     }
-    rules = set(re.findall(r"\w+", f"{meta.get('robots', '')} {meta.get('jibiki', '')} {robots_header}".lower()))
     main = _main(page)
     own = _links(main, base)
     around = sorted(set(_links(page, base)).difference(own))
@@ -84,19 +86,24 @@ def read_page(body: bytes, address: str, charset: str | None = None, robots_head
         verdict = "gone"
     elif has_scripts and not (own or around or heading or refresh) and len(text) < 40:
         verdict = "needs_scripts"
-    elif rules & {"noindex", "none"} or (is_short and main.xpath(_SEARCH_RESULTS)) or is_all_pages_in_one:
-        verdict = "not_for_index"
-    follows = not rules & {"nofollow", "none"}
+    elif (is_short and main.xpath(_SEARCH_RESULTS)) or is_all_pages_in_one:
+        verdict = "generated"
     canonical = next(iter(page.xpath("//link[@rel='canonical']/@href")), None)
     return Page(
         verdict,
+        rules_in(meta.get("robots", ""), meta.get("jibiki", ""), robots_header),
         _alone(page, main, title),
         hashlib.sha256(text.encode()).hexdigest()[:16],
-        around if follows else [],
-        own if follows else [],
+        around,
+        own,
         canonical and normalised(canonical, base),
         normalised(refresh[2], base) if refresh and is_short else None,
     )
+
+
+def rules_in(*said: str) -> tuple[str, ...]:
+    words = {each.strip() for each in re.split(r"[,; ]", " ".join(said).lower())}
+    return tuple(rule for rule in ("noindex", "nofollow") if words & {rule, "none"})
 
 
 def _decoded(body: bytes, charset: str | None) -> str:
@@ -134,6 +141,9 @@ def _drop_furniture(main: HtmlElement) -> None:
             if element.get("id") and element.getparent().tag in _HEADINGS and not element.getparent().get("id"):
                 element.getparent().set("id", element.get("id"))
             element.drop_tree()
+    for link in main.xpath(".//a[starts-with(@href, '#')]"):
+        if link.getparent().tag in _HEADINGS:
+            lxml.etree.strip_attributes(link, "class", "href")
 
 
 def _is_furniture(element: HtmlElement, is_whole_page: bool) -> bool:

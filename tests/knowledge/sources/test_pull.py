@@ -1,5 +1,6 @@
 """The shared sync, on the source that docs/sources.md gives as an example."""
 
+import gzip
 import os
 import runpy
 import threading
@@ -13,6 +14,8 @@ import pytest
 from knowledge import true_time
 from knowledge.audience import STAFF
 from knowledge.evidence import Query
+from knowledge.index.backlog import files_to_read
+from knowledge.index.in_force import labelled_paths
 from knowledge.index.shortfalls import shortfalls_of
 from knowledge.readers.document import Unreadable
 from knowledge.sources import mirror
@@ -101,7 +104,7 @@ def test_an_edited_page_answers_until_the_index_catches_up_but_not_one_whose_nam
     world.put("Travel", "New taxis.")
     world.delete("Pay"), world.put("Pay", "Another page.")
     library.pull(), library.pull()
-    assert library.text() == "About travel.\nAbout leave."
+    assert library.text() == "About leave.\nAbout travel."
 
 
 def test_two_pages_of_one_name_are_both_kept(world, library):
@@ -174,8 +177,6 @@ def test_a_token_goes_to_its_own_host_alone(context):
 
 
 def test_a_broken_connection_is_tried_again_and_a_reply_past_the_limit_is_refused(context):
-    import gzip
-
     with FakeSite(
         {"/a": "[1]", "/b": Response(gzip.compress(b" " * 10_000), headers={"Content-Encoding": "gzip"})}
     ) as own:
@@ -189,3 +190,18 @@ def test_a_shutdown_ends_a_wait(context):
     with FakeSite({"/a": Response(b"", 429, {"Retry-After": "299"})}) as own, pytest.raises(Stopped):
         threading.Timer(0.1, context.stop.set).start()
         Http(context, own.url).get("/a")
+
+
+def test_after_a_long_stop_questions_wait_until_access_has_been_checked(library, later):
+    later(days=3)
+    library.index.sync()
+    assert library.documents() == [] and files_to_read(library.index.database)
+    library.sync()
+    assert len(library.documents()) == 3 and not files_to_read(library.index.database)
+
+
+def test_a_restriction_reaches_the_stored_traces(world, library):
+    world.restrict("Pay")
+    library.pull()
+    assert library.index.database.note(mirror.LAST_LOSS_NOTE)
+    assert {path for _, path in labelled_paths(library.index.database, library.index.sources)} == {"Travel", "Leave"}

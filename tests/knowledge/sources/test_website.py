@@ -1,6 +1,9 @@
 import gzip
 import os
 from datetime import timedelta
+from email.utils import formatdate
+from posixpath import normpath
+from urllib.parse import unquote, urlsplit
 
 import pytest
 from hypothesis import given
@@ -52,9 +55,6 @@ def test_no_link_redirect_or_sitemap_leads_out_of_the_prefix(site, library):
 
 @given(st.lists(st.sampled_from(["..", ".", "%2e", "%2E%2e", "a", "/", "/", "\\", "%2f", "%5c", ";", "\t", "?", "@"])))
 def test_an_address_inside_the_prefix_never_climbs_out_of_it(pieces):
-    from posixpath import normpath
-    from urllib.parse import unquote, urlsplit
-
     prefix = Prefix.of("https://example.com/guide")
     if (address := normalised("".join(pieces), prefix.text)) and prefix.holds(address):
         assert f"{normpath(unquote(urlsplit(address).path).replace(chr(92), '/'))}/".startswith("/guide/")
@@ -197,8 +197,6 @@ def test_a_rebuild_that_changes_no_text_embeds_nothing(site, library):
 
 
 def test_a_date_of_this_second_is_not_trusted_to_show_the_next_edit(site, library):
-    from email.utils import formatdate
-
     site.pages["/guide/leave/"] = Response(LEAVE.encode(), headers=HTML | {"Last-Modified": formatdate(usegmt=True)})
     library.sync(), library.sync()
     assert not any("if-modified-since" in request.headers for request in site.requests)
@@ -248,3 +246,31 @@ def test_ask_takes_an_address_with_no_settings_and_its_token_goes_nowhere_unaske
     assert not any("authorization" in request.headers for request in site.requests)
     missing = jibiki("ask", "Leave?", "--docs", f"{site.url}/nowhere/")
     assert missing.returncode and "is not there" in missing.stderr
+
+
+def test_a_site_that_keeps_search_engines_off_every_page_is_read(site, library):
+    site.pages = {
+        path: text.replace("</title>", '</title><meta name="robots" content="none">')
+        for path, text in site.pages.items()
+    }
+    assert len(library.sync().added) == 2
+
+
+@pytest.mark.parametrize("in_its_place", [Response(b"", 403), page("Sign in")])
+def test_a_sitemap_that_is_refused_deletes_nothing(site, library, in_its_place):
+    site.pages["/guide/"] = page("Start")
+    site.pages["/guide/sitemap.xml"] = Response(
+        f"<urlset><url><loc>{site.url}/guide/leave/</loc></url></urlset>".encode()
+    )
+    library.sync()
+    site.pages["/guide/sitemap.xml"] = in_its_place
+    assert library.sync().unavailable and "25 days" in library.text()
+
+
+def test_pages_that_always_fail_do_not_keep_the_rest_from_being_read(site, library):
+    link_to(site, *(f"broken/{number}" for number in range(25)), "last.html")
+    site.pages |= {f"/guide/broken/{number}": Response(b"", 500) for number in range(25)}
+    site.pages["/guide/last.html"] = page("Last", "<p>Parking is free.</p>")
+    library.sync()
+    report = library.sync()
+    assert "Parking" in library.text() and len(report.skipped) == 25 and not report.unavailable

@@ -15,7 +15,10 @@ class World:
         self.repository.commit({"docs/.gitkeep": ""})
 
     def put(self, name, text):
-        self.repository.commit({f"docs/{name}.md": f"# {name}\n{text}"})
+        self.put_many({name: text})
+
+    def put_many(self, texts):
+        self.repository.commit({f"docs/{name}.md": f"# {name}\n{text}" for name, text in texts.items()})
 
     def rename(self, name, new):
         self.repository.git("mv", f"docs/{name}.md", f"docs/{new}.md")

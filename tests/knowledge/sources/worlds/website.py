@@ -16,8 +16,11 @@ class World:
         self.mend()
 
     def put(self, name, text):
-        self.site.pages[f"/guide/{name}/"] = page(name, f"<p>{text}</p>")
-        self.names += [] if name in self.names else [name]
+        self.put_many({name: text})
+
+    def put_many(self, texts):
+        self.site.pages |= {f"/guide/{name}/": page(name, f"<p>{text}</p>") for name, text in texts.items()}
+        self.names = list(dict.fromkeys([*self.names, *texts]))
         self.mend()
 
     def rename(self, name, new):
