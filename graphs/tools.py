@@ -1,8 +1,9 @@
 """Tools gather evidence for the answer graph and conclude nothing."""
 
 import logging
+import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
@@ -67,3 +68,7 @@ def _label(tool: Tool, evidence: Evidence) -> str:
     if "label" not in evidence.model_fields_set:
         return tool.audience
     return min(evidence.label, tool.audience, key=breadth)
+
+
+def best_first(evidence: Iterable[Evidence]) -> list[Evidence]:
+    return sorted(evidence, key=lambda item: -math.inf if item.score is None else -item.score)

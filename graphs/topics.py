@@ -28,10 +28,10 @@ def nearest_topic(question: str, topics: Sequence[str], embedder: Embedder) -> t
 
 def group_by_meaning(questions: Sequence[str], embedder: Embedder) -> list[list[int]]:
     """The positions of questions that ask the same, largest group first."""
-    from scipy.cluster.hierarchy import fcluster, linkage
-
     if len(questions) < 2:
         return [[0]] if questions else []
+    from scipy.cluster.hierarchy import fcluster, linkage
+
     tree = linkage(embedder.embed(questions), method="average", metric="cosine")
     groups = defaultdict(list)
     for at, group in enumerate(fcluster(tree, _SAME_QUESTION_DISTANCE, criterion="distance")):

@@ -46,13 +46,13 @@ def main() -> None:
 
 
 def _explain(error: Exception) -> str:
+    if isinstance(error, JibikiError):
+        return str(error)
     from sqlalchemy.exc import DBAPIError
 
     from bot.runtime.logs import describe
 
     match error:
-        case JibikiError():
-            return str(error)
         case DBAPIError():
             return describe(error)
         case OSError(strerror=str(cause)):

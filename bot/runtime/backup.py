@@ -7,8 +7,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, MetaData, Table, delete, insert, inspect, select
 
-from bot.runtime.catch_up import LISTENED_UNTIL
-from bot.runtime.jobs import HAS_RUN
+from bot.runtime.tables import HAS_RUN, LISTENED_UNTIL
 from knowledge.errors import JibikiError
 from knowledge.index.keywords import add_keywords
 from knowledge.index.split import in_context

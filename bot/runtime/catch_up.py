@@ -11,6 +11,7 @@ from bot.runtime.erased import was_erased_since
 from bot.runtime.handlers import all_handlers
 from bot.runtime.jobs import Job, enqueue
 from bot.runtime.recurrence import first_seen
+from bot.runtime.tables import LISTENED_UNTIL
 from bot.slack.api import SlackRefused, every, pages
 from bot.slack.delivery import call_patiently, key_of_post
 from bot.slack.listeners import hear
@@ -25,7 +26,6 @@ log = logging.getLogger(__name__)
 LOOK_BACK = timedelta(days=14)
 BEFORE_FIRST_START = timedelta(days=7)
 """People try an app as soon as it is installed."""
-LISTENED_UNTIL = "listened_until"
 _FIRST_START = "catch_up"
 
 # Slack cannot list replies by time, only threads by when they began. Older ones on the same page count too.

@@ -22,6 +22,7 @@ from tenacity import RetryCallState, retry, retry_if_exception, wait_exponential
 from bot.app.context import Bot
 from bot.app.environment import variable
 from bot.runtime import metrics
+from bot.runtime.tables import HAS_RUN
 from bot.slack.api import LookupFailed, SlackBusy, SlackRefused, TokenRefused, look_up
 from bot.slack.blocks import notice
 from bot.slack.delivery import EXPIRED_URL
@@ -43,7 +44,6 @@ _seats = {lane: threading.Semaphore(workers) for lane, workers in _WORKERS.items
 _LONGEST_PAUSE_SECONDS = 120
 _TOKEN_PAUSE_SECONDS = 15
 _LOOKUPS_WHILE_SOMEONE_WAITS = 2
-HAS_RUN = "jobs_have_run"
 _kinds: dict[str, type["Job"]] = {}
 _running: list[Bot] = []
 _in_hand: set[str] = set()

@@ -7,12 +7,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
+from importlib import import_module
 from typing import Any
 
-from graphs.answer.chat import PASSAGES_SEARCHED, ChatReasoner
-from graphs.answer.graph import answer_graph
 from graphs.answer.local import MOST_QUOTES, LocalReasoner
-from graphs.answer.nodes import best_first
 from graphs.answer.outcome import Failed
 from graphs.answer.question import LONGEST_QUESTION, Question
 from graphs.answer.reasoner import Grading, Reasoner
@@ -20,7 +18,7 @@ from graphs.answer.run import Finding, Run, Trace, save_run
 from graphs.answer.state import AnswerInput, AnswerState, Services
 from graphs.llm.gateway import Gateway
 from graphs.llm.provider import ModelUnavailable
-from graphs.tools import Tool, gather_from
+from graphs.tools import Tool, best_first, gather_from
 from knowledge.audience import Audience
 from knowledge.evidence import Evidence, Query
 from knowledge.language.text import shorten
@@ -55,6 +53,12 @@ class Answerer:
         run = run.model_copy(update={"usage": self.gateway.usage(run.id), "seconds": time.perf_counter() - started})
         save_run(self.database, run)
         return run
+
+    def warm_up(self) -> None:
+        """Imports now what takes half a second. Commands that answer nothing never do."""
+        import_module("graphs.answer.graph")
+        if self.gateway.has_model:
+            import_module("graphs.answer.chat")
 
     def inside_the_company(self) -> "Answerer":
         """With no web search, and no tool that sends a query out."""
@@ -93,6 +97,8 @@ class Answerer:
         return run.model_copy(update={"model_trouble": trouble})
 
     def _chat_services(self, run_id: str, audience: Audience) -> Services:
+        from graphs.answer.chat import PASSAGES_SEARCHED, ChatReasoner
+
         read_page, today = partial(self.page_of, audience), self.today()
         chat = ChatReasoner(self.gateway, run_id, self.grading, self._tools_for_drafting(audience), read_page, today)
         return replace(
@@ -111,6 +117,8 @@ class Answerer:
         return Services(reasoner, self.tools, self.reranker, self.web, self.document_languages)
 
     def _run_graph(self, question: Question, run_id: str, services: Services) -> Run:
+        from graphs.answer.graph import answer_graph
+
         steps: list[tuple[str, float]] = []
         values: Any = {}
         clock = time.perf_counter()

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import date
-from typing import Literal
 
+from graphs.answer.fault import Code, Fault
 from graphs.answer.outcome import Citation, Claim, NeedsDetail, Worked
 from graphs.answer.question import Question
 from graphs.answer.reasoner import DraftedClaim
@@ -20,16 +19,6 @@ from knowledge.links import spelled_out
 
 RESULT = "{result}"
 
-Code = Literal[
-    "no_quote",
-    "unknown_id",
-    "false_quote",
-    "unsourced_number",
-    "unsourced_link",
-    "unsourced_name",
-    "bad_working",
-    "unfaithful",
-]
 _CODES: dict[str, Code] = {"number": "unsourced_number", "link": "unsourced_link", "name": "unsourced_name"}
 _LOOK_AT = {"number": " (compare its unit, its bound and what it is for)", "link": "", "name": ""}
 _LONGEST_QUESTION_BACK = 200
@@ -39,13 +28,6 @@ _PRESUMES = re.compile(
     r"\b(?:since|because|given that|now that|did you know|are you aware)\b|^as\b|;|ので|ため、|ですが、|ますが、"
     r"|ご存[じ知]"
 )
-
-
-@dataclass(frozen=True)
-class Fault:
-    code: Code
-    critique: str
-    """Tells the model what to mend in its second draft."""
 
 
 def check_claim(

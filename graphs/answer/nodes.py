@@ -1,20 +1,20 @@
 """The answer graph's steps. Each returns the part of the state that it changes."""
 
 import logging
-import math
 from collections.abc import Iterable
 from typing import Any
 
 from langgraph.runtime import Runtime
 
-from graphs.answer.checks import Fault, check_claim
 from graphs.answer.condense import best_sentences
 from graphs.answer.corrections import with_corrections
+from graphs.answer.fault import Fault
 from graphs.answer.outcome import Claim, HandedOver, NeedsDetail
 from graphs.answer.partial import assembled
 from graphs.answer.reading import reading_for, whole_page
+from graphs.answer.reasoner import DraftedClaim
 from graphs.answer.state import AnswerState, Services
-from graphs.tools import Gathered, gather_from
+from graphs.tools import Gathered, best_first, gather_from
 from knowledge.evidence import Evidence
 from knowledge.language.terms import terms
 from knowledge.ranking.fitted import odds_from_reranker
@@ -138,7 +138,7 @@ def check(state: AnswerState, runtime: Runtime[Services]) -> Update:
 def _verdict(state: AnswerState, services: Services) -> Update:
     assert state.drafted
     drafted, question = state.drafted, state.question
-    checked = [check_claim(claim, state.evidence, question, services.today) for claim in drafted.claims]
+    checked = [_checked(claim, state, services) for claim in drafted.claims]
     passed = {at: claim for at, claim in enumerate(checked) if isinstance(claim, Claim)}
     faults = [fault for each in checked if isinstance(each, list) for fault in each]
     # A part is given up only when no second draft can mend it.
@@ -160,6 +160,12 @@ def _verdict(state: AnswerState, services: Services) -> Update:
     return judged | {"outcome": answer, "faults": faults}
 
 
+def _checked(claim: DraftedClaim, state: AnswerState, services: Services) -> Claim | list[Fault]:
+    from graphs.answer.checks import check_claim  # Its patterns are slow to compile, and local mode writes no claims.
+
+    return check_claim(claim, state.evidence, state.question, services.today)
+
+
 def ask_back(state: AnswerState) -> Update:
     asked = (state.drafted and state.drafted.ask_back) or (state.rewritten and state.rewritten.ask_back)
     return {"outcome": asked or NeedsDetail()}
@@ -171,10 +177,6 @@ def hand_over(state: AnswerState) -> Update:
         lacking = tuple(part for part in state.found if len(state.found) > 1 and part not in shown)
         return {"outcome": HandedOver(reason="not_sure", closest=tuple(state.closest), unanswered=lacking)}
     return {"outcome": HandedOver(reason=state.reason, draft=state.held)}
-
-
-def best_first(evidence: Iterable[Evidence]) -> list[Evidence]:
-    return sorted(evidence, key=lambda item: -math.inf if item.score is None else -item.score)
 
 
 def _nearest_part(evidence: Evidence, parts: Iterable[str]) -> str:

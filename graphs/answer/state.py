@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Annotated
 
-from graphs.answer.checks import Fault
+from graphs.answer.fault import Fault
 from graphs.answer.outcome import Answered, Citation, HandoverReason, Outcome
 from graphs.answer.question import Question
 from graphs.answer.reading import ReadPage

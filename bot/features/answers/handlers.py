@@ -13,7 +13,7 @@ from knowledge.store.schema import now
 
 
 def _build_answerer(bot: Bot) -> None:
-    answerer_of(bot.core)
+    answerer_of(bot.core).warm_up()
 
 
 def _gauges(bot: Bot) -> Iterator[Metric]:

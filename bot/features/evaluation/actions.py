@@ -10,7 +10,6 @@ from bot.features.answers.exports import AnswerSettings, answerer_of
 from bot.features.documents.exports import index_of, sync_before_answering
 from bot.features.evaluation import terminal
 from bot.features.evaluation.cases import read_cases
-from bot.features.evaluation.past import past_questions
 from graphs.evaluation.bars import suggest_bars
 from graphs.evaluation.figures import changes, figures, worst_first
 from graphs.evaluation.marking import LabelledAnswer, score_judge, with_text_marked
@@ -90,6 +89,8 @@ def judge(gateway: Gateway, file: Path, as_json: bool) -> None:
 
 
 def draw(database: Database) -> None:
+    from bot.features.evaluation.past import past_questions
+
     if not (drawn := past_questions(database)):
         raise JibikiError("No question in a public channel has had feedback or been handed over yet.")
     for case in drawn:
