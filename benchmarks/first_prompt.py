@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NoReturn
 
-from benchmarks.quality import local_core
+from benchmarks.local import local_core
 from bot.cli.json_lines import read_json_lines
 from bot.features.answers.batch import BatchQuestion
 from bot.features.answers.services import answerer_of

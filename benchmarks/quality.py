@@ -5,20 +5,16 @@ python -m benchmarks.quality SET --questions FILE
 """
 
 import argparse
-import os
-import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 
 import chromadb
 from chromadb.config import Settings
 from sqlalchemy import select
 
-from bot.app.core import Core
-from bot.app.settings import parse_settings
+from benchmarks.local import local_core
 from bot.features.documents.services import index_of
 from bot.features.evaluation.actions import run_questions
 from graphs.evaluation.figures import Rate, figures
@@ -36,16 +32,6 @@ Search = Callable[[str], list[tuple[str, str]]]
 
 _MARKS = ("helped", "right", "outright", "found", "refused")
 HEADER = f"| Set | System | {' | '.join(map(str.title, _MARKS))} | Characters, p90 | Seconds |\n{'|---' * 9}|"
-
-
-@contextmanager
-def local_core(folders: Sequence[dict[str, str]], data: Path | None = None) -> Iterator[Core]:
-    """Default settings, and none of the caller's keys. Without `data` the index is thrown away."""
-    with tempfile.TemporaryDirectory() as scratch:
-        unset = ("JIBIKI_CHROMA_URL", "OPENAI_API_KEY", "OPENAI_BASE_URL", "TAVILY_API_KEY", "JIBIKI_DATABASE_URL")
-        os.environ.update(dict.fromkeys(unset, ""), JIBIKI_DATA_DIR=str(data or scratch))
-        with Core(parse_settings({"documents": list(folders)}, Path("/jibiki.toml"))) as core:
-            yield core
 
 
 def tutorial(folder: Path) -> Search:

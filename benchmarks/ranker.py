@@ -16,7 +16,8 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import expit, log_softmax
 
-from benchmarks.quality import HEADER, by_language, local_core, table_row
+from benchmarks.local import local_core
+from benchmarks.quality import HEADER, by_language, table_row
 from bot.app.core import Core
 from bot.features.answers.services import answerer_of
 from bot.features.documents.services import index_of
@@ -157,6 +158,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("sets", nargs="+", type=Path)
     parser.add_argument("--indexes", type=Path, help="a folder that keeps the indexes for the next run")
+    parser.add_argument("--left-out", type=Path, help="a folder to keep each fit in, named after the set that it lacks")
     parser.add_argument("--write", action="store_true")
     arguments = parser.parse_args()
     with ExitStack() as stack:
@@ -167,7 +169,11 @@ def main() -> None:
         print(HEADER)
         everything = []
         for handbook in handbooks:
-            results = replies(handbook, fit([other for other in handbooks if not _share_questions(handbook, other)]))
+            ranker = fit([other for other in handbooks if not _share_questions(handbook, other)])
+            if arguments.left_out:
+                arguments.left_out.mkdir(exist_ok=True)
+                (arguments.left_out / f"{handbook.name}.json").write_text(ranker.model_dump_json(), encoding="utf-8")
+            results = replies(handbook, ranker)
             print(table_row(handbook.name, "Jibiki", results), flush=True)
             everything += results
         for language, results in by_language(everything).items():

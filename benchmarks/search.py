@@ -1,98 +1,74 @@
 """Search time as the index grows, for readers who may see much of it and for readers who may see little.
 
-./run python -m benchmarks.search HANDBOOK QUESTIONS.jsonl_FOLDER
+./run python -m benchmarks.search HANDBOOK QUESTIONS.jsonl --indexes FOLDER
+
+The indexes are made in that folder, and kept for the next run. Each is measured in a new process.
 """
 
 import argparse
 import json
+import multiprocessing
 import os
-import random
 import statistics
 import time
-from dataclasses import replace
-from datetime import date
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-from types import SimpleNamespace
 
-import numpy as np
+import psutil
 
-from benchmarks.quality import local_core
+from benchmarks.large_index import build, opened
+from benchmarks.local import peak_megabytes
 from bot.app.tools import warm_up
+from bot.features.answers.batch import BatchQuestion
+from bot.features.answers.services import answerer_of
 from bot.features.documents.services import index_of
 from knowledge.audience import OUTSIDERS, STAFF
-from knowledge.evidence import Query
-from knowledge.index.english import EnglishVectors
-from knowledge.index.ledger import Entry, Ledger, Version
-from knowledge.index.split import Chunk
-from knowledge.language.text import sentence_spans
-from knowledge.models.encoders import unit_length
 
-SOURCES = {"public": 0.1, "company": 0.6, "CSECRET": 0.3}
 READERS = {"Staff": STAFF, "Guest": OUTSIDERS}
-CHUNKS_PER_DOCUMENT = 50
+_QUESTIONS = 60
 
 
-class NoReranker:
-    @property
-    def english(self):
-        return self
-
-    def has_word(self, word):
-        return True
-
-    def score(self, query, passages):
-        return [0.0] * len(passages)
-
-
-def grow(index, sentences, vectors, numbers):
-    """A chunk is three real sentences, and its vector their mean: embedding 100,000 chunks would take an hour."""
-    ledger, chance = Ledger(index.database), random.Random(numbers.start)
-    for number in numbers:
-        (source,) = chance.choices(index.sources, list(SOURCES.values()))
-        picks = [chance.sample(range(len(sentences)), 3) for _ in range(CHUNKS_PER_DOCUMENT)]
-        pieces = [Chunk("", "", " ".join(sentences[at] for at in pick)) for pick in picks]
-        means = [vector.tobytes() for vector in unit_length([vectors[pick].mean(axis=0) for pick in picks])]
-        entry = Entry(f"Page {number}", "en", date(2026, 1, 1), pieces, means)
-        ledger.write((source.name, f"{number}.md"), Version("stamp", "digest"), entry, (), Version())
-    index.vectors.catch_up()
-    # Random English vectors take as long to search as real ones.
-    noise = np.random.default_rng(numbers.start)
-    stand_in = SimpleNamespace(embed=lambda texts: unit_length(noise.normal(size=(len(texts), 768))))
-    EnglishVectors(index.database, stand_in).fill()
-    assert index.vectors.is_indexed
-
-
-def median_milliseconds(index, questions, audience):
-    seconds = []
-    for question in questions:
-        started = time.perf_counter()
-        found = index.search(Query(text=question), audience)
-        seconds.append(time.perf_counter() - started)
-        assert found and all(audience.may_read(evidence.label) for evidence in found)
-    return f"{1000 * statistics.median(seconds):.0f}"
+def measure(folder, questions):
+    """Each reader asks their own questions once, so that none is answered from what an earlier one left in memory."""
+    started = time.perf_counter()
+    with opened(folder) as core:
+        warm_up(core)
+        assert index_of(core).vectors.is_indexed, "Another process has this index."
+        figures, seconds_to_open = {}, time.perf_counter() - started
+        for turn, (reader, audience) in enumerate(READERS.items()):
+            wall, cpu = [], []
+            for text in questions[turn :: len(READERS)][:_QUESTIONS]:
+                started, cpu_started = time.perf_counter(), time.process_time()
+                run = answerer_of(core).answer(BatchQuestion(question=text).asked_by(audience))
+                wall.append(1000 * (time.perf_counter() - started))
+                cpu.append(1000 * (time.process_time() - cpu_started))
+                assert not run.unchecked and audience.may_read_all(run.labels)
+                assert run.trace.findings or not run.trace.searches
+            figures[f"{reader}: median, ms"] = statistics.median(wall)
+            figures[f"{reader}: 95th percentile, ms"] = statistics.quantiles(wall, n=20)[-1]
+            figures[f"{reader}: median CPU, ms"] = statistics.median(cpu)
+        figures |= {"Memory, MB": psutil.Process().memory_info().rss / 1e6, "Peak memory, MB": peak_megabytes()}
+    on_disk = sum(file.stat().st_size for file in folder.rglob("*")) / 1e6
+    return figures | {"Opening the index and the models, s": seconds_to_open, "On disk, MB": on_disk}
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("handbook", type=Path)
     parser.add_argument("questions", type=Path)
-    parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000])
+    parser.add_argument("--indexes", type=Path, required=True, metavar="FOLDER")
+    parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 1_000_000])
     arguments = parser.parse_args()
-    texts = [file.read_text(encoding="utf-8") for file in sorted(arguments.handbook.rglob("*.md"))]
-    sentences = [text[start:end] for text in texts for start, end in sentence_spans(text) if 60 < end - start < 250]
     questions = [json.loads(line)["question"] for line in arguments.questions.read_text(encoding="utf-8").splitlines()]
-    with local_core([{"path": f"/{label}", "audience": label} for label in SOURCES]) as core:
-        warm_up(core)
-        index, vectors, documents = index_of(core), core.embedder.embed(sentences), 0
-        index.database.set_note("index_embedder", core.embedder.name)
-        print("| Chunks | Reader | Search, ms | Without reranking, ms |\n|---|---|---|---|")
-        for size in arguments.sizes:
-            grow(index, sentences, vectors, range(documents, documents := size // CHUNKS_PER_DOCUMENT))
-            for reader, audience in READERS.items():
-                both = (index, replace(index, reranker=NoReranker()))
-                cells = [median_milliseconds(each, questions[:60], audience) for each in both]
-                print(f"| {size:,} | {reader} | {' | '.join(cells)} |", flush=True)
-    print(f"Load average: {os.getloadavg()[1]:.1f}")
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
+        built = [pool.submit(build, arguments.handbook, arguments.indexes.absolute(), size) for size in arguments.sizes]
+        columns = [pool.submit(measure, folder.result(), questions).result() for folder in built]
+    heads = " | ".join(f"{size:,}" for size in arguments.sizes)
+    print(f"| Passages | {heads} | Ratio |\n{'|---' * (len(columns) + 2)}|")
+    for name, smallest in columns[0].items():
+        cells = " | ".join(f"{column[name]:,.0f}" for column in columns)
+        print(f"| {name} | {cells} | {columns[-1][name] / smallest:.1f} |")
+    print(f"Load average: {os.getloadavg()[0]:.1f}")
 
 
 if __name__ == "__main__":

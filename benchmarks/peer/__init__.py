@@ -1,0 +1,1 @@
+"""Jibiki beside txtai, on the same models, pages and questions."""
