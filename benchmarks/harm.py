@@ -12,7 +12,6 @@ from pathlib import Path
 
 import numpy as np
 from scipy import sparse
-from scipy.optimize import minimize
 from scipy.special import expit
 
 from benchmarks.risk_day import read_day
@@ -20,6 +19,7 @@ from graphs.risk.harm import SUBJECTS, WEIGHTS, Passage, meanings
 from graphs.risk.matching import Matcher
 from graphs.risk.topics import MASK
 from knowledge.language.text import language_of
+from knowledge.ranking.logistic import fit_logistic
 
 LEVELS = ("None", "Low", "Middle", "High")
 GOODS = {
@@ -66,12 +66,7 @@ def features(passages, vocabulary):
 
 
 def fit(rows, targets, weights, penalty=PENALTY):
-    def loss(model):
-        logits = rows @ model
-        error = weights @ (np.logaddexp(0, logits) - targets * logits) + penalty * model @ model / 2
-        return error, rows.T @ (weights * (expit(logits) - targets)) + penalty * model
-
-    return minimize(loss, np.zeros(rows.shape[1]), jac=True, method="L-BFGS-B").x
+    return fit_logistic([rows], targets, penalty, weights=weights)
 
 
 def main():

@@ -8,10 +8,10 @@ from itertools import combinations, product
 from pathlib import Path
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import expit
 
 from knowledge.ranking.fitted import Linear
+from knowledge.ranking.logistic import fit_logistic
 from knowledge.ranking.paraphrase import ALIKE, FILE, SAME, signals
 
 
@@ -26,12 +26,7 @@ def pairs():
 def fit(rows):
     names = list(rows[0][0])
     inputs, truth = np.array([[1, *found.values()] for found, _ in rows]), np.array([same for _, same in rows])
-
-    def loss(weights):
-        odds = inputs @ weights
-        return np.logaddexp(0, np.where(truth, -odds, odds)).sum() + weights[1:] @ weights[1:] / 2
-
-    bias, *weights = minimize(loss, np.zeros(len(names) + 1)).x.round(3).tolist()
+    bias, *weights = fit_logistic([inputs], truth, penalty=[0] + [1] * len(names)).round(3).tolist()
     return Linear(weights=dict(zip(names, weights, strict=True)), bias=bias)
 
 

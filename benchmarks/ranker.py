@@ -12,7 +12,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import expit, log_softmax
 
@@ -27,6 +26,7 @@ from graphs.evaluation.bars import fit_bars
 from graphs.evaluation.results import Expected, Result, result_of
 from knowledge.audience import STAFF
 from knowledge.ranking.fitted import BARS, FILE, Bars, Linear, Ranker, standing
+from knowledge.ranking.logistic import Floats, fit_logistic
 from knowledge.ranking.signals import Candidate
 
 _ALWAYS = ("keyword_rank", "subjects", "length")
@@ -39,8 +39,6 @@ ORDERS = [
 ]
 CONFIDENCE = ("agreement", "either_reranker", "subjects_lacked", "other_language")
 _PENALTY = 5.0
-
-Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -103,15 +101,10 @@ def fit_order(examples: Sequence[Example], names: Sequence[str]) -> Linear:
 
 
 def fit_confidence(standings: Sequence[dict[str, float]], is_right: Sequence[bool]) -> Linear:
-    """Logistic regression."""
     signals = np.array([[each[name] for name in CONFIDENCE] for each in standings])
-    middle, spread, signs = signals.mean(axis=0), signals.std(axis=0) + 1e-9, np.where(is_right, 1, -1)
-
-    def loss(fitted: Floats) -> float:
-        odds = (signals - middle) / spread @ fitted[1:] + fitted[0]
-        return float(np.logaddexp(0, -signs * odds).sum() + fitted[1:] @ fitted[1:])
-
-    bias, *scaled = minimize(loss, np.zeros(len(CONFIDENCE) + 1)).x
+    middle, spread = signals.mean(axis=0), signals.std(axis=0) + 1e-9
+    blocks = np.ones((len(signals), 1)), (signals - middle) / spread
+    bias, *scaled = fit_logistic(blocks, is_right, penalty=[0] + [2] * len(CONFIDENCE))
     return _linear(CONFIDENCE, scaled / spread, bias - middle @ (scaled / spread))
 
 

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import minimize
 from scipy.special import expit
 
 from graphs.answer.reasoner import Grading
 from graphs.evaluation.figures import Rate
 from graphs.evaluation.results import Result
 from knowledge.ranking.fitted import Bars
+from knowledge.ranking.logistic import fit_logistic
 from knowledge.value import Value
 
 # Above the 85% that is wanted, since a bar fitted to some questions does less well on the next ones.
@@ -62,13 +62,9 @@ def suggest_bars(results: Sequence[Result], grading: Grading) -> Suggestion | No
 def _chances_of_being_right(results: Sequence[Result]) -> NDArray[np.float64]:
     """By a logistic curve. Counting would stop at the first lucky run, and one question could move the bar far."""
     scores = np.array([result.score for result in results], float)
-    signs = np.array([1 if _is_right(result) else -1 for result in results])
-
-    def odds(change: NDArray[np.float64]) -> NDArray[np.float64]:
-        return np.asarray(scores * (1 + change[0]) + change[1])
-
-    change = minimize(lambda change: np.logaddexp(0, -signs * odds(change)).sum() + change @ change / 8, [0, 0]).x
-    return np.asarray(expit(odds(change)))
+    line = np.column_stack([scores, np.ones(len(scores))])
+    change = fit_logistic([line], list(map(_is_right, results)), penalty=1 / 4, offsets=scores)
+    return np.asarray(expit(scores + line @ change))
 
 
 def _right(results: Sequence[Result], sure: float) -> Rate:

@@ -1,0 +1,50 @@
+"""Logistic regression, for every model that Jibiki fits."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.optimize import minimize
+from scipy.special import expit, log_softmax
+
+Floats = NDArray[np.float64]
+
+_FEW_COEFFICIENTS = 50  # Up to here the fit can afford a full matrix of curvatures, which ends nearer the optimum.
+
+
+def fit_logistic(
+    blocks: Sequence[Any],
+    targets: ArrayLike,
+    penalty: ArrayLike,
+    *,
+    weights: ArrayLike = 1,
+    offsets: ArrayLike = 0,
+    most_steps: int = 15_000,
+) -> Floats:
+    """A coefficient for each column of `blocks`, which are dense or sparse matrices that stand side by side.
+
+    `targets` is each row's probability. With a column for each of several kinds, so is the result.
+    Half of `penalty` times a coefficient's square is added to the loss; it may differ by column.
+    `weights` says how much each row counts, and `offsets` are added to the rows' log-odds.
+    """
+    truth = np.asarray(targets, float)
+    edges = np.cumsum([block.shape[1] for block in blocks])
+    shape = (edges[-1], *truth.shape[1:])
+    by_row = (-1,) + (1,) * (truth.ndim - 1)
+    weight, shrinking = np.reshape(weights, by_row), np.reshape(penalty, by_row)
+
+    def loss(flat: Floats) -> tuple[float, Floats]:
+        fitted = flat.reshape(shape)
+        odds = sum(block @ part for block, part in zip(blocks, np.split(fitted, edges[:-1]), strict=True)) + offsets
+        if truth.ndim == 1:
+            errors, chances = np.logaddexp(0, odds) - truth * odds, expit(odds)
+        else:
+            logs = log_softmax(odds, axis=1)
+            errors, chances = -truth * logs, np.exp(logs)
+        slope = np.concatenate([block.T @ (weight * (chances - truth)) for block in blocks]) + shrinking * fitted
+        return (weight * errors).sum() + (shrinking * fitted**2).sum() / 2, slope.ravel()
+
+    start = np.zeros(shape).ravel()
+    method = "BFGS" if len(start) <= _FEW_COEFFICIENTS else "L-BFGS-B"
+    return np.reshape(minimize(loss, start, jac=True, method=method, options={"maxiter": most_steps}).x, shape)
