@@ -63,18 +63,32 @@ def read_captures(folder):
                 print(f"{path.name}: {len(articles)} articles, {counts}, such as {articles[0].title[:40]!r}")
 
 
-def watch_list(data):
-    """A few companies that are in the news, and invented ones in real towns of 100,000 people or more."""
+def invented_vendors(count, towns, real_names=()):
+    """Rows of a watch list, in real towns of 100,000 people or more."""
     chance = random.Random(0)
+    syllables = ["bran", "kel", "mor", "vis", "tal", "dun", "rho", "zen", "pol", "gar", "nex", "sut", "lim", "fav"]
+    coined = chance.sample(list(itertools.product(syllables, repeat=4)), count - len(real_names))
+    names = [*real_names, *(f"{''.join(parts).title()} Parts Ltd" for parts in coined)]
+    large = [town["name"] for town in rows_of("towns") if town["population"] >= 100_000]
+    sites, goods = chance.sample(large, towns), ",".join(GOODS.values()).split(",")
+    return [(name, chance.choice(sites), chance.choice(goods), chance.choice("ABC")) for name in names]
+
+
+def vendor_news(vendors):
+    """A headline and a text about each."""
+    lines = [
+        line for file in sorted(HERE.glob("news/name.*")) for line in file.read_text(encoding="utf-8").splitlines()
+    ]
+    for (name, *_), line in zip(vendors, itertools.cycle(lines), strict=False):
+        _, headline, text = line.replace("@", name.split()[0]).split("|")
+        yield headline, text or headline
+
+
+def watch_list(data):
+    """A few companies that are in the news, among invented ones."""
     business = read_cases(data, "news-companies")
     troubled = Counter(one["name"] for case in business for one in case["companies"] if one["label"] == "negative")
-    syllables = ["bran", "kel", "mor", "vis", "tal", "dun", "rho", "zen", "pol", "gar", "nex", "sut", "lim", "fav"]
-    coined = chance.sample(list(itertools.product(syllables, repeat=4)), VENDORS - REAL_VENDORS)
-    names = [name for name, _ in troubled.most_common(REAL_VENDORS)]
-    names += [f"{''.join(parts).title()} Parts Ltd" for parts in coined]
-    large = [town["name"] for town in rows_of("towns") if town["population"] >= 100_000]
-    towns, goods = chance.sample(large, TOWNS), ",".join(GOODS.values()).split(",")
-    return [(name, chance.choice(towns), chance.choice(goods), chance.choice("ABC")) for name in names]
+    return invented_vendors(VENDORS, TOWNS, [name for name, _ in troubled.most_common(REAL_VENDORS)])
 
 
 def news(data, vendors, count):
@@ -84,10 +98,8 @@ def news(data, vendors, count):
     real = itertools.cycle([case for name in sets for case in read_cases(data, name)])
     for number, case in zip(range(count - about_vendors), real, strict=False):
         yield f"{number}: {case.get('title') or case['text'][:80]}", case["text"]
-    lines = [line for file in HERE.glob("news/name.*") for line in file.read_text(encoding="utf-8").splitlines()]
-    for number, line in zip(range(about_vendors), itertools.cycle(lines), strict=False):
-        _, headline, text = line.replace("@", vendors[-1 - number][0].split()[0]).split("|")
-        yield f"{headline} ({number})", text or headline
+    for number, (headline, text) in enumerate(vendor_news(vendors[::-1][:about_vendors])):
+        yield f"{headline} ({number})", text
 
 
 def publish_a_day(stack, folder, data, articles=ARTICLES):
