@@ -11,21 +11,19 @@ from knowledge.ranking.keywords import Keywords
 
 _MOST_QUERY_TERMS = 128
 _MOST_RANKED = 3000
-_MOST_READ = 60_000
-"""BM25 walks through every chunk that holds a term. This is how many that may be, over all of a search's terms."""
-_FEWEST_SCORED = 3
+_NO_CHUNK = '""'
 _IN_SOURCES = "JOIN chunks ON chunks.id = keywords.rowid JOIN documents ON documents.id = chunks.document_id"
 _STATEMENTS = {
     "sqlite": {
         "create": "CREATE VIRTUAL TABLE keywords USING fts5(terms, tokenize='ascii')",
         "add": "INSERT INTO keywords (rowid, terms) VALUES (:id, :terms)",
         "count": "SELECT count(*) FROM keywords WHERE keywords MATCH :term",
-        # The plus sign keeps SQLite from running the outer search once for every row of the inner one. The inner
-        # LIMIT keeps the order, so that sources are looked up only until there are enough.
+        # The inner LIMITs keep SQLite from merging the queries. So it looks up sources best first, until it has enough.
         "search": f"""SELECT chunks.id FROM (
-                SELECT rowid FROM keywords WHERE keywords MATCH :any
-                AND +rowid IN (SELECT rowid FROM keywords WHERE keywords MATCH :rare)
-                ORDER BY bm25(keywords), rowid LIMIT -1
+                SELECT rowid FROM (
+                    SELECT rowid, bm25(keywords) AS score FROM keywords WHERE keywords MATCH :rare
+                    UNION ALL SELECT rowid, bm25(keywords) FROM keywords WHERE keywords MATCH :rare_and_common LIMIT -1
+                ) GROUP BY rowid ORDER BY min(score), rowid LIMIT -1
             ) AS keywords {_IN_SOURCES.replace("JOIN", "CROSS JOIN")}
             WHERE documents.source IN :sources LIMIT :limit""",
     },
@@ -78,25 +76,28 @@ def keywords_of(sql: Connection, query_terms: Iterable[str], counted: Keywords |
 
 def search_keywords(sql: Connection, keywords: Keywords, sources: Collection[str], limit: int) -> list[int]:
     """Chunk ids, best first."""
-    # So that common words do not slow a large index, only chunks with a rare term are ranked, and the commonest
-    # terms, which count for least, are left out of the score.
-    if not (rare := _rarest(keywords, _MOST_RANKED, 1)):
+    if not (rare := _rarest(keywords)):
         return []
-    scored = set(_rarest(keywords, _MOST_READ, _FEWEST_SCORED))
     statement = text(_STATEMENTS[sql.dialect.name]["search"]).bindparams(bindparam("sources", expanding=True))
-    values = {
-        "any": _any_of(sql, [term for term in keywords.counts if term in scored]),
-        "rare": _any_of(sql, rare),
-        "terms": list(keywords.counts),
-        "weights": [keywords.weight(term) for term in keywords.counts],
-    }
-    return list(sql.scalars(statement, values | {"sources": list(sources), "limit": limit}))
+    values = {"rare": _any_of(sql, rare), "sources": list(sources), "limit": limit}
+    if sql.dialect.name != "sqlite":
+        weights = [keywords.weight(term) for term in keywords.counts]
+        return list(sql.scalars(statement, values | {"terms": list(keywords.counts), "weights": weights}))
+    # FTS5 scores only the terms in a query. An OR of them all would visit every chunk that has a common one.
+    common = [term for term, count in keywords.counts.items() if count and term not in rare]
+    values["rare_and_common"] = f"({values['rare']}) AND ({_any_of(sql, common)})" if common else _NO_CHUNK
+    if keywords.counts[rare[0]] > _MOST_RANKED:  # Even the rarest is common, so first try chunks with a second term.
+        found = list(sql.scalars(statement, values | {"rare": _NO_CHUNK}))
+        if len(found) == limit:
+            return found
+    return list(sql.scalars(statement, values))
 
 
-def _rarest(keywords: Keywords, most_chunks: int, fewest_terms: int) -> list[str]:
+def _rarest(keywords: Keywords) -> list[str]:
+    """Only chunks with one of these terms are ranked, so that a common word does not slow a large index."""
     present = sorted((term for term, count in keywords.counts.items() if count), key=keywords.counts.__getitem__)
     totals = accumulate(keywords.counts[term] for term in present)
-    return present[: max(sum(total <= most_chunks for total in totals), fewest_terms)]
+    return [term for term, total in zip(present, totals, strict=True) if total <= _MOST_RANKED] or present[:1]
 
 
 def _any_of(sql: Connection, wanted: Collection[str]) -> str:

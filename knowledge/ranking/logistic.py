@@ -32,11 +32,12 @@ def fit_logistic(
     edges = np.cumsum([block.shape[1] for block in blocks])
     shape = (edges[-1], *truth.shape[1:])
     by_row = (-1,) + (1,) * (truth.ndim - 1)
-    weight, shrinking = np.reshape(weights, by_row), np.reshape(penalty, by_row)
+    weight, shrinking = np.asarray(weights, float).reshape(by_row), np.asarray(penalty, float).reshape(by_row)
 
     def loss(flat: Floats) -> tuple[float, Floats]:
         fitted = flat.reshape(shape)
-        odds = sum(block @ part for block, part in zip(blocks, np.split(fitted, edges[:-1]), strict=True)) + offsets
+        parts = (block @ part for block, part in zip(blocks, np.split(fitted, edges[:-1]), strict=True))
+        odds = sum(parts, np.asarray(offsets, float))
         if truth.ndim == 1:
             errors, chances = np.logaddexp(0, odds) - truth * odds, expit(odds)
         else:

@@ -1,11 +1,14 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from bot.features.documents.services import index_of
 from knowledge.audience import STAFF
 from knowledge.evidence import Query
+from knowledge.index import english, signs
 from knowledge.index.english import EnglishVectors
+from knowledge.index.signs import Signs, closest
 from knowledge.index.tables import english_vectors
 from knowledge.models.files import ModelMissing
 
@@ -77,3 +80,22 @@ def test_search_embeds_what_it_finds_while_the_fill_has_not_reached_it(index, wr
     index.english.embedder.texts.clear()
     assert index.search(Query(text="when do salaries arrive?"), STAFF) == early
     assert len(index.english.embedder.texts) == 1
+
+
+def test_passages_that_are_gone_do_not_fill_the_shortlist(index, tmp_path, monkeypatch):
+    index.sync()
+    (vector,) = index.english.embedder.embed(["where do I park my bicycle?"])
+    monkeypatch.setattr(english, "_SHORTLIST", 2)
+    bicycles = index.english.nearest(vector, ["docs"], 5)
+    (tmp_path / "docs/bikes.md").unlink()
+    index.sync()
+    (pay,) = index.english.nearest(vector, ["docs"], 5)
+    assert len(bicycles) == 2 and pay not in bicycles
+
+
+def test_scan_of_signs_agrees_with_counting_them_one_by_one(monkeypatch):
+    monkeypatch.setattr(signs, "_BLOCK", 64)
+    question, *vectors = np.random.default_rng(0).normal(size=(401, 768)).astype(np.float16)
+    parts = [Signs.of(ids, [vectors[at].tobytes() for at in ids]) for ids in np.split(np.arange(400), [150, 390])]
+    expected = sorted(range(400), key=lambda at: ((vectors[at] > 0) != (question > 0)).sum())
+    assert closest([Signs.joined(parts[:2]), parts[2]], question, 30) == expected[:30]

@@ -1,3 +1,4 @@
+import random
 import re
 
 import pytest
@@ -176,3 +177,23 @@ def test_table_under_a_list_item_stays_with_that_item():
     chunks = [chunk.text for chunk in split(Document("Title", (Section("\n".join(items)),)))]
     assert len(chunks) > 1
     assert all(any(item in chunk for chunk in chunks) for item in items)
+
+
+def test_common_words_still_count_among_the_candidates_of_a_large_index(make_core, write_files, monkeypatch):
+    chance = random.Random(0)
+    words, odds = ["taxi", "hotel", "receipt", "expense", "filler"], [1, 2, 4, 8, 30]
+    for folder in ("docs", "other"):
+        texts = (" ".join(chance.choices(words, odds, k=chance.randint(3, 12))) for _ in range(25))
+        write_files(folder, {f"{number}.md": f"# Page\n{text}" for number, text in enumerate(texts)})
+    with index_of(make_core(documents=[{"path": "docs"}, {"path": "other"}])).database.transaction() as sql:
+        wanted = keywords_of(sql, terms("taxi hotel receipt expense"))
+        everything = search_keywords(sql, wanted, ["other"], 50)
+        with_taxi = search_keywords(sql, wanted.only(["taxi"]), ["other"], 50)
+        assert 2 < len(with_taxi) < len(everything) <= 25
+        for most in (wanted.counts["taxi"], 1):
+            monkeypatch.setattr(keywords, "_MOST_RANKED", most)
+            found = search_keywords(sql, wanted, ["other"], 50)
+            assert set(found) == set(with_taxi)
+            assert search_keywords(sql, wanted, ["other"], 2) == found[:2]
+            # Postgres takes the usual length from the candidates, so its order can change with them.
+            assert sql.dialect.name != "sqlite" or found == [each for each in everything if each in with_taxi]
