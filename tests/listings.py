@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from knowledge.readers.document import Unreadable
 from knowledge.readers.formats import DOCUMENTS, read_bytes
-from knowledge.sources.connector import Context, Incomplete, Item, Restricted, SourceError, Unread
+from knowledge.sources.connector import Context, Incomplete, Item, Missing, Restricted, SourceError, Unread
 
 
 @dataclass
@@ -15,6 +15,7 @@ class Seen:
     """Those that were fetched this time."""
     unread: dict = field(default_factory=dict)
     restricted: set = field(default_factory=set)
+    missing: set = field(default_factory=set)
     failure: str | None = None
     details: dict = field(default_factory=dict)
 
@@ -55,6 +56,8 @@ class Lister:
                 seen.failure = listed.cause.code
             case Restricted():
                 seen.restricted.add(listed.id)
+            case Missing():
+                seen.missing.add(listed.id)
             case Unread():
                 seen.unread[listed.path] = listed.cause.code
             case Item():

@@ -3,7 +3,7 @@
 import re
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from datetime import date
@@ -54,6 +54,14 @@ class Restricted:
 
 
 @dataclass(frozen=True, slots=True)
+class Missing:
+    """It has gone from where it was, which is how a page looks once it is hidden from the token too. It stops
+    answering, with all that is in it, until it is listed again. Only a complete listing deletes it."""
+
+    id: str
+
+
+@dataclass(frozen=True, slots=True)
 class Unread:
     """It is there, but is known to be unreadable without fetching it. The admins are told why."""
 
@@ -69,7 +77,7 @@ class Incomplete:
     cause: Cause
 
 
-Listed = Item | Restricted | Unread | Incomplete
+Listed = Item | Restricted | Missing | Unread | Incomplete
 
 
 @dataclass(frozen=True)
@@ -139,6 +147,12 @@ class Context:
     excludes: Callable[[str], bool] = lambda path: False
     stop: threading.Event = field(default_factory=threading.Event)
     on_exit: ExitStack = field(default_factory=ExitStack)
+
+    def missing(self, place: str, ids: Collection[str]) -> Iterator[Missing]:
+        """What was there the last time that all of this place's `ids` were given, and now is not."""
+        before = (self.memory.get(note := f"ids in {place}") or "").split()
+        yield from (Missing(id) for id in before if id not in ids)
+        self.memory[note] = " ".join(sorted(ids))
 
     def pause(self, seconds: float) -> None:
         """Sleeps, unless the program shuts down."""

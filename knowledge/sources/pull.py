@@ -20,7 +20,17 @@ from knowledge.readers.document import Document, ReaderFailed, Unreadable
 from knowledge.readers.formats import READER_VERSION
 from knowledge.readers.isolation import Reader
 from knowledge.readers.ocr import ocr_languages
-from knowledge.sources.connector import Connector, Context, Incomplete, Item, Restricted, SourceError, Stopped, Unread
+from knowledge.sources.connector import (
+    Connector,
+    Context,
+    Incomplete,
+    Item,
+    Missing,
+    Restricted,
+    SourceError,
+    Stopped,
+    Unread,
+)
 from knowledge.sources.listing import Listing
 from knowledge.sources.mirror import NO_TEXT, digest, packed
 from knowledge.sources.round import Round
@@ -137,6 +147,8 @@ class _Pull:
                     self._pulled.failure, is_complete = self._pulled.failure or listed.cause, False
                 case Restricted():
                     self._restrict(digest(listed.id))
+                case Missing():
+                    self._round.distrust_unless_listed(digest(listed.id))
                 case Unread():
                     self._take(Item(listed.id, listed.path, ""), listed.cause)
                 case Item():

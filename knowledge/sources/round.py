@@ -106,6 +106,14 @@ class Round:
             ).rowcount:
                 sql.execute(self._this_source.values(trusted_until=_LONG_AGO))
 
+    def distrust_unless_listed(self, key: str) -> None:
+        """With everything that lies in it."""
+        self.flush()
+        items = remote_items.c
+        unlisted = self._own(remote_items), items.round < self.number, (items.key == key) | items.within.contains(key)
+        with self._writing() as sql:
+            sql.execute(update(remote_items).where(*unlisted).values(trusted_until=_LONG_AGO))
+
     def end(self, settings: str, seconds: float, failure: Cause | None) -> None:
         self.flush()
         moment = now()

@@ -24,7 +24,7 @@ class Scratch(Generic[Value]):
         row = self._database.execute("SELECT value FROM kept WHERE key = ?", (key,)).fetchone()
         return pickle.loads(row[0]) if row else None
 
-    def __contains__(self, key: str) -> bool:
+    def __contains__(self, key: object) -> bool:
         return self._database.execute("SELECT 1 FROM kept WHERE key = ?", (key,)).fetchone() is not None
 
     def __setitem__(self, key: str, value: Value) -> None:

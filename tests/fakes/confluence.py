@@ -11,7 +11,16 @@ from tests.fakes.server import Response
 
 SCOPES = frozenset(
     f"read:{name}:confluence"
-    for name in ("page", "space", "content.metadata", "content-details", "attachment", "group")
+    for name in (
+        "page",
+        "space",
+        "content.metadata",
+        "content-details",
+        "attachment",
+        "group",
+        "folder",
+        "space.permission",
+    )
 )
 _OWN_RESTRICTIONS = ("restrictions.read.restrictions.user", "restrictions.read.restrictions.group")
 
@@ -51,6 +60,9 @@ class FakeConfluence(DocumentService):
         self.space_readers = [("group", "confluence-users")]
         """Each is a user, a group or anonymous."""
         self.space_is_hidden = False
+        self.uses_roles = False
+        """Then the permissions name a role, and its holders are listed apart."""
+        self.licensed_groups = ["confluence-users"]
         self.is_admin = True
         self.version = (9, 2)
         self.most_before_timeout = None
@@ -142,8 +154,11 @@ class FakeConfluence(DocumentService):
             yield f"/api/v2/spaces/{self.space_id}/permissions", "space", self._space_permissions
             yield f"/api/v2/spaces/{self.space_id}/pages", "page", self._pages
             yield r"/api/v2/(page|blogpost)s/(\d+)", "page", self._one_v2
+            yield r"/api/v2/(folder)s/(\d+)", "folder", self._one_v2
+            yield f"/api/v2/spaces/{self.space_id}/role-assignments", "space.permission", self._role_assignments
+            yield "/rest/api/group", "group", lambda _: {"results": [{"name": each} for each in self.licensed_groups]}
             yield r"/api/v2/(attachment)s/(\w+)", "attachment", self._one_v2
-            yield r"/api/v2/pages/(\d+)/ancestors", "content.metadata", self._ancestors_v2
+            yield r"/api/v2/(page|folder)s/(\d+)/ancestors", "content.metadata", self._ancestors_v2
             yield r"/rest/api/content/(\d+)/child/attachment/(\w+)/download", "attachment", self._redirect
             yield "/rest/api/group/by-id", "group", self._group
         else:
@@ -203,8 +218,17 @@ class FakeConfluence(DocumentService):
             who = {"type": "role", "id": "ANONYMOUS"} if kind == "anonymous" else who
             return {"id": "1", "principal": who, "operation": {"key": operation, "targetType": "space"}}
 
-        grants = [grant("group", "site-admins", "administer"), *(grant(*each, "read") for each in self.space_readers)]
+        readers = [("role", "viewer")] if self.uses_roles else self.space_readers
+        grants = [grant("group", "site-admins", "administer"), *(grant(*each, "read") for each in readers)]
         return self._page_v2(f"spaces/{self.space_id}/permissions", query, grants, lambda each: each)
+
+    def _role_assignments(self, query):
+        def shape(reader):
+            kind, name = reader
+            id = name if kind == "access_class" else name.encode().hex()
+            return {"principal": {"principalType": kind.upper(), "principalId": id}, "roleId": "viewer"}
+
+        return self._page_v2(f"spaces/{self.space_id}/role-assignments", query, self.space_readers, shape)
 
     def _space_permissions_v1(self, query, key):
         if self.version < (9, 1) or not self.is_admin:
@@ -261,10 +285,11 @@ class FakeConfluence(DocumentService):
         )
         return {form: {"representation": form, "value": content.body + "".join(included)}}
 
-    def _ancestors_v2(self, query, id):
-        if not (content := self._visible(id)):
+    def _ancestors_v2(self, query, type, id):
+        """A reply can be shorter than its limit and still stop below the top."""
+        if not (content := self._visible(id)) or content.type != type:
             return self.error(404)
-        chain = self._ancestors(content)[-int(query.get("limit", 25)) :]
+        chain = self._ancestors(content)[-min(int(query.get("limit", 25)), 2) :]
         return {"results": [{"id": each.id, "type": each.type} for each in chain], "_links": {"base": self.base}}
 
     def _restriction(self, content, operation="read"):
@@ -298,7 +323,7 @@ class FakeConfluence(DocumentService):
                 {"container": self._as_v1(self.contents[content.parent], ())} if "container" in expand else {}
             )
         if "ancestors" in expand:
-            shape["ancestors"] = [self._as_v1(each, ()) for each in self._ancestors(content)]
+            shape["ancestors"] = [self._as_v1(each, ()) for each in self._ancestors(content) if each.type == "page"]
         if all(each in expand for each in _OWN_RESTRICTIONS) and not content.hides_restrictions:
             shape["restrictions"] = {name: self._restriction(content, name) for name in ("read", "update")}
         for form in ("storage", "view", "export_view"):

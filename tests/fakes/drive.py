@@ -26,6 +26,10 @@ _EXPORTS = {
     "spreadsheet": f"{_OFFICE}spreadsheetml.sheet",
     "presentation": f"{_OFFICE}presentationml.presentation",
 }
+_FIELDS = """nextPageToken incompleteSearch files kind id name mimeType trashed modifiedTime md5Checksum size
+    resourceKey driveId shortcutDetails capabilities canDownload canListChildren canShare inheritedPermissionsDisabled
+    hasAugmentedPermissions exportLinks permissionIds permissions type role emailAddress domain allowFileDiscovery view
+    deleted permissionDetails webViewLink"""
 _REASONS = {401: "authError", 403: "insufficientFilePermissions", 404: "notFound", 429: "rateLimitExceeded"}
 
 
@@ -174,6 +178,8 @@ class FakeDrive(DocumentService):
         if not self.api_is_enabled:
             return self.error(403, "accessNotConfigured")
         query = request.query
+        if not set(re.findall(r"\w+", query.get("fields", ""))) <= set(re.findall(r"\w+", _FIELDS)):
+            return self.error(400, "invalidParameter")
         if request.path == "/drive/v3/files":
             return self._list(query, request)
         found = re.fullmatch(r"/(?:drive/v3/files|feeds/download)/([\w-]+)(/export|/permissions)?", request.path)

@@ -49,8 +49,6 @@ class Record:
     is_shared: bool = True
     is_indexed: bool = True
     """Search lags, and is not complete."""
-    indexed_edit: float | None = None
-    """The time that a lagging search still gives."""
     is_wiki: bool = False
     shows: str | None = None
     """The database that a linked view shows."""
@@ -71,6 +69,7 @@ class FakeNotion(DocumentService):
         self.edits_are_old = True
         """Each edit falls in a minute of its own, long ago. False dates edits now, as Notion does."""
         self.throttled = 0
+        self._frozen = None
         self.records, self._below, self._blocks = {}, {}, {}
         self._minutes, self._times = count(29_000_000), deque(maxlen=40)
         self.files = SignedFiles()
@@ -275,14 +274,18 @@ class FakeNotion(DocumentService):
     def _is_listed(self, record):
         return record.kind == "page" and self._shared(record.id) and not self._is_in_trash(record)
 
+    def freeze_search(self):
+        """From now on it gives what it would give now, whatever is edited, moved, trashed or unshared."""
+        self._frozen = [self._page(each) for each in self.records.values() if self._is_listed(each)]
+
     def _search(self, options):
-        def shape(record):
-            return self._page(record) | {"last_edited_time": _time(record.indexed_edit or record.edited)}
+        if self._frozen is not None:
+            return self._list(self._frozen, options, dict, most=self.most_rows)
 
         found = [each for each in self.records.values() if each.is_indexed and self._is_listed(each)]
         newest_first = options.get("sort", {}).get("direction") != "ascending"
-        found.sort(key=lambda each: each.indexed_edit or each.edited, reverse=newest_first)
-        return self._list(found, options, shape, most=self.most_rows)
+        found.sort(key=lambda each: each.edited, reverse=newest_first)
+        return self._list(found, options, self._page, most=self.most_rows)
 
     def _query(self, id, options):
         if not (database := self._shared(str(UUID(int=UUID(id).int ^ 1)))):
@@ -369,6 +372,9 @@ class FakeNotion(DocumentService):
         return common | {"has_children": has_children, "type": kind, kind: value}
 
     def _get_block(self, id, _):
+        if (record := self._shared(id)) and record.kind != "file":
+            kind = f"child_{record.kind}"
+            return self._common(record) | {"object": "block", "type": kind, kind: {"title": record.title}}
         block = self._blocks.get(id)
         return self._block(block) if block and self._shared(block["page"]) else self.error(404)
 

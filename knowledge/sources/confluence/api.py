@@ -14,10 +14,12 @@ SCOPES = {
     "/download": "read:attachment:confluence",
     "/v2/attachments": "read:attachment:confluence",
     "/ancestors": "read:content.metadata:confluence",
+    "/role-assignments": "read:space.permission:confluence",
+    "/folders": "read:folder:confluence",
     "/pages": "read:page:confluence",
     "/blogposts": "read:page:confluence",
     "/v2/spaces": "read:space:confluence",
-    "/group/": "read:group:confluence",
+    "/group": "read:group:confluence",
     "": "read:content-details:confluence",
 }
 """The first whose key is in a request's path is the one that it needs. Confluence does not say which is missing."""

@@ -1,13 +1,16 @@
 """A Confluence space, or one page with all that is below it, in Cloud or Data Center."""
 
+import json
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from itertools import islice
 
+from cachetools import TTLCache
+
 from knowledge.audience import COMPANY, PUBLIC
 from knowledge.sources.confluence.address import Address, parse
 from knowledge.sources.confluence.api import EMAIL, SCOPES, TOKEN, Api, quoted
-from knowledge.sources.confluence.space import Space, find_space, viewers_of
+from knowledge.sources.confluence.space import Space, Viewers, find_space, viewers_of
 from knowledge.sources.confluence.tree import Entry, Tree
 from knowledge.sources.connector import (
     Connector,
@@ -15,11 +18,14 @@ from knowledge.sources.connector import (
     Context,
     Item,
     Listed,
+    Missing,
     Restricted,
     Secret,
     SourceError,
     path_of,
 )
+
+_RECHECK_SECONDS = 60
 
 
 class Confluence(Connector):
@@ -29,6 +35,7 @@ class Confluence(Connector):
         super().__init__(context)
         self._address = parse(context.address)
         self._other_roots: dict[str, str | None] = {}
+        self._just_checked: TTLCache[str, bool] = TTLCache(1000, _RECHECK_SECONDS)
         self._name_of = lru_cache(1000)(self._ask_for_name)
 
     @classmethod
@@ -74,24 +81,25 @@ class Confluence(Connector):
         for chain in tree.list_pages():
             if not root or root in chain:
                 yield Restricted(chain[-1])
-        self._look_for_missing("page")
-        self._look_for_missing("blogpost")
+        yield from self._look_for_missing("page")
+        yield from self._look_for_missing("blogpost")
         for entry in tree.entries.values():
             if listed := self._listed(entry, space, root):
                 yield listed
         tree.list_attachments()
-        self._look_for_missing("attachment")
+        yield from self._look_for_missing("attachment")
         for entry in tree.entries.values():
             if entry.type == "attachment" and (listed := self._listed(entry, space, root)):
                 yield listed
         self._api.confirm_account()
 
-    def _look_for_missing(self, type: str) -> None:
+    def _look_for_missing(self, type: str) -> Iterator[Missing]:
         entries = self._tree.entries
-        if missing := [id for id in (self.context.memory.get(type) or "").split() if id not in entries]:
-            for id in missing:
+        if unlisted := [id for id in (self.context.memory.get(type) or "").split() if id not in entries]:
+            for id in unlisted:
                 self._tree.look_again(type, id)
             self._api.confirm_account()
+            yield from (Missing(id) for id in unlisted if id not in entries)
         self.context.memory[type] = " ".join(entry.id for entry in entries.values() if entry.type == type)
 
     def _open(self) -> tuple[Space, Tree]:
@@ -106,20 +114,20 @@ class Confluence(Connector):
         if self.context.label not in (COMPANY, PUBLIC):
             return True
         memory, readers = self.context.memory, {name.casefold() for name in self.context.readers}
-        if not (viewers := viewers_of(self._api, self._address, space)):
-            if (groups := memory.get("open only to")) and not readers:  # No answer does not open it again.
-                raise SourceError("space_not_open", groups=groups)
+        if told := viewers_of(self._api, self._address, space):
+            memory["viewers"] = json.dumps(told)
+        if not (last_told := memory.get("viewers")):
             return False
-        is_open = viewers.is_everyone or any(name.casefold() in readers for name in viewers.groups + viewers.people)
-        memory["open only to"] = groups = "" if is_open else ", ".join(sorted(viewers.groups)[:10]) or "—"
-        if not is_open:
-            raise SourceError("space_not_open", groups=groups)
-        return True
+        viewers = Viewers(*json.loads(last_told))  # So that no answer does not open it again.
+        if not viewers.is_everyone and readers.isdisjoint(map(str.casefold, viewers.groups + viewers.people)):
+            raise SourceError("space_not_open", groups=", ".join(sorted(viewers.groups)[:10]) or "—")
+        return bool(told)
 
     def _root(self, space: Space) -> str:
         """The id of the page or folder that was asked for, or none for the whole space."""
         root = self._id_in(self._address, space)
-        if root is None or (root and not self._tree.is_open(root)):
+        if root is None or (root and not self._tree.may_be_root(root)):
+            self._api.confirm_account()
             raise SourceError("space_not_found")
         return root
 
@@ -148,7 +156,7 @@ class Confluence(Connector):
         chain = tree.chain(page)
         if chain and root and root not in chain:
             return None
-        if not chain or not all(map(tree.is_open, chain)):
+        if not chain or not all(tree.is_open(id) and tree.title(id) for id in chain):
             return Restricted(entry.id)
         titles = [tree.title(id) for id in chain if id != space.home] or [tree.title(page)]
         is_file, changed = entry.type == "attachment", entry.changed
@@ -182,8 +190,16 @@ class Confluence(Connector):
             if error.cause.code in ("forbidden", "not_found"):
                 api.confirm_account()
             raise
-        # In a long sync, the listing's restrictions are older than this text.
-        return content if self._tree.is_open(chain[-1], anew=True) else Restricted(item.id)
+        return content if self._is_still_open(chain) else Restricted(item.id)
+
+    def _is_still_open(self, chain: list[str]) -> bool:
+        """In a long sync, the listing's restrictions are older than the text that was just fetched."""
+        for id in chain:
+            if id == chain[-1] or id not in self._just_checked:
+                self._just_checked[id] = self._tree.is_open(id, anew=True)
+            if not self._tree.is_open(id):
+                return False
+        return True
 
     def _storage(self, type: str, id: str) -> str:
         """A rendered page would also hold what its macros bring in from pages that the audience may not view."""
@@ -209,9 +225,13 @@ class Confluence(Connector):
             self._storage("page", page["id"])
             if api.is_cloud:
                 api.find(f"/api/v2/pages/{page['id']}/ancestors")
-        if api.is_cloud:  # The scope is checked before the attachment is looked for.
+        if api.is_cloud:  # The scope is checked before the thing is looked for.
+            api.find("/api/v2/folders/1")
+            api.find(f"/api/v2/spaces/{space.id}/role-assignments")
             api.find("/api/v2/attachments/att1")
         unknown = (
             " Confluence does not tell this account who may view the space, so make sure that all of the audience may."
         )
-        return f'It reads the space "{space.name}".' + ("" if are_viewers_known else unknown)
+        guests = " Guests in Slack get answers from it, whether or not they may open Confluence."
+        notes = unknown * (not are_viewers_known) + guests * (self.context.label == PUBLIC)
+        return f'It reads the space "{space.name}".{notes}'

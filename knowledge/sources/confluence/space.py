@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import NamedTuple
 from urllib.parse import quote
 
 from knowledge.sources.confluence.address import Address
@@ -19,8 +20,7 @@ class Space:
     """The id of its overview page."""
 
 
-@dataclass(frozen=True)
-class Viewers:
+class Viewers(NamedTuple):
     is_everyone: bool
     groups: tuple[str, ...]
     people: tuple[str, ...]
@@ -49,19 +49,31 @@ def viewers_of(api: Api, address: Address, space: Space) -> Viewers | None:
     groups = tuple(name for kind, name in grants if kind == "group")
     usual = {"confluence-users", f"confluence-users-{address.host.partition('.')[0]}"}
     is_a_class = any(kind not in ("user", "group") and _EVERYONE.search(f"{kind} {name}") for kind, name in grants)
-    people = tuple(name for kind, name in grants if kind == "user")
-    return Viewers(is_a_class or not usual.isdisjoint(groups), groups, people)
+    is_everyone = is_a_class or not usual.isdisjoint(groups) or (api.is_cloud and _hold_every_licence(api, groups))
+    return Viewers(is_everyone, groups, tuple(name for kind, name in grants if kind == "user"))
+
+
+def _hold_every_licence(api: Api, groups: tuple[str, ...]) -> bool:
+    """The default group is named after the site, which may have been renamed or have a domain of its own."""
+    found = api.find("/rest/api/group", accessType="user", limit=200) if groups else None
+    licensed = {group["name"] for group in found["results"]} if found and "next" not in found.get("_links", {}) else ()
+    return bool(licensed) and set(groups).issuperset(licensed)
 
 
 def _cloud_grants(api: Api, space: Space) -> list[tuple[str, str]]:
-    grants = []
-    for each in api.listing(f"/api/v2/spaces/{space.id}/permissions"):
-        if (each["operation"]["key"], each["operation"]["targetType"]) == ("read", "space"):
-            kind, name = each["principal"]["type"].lower(), each["principal"]["id"]
-            if kind == "group":
-                name = (api.find("/rest/api/group/by-id", id=name) or {}).get("name", name)
-            grants.append((kind, name))
-    return grants
+    grants = {
+        (each["principal"]["type"].lower(), each["principal"]["id"])
+        for each in api.listing(f"/api/v2/spaces/{space.id}/permissions")
+        if (each["operation"]["key"], each["operation"]["targetType"]) == ("read", "space")
+    }
+    if not grants or any(kind == "role" and not _EVERYONE.search(id) for kind, id in grants):  # Every role may view.
+        assigned = (each["principal"] for each in api.listing(f"/api/v2/spaces/{space.id}/role-assignments"))
+        grants |= {(each["principalType"].lower(), each["principalId"]) for each in assigned}
+    return [(kind, _group_name(api, id) if kind == "group" else id) for kind, id in sorted(grants)]
+
+
+def _group_name(api: Api, id: str) -> str:
+    return str((api.find("/rest/api/group/by-id", id=id) or {}).get("name", id))
 
 
 def _data_center_grants(api: Api, space: Space) -> list[tuple[str, str]] | None:

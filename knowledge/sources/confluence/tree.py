@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from knowledge.sources.confluence.api import Api, quoted
@@ -13,6 +14,7 @@ from knowledge.sources.scratch import Scratch
 _PAGE_DETAILS = "version,ancestors,restrictions.read.restrictions.user,restrictions.read.restrictions.group"
 _ATTACHMENT_DETAILS = "version,container"
 _DEEPEST = 250
+_UNKNOWN = "?"
 
 
 class Entry(NamedTuple):
@@ -34,6 +36,7 @@ class Tree:
         self.entries = Scratch[Entry](context)
         self._parents = Scratch[str](context)
         """Empty for what is at the top."""
+        self._types = Scratch[str](context)
         self._titles = Scratch[str](context)
         self._is_open = Scratch[bool](context)
         """By its own restriction alone."""
@@ -56,20 +59,36 @@ class Tree:
     def look_again(self, type: str, id: str) -> None:
         """For one that is no longer listed. An index that is being rebuilt hides what is still there, and so does a
         deletion that shifts the pages of a listing."""
-        if not self._api.is_cloud:
+        if found := self._find(type, id):
+            self._note_from_v2(found, type) if self._api.is_cloud else self._note(found)
+
+    def _find(self, type: str, id: str) -> Any:
+        """None unless it is current, and in this space."""
+        if self._api.is_cloud:
+            found = self._api.find(f"/api/v2/{type}s/{id}")
+            is_here = found and found.get("spaceId", self._space.id) == self._space.id
+        else:
             details = _ATTACHMENT_DETAILS if type == "attachment" else _PAGE_DETAILS
             found = self._api.find(f"/rest/api/content/{id}", expand=f"{details},space")
-            if found and found["space"]["key"] == self._space.key:
-                self._note(found)
-        elif (found := self._api.find(f"/api/v2/{type}s/{id}")) and found.get(
-            "spaceId", self._space.id
-        ) == self._space.id:
-            self._note_from_v2(found, type)
+            is_here = found and found["space"]["key"] == self._space.key
+        return found if is_here and found["status"] == "current" else None
+
+    def may_be_root(self, id: str) -> bool:
+        for type in ("page", "blogpost"):
+            if id not in self.entries:
+                self.look_again(type, id)
+        if id not in self.entries and self._api.is_cloud and (folder := self._find("folder", id)):
+            self._types[id], self._titles[id] = "folder", folder["title"]
+        elif id not in self.entries:
+            return False
+        chain = self.chain(id)
+        return bool(chain and all(map(self.is_open, chain)))
 
     def _note(self, found: Any) -> None:
         id, above = found["id"], found.get("ancestors")
         for ancestor in above or ():
-            self._titles[ancestor["id"]] = ancestor.get("title", "")
+            if ancestor.get("title"):
+                self._titles[ancestor["id"]] = ancestor["title"]
         if (is_open := _has_no_restriction(found.get("restrictions", {}).get("read", {}))) is not None:
             self._is_open[id] = is_open
         if found["status"] != "current" or (self._api.is_cloud and found["type"] == "page"):
@@ -86,7 +105,8 @@ class Tree:
         if found["status"] != "current":
             return
         if type != "attachment":
-            self._parents[found["id"]] = found.get("parentId") or ""
+            self._parents[found["id"]] = parent = found.get("parentId") or ""
+            self._types[parent] = found.get("parentType") or "page"
         self._add(found, type, found.get("pageId") or found.get("blogPostId"), found.get("fileSize", 0))
 
     def _add(self, found: Any, type: str, parent: str | None, size: int, download: str = "") -> None:
@@ -95,7 +115,7 @@ class Tree:
         changed, link = datetime.fromisoformat(when) if when else None, self._api.base + found["_links"]["webui"]
         self.entries[id] = Entry(id, type, found["title"], version["number"], changed, link, parent, size, download)
         if type != "attachment":
-            self._titles[id] = found["title"]
+            self._titles[id] = found["title"] or "Untitled"
 
     def _link(self, chain: list[str]) -> None:
         for parent, child in zip(["", *chain], chain, strict=False):
@@ -104,22 +124,28 @@ class Tree:
     def chain(self, id: str) -> list[str] | None:
         """From the top of the space down to the page. None if that cannot be told."""
         chain = [id]
-        while (parent := self._parents.get(chain[0])) != "":
-            if len(chain) >= _DEEPEST or (parent is None and not self._ask_for_ancestors(chain)):
-                return None
-            chain[:0] = [parent] if parent else []
-        return chain
+        while len(chain) < _DEEPEST:
+            if chain[0] not in self._parents:
+                self._ask_for_ancestors(chain[0])
+            if (parent := self._parents.get(chain[0])) in ("", _UNKNOWN, None):
+                return chain if parent == "" else None
+            chain.insert(0, str(parent))
+        return None
 
-    def _ask_for_ancestors(self, chain: list[str]) -> bool:
-        """The first of the chain is no current page: it may be a folder, a whiteboard, a draft or an archived page."""
-        if not self._api.is_cloud or len(chain) < 2:
-            return False
-        found = self._api.find(f"/api/v2/pages/{chain[1]}/ancestors", limit=_DEEPEST)
-        above = [each["id"] for each in found["results"]] if found else []
-        if above[-1:] != chain[:1] or len(above) >= _DEEPEST:
-            return False
-        self._link(above)
-        return True
+    def _ask_for_ancestors(self, id: str) -> None:
+        """Of what is no current page: a folder, a whiteboard, a draft or an archived page. A reply can stop short of
+        the top, so only an empty one marks that."""
+        type = self._types.get(id) if self._api.is_cloud else None
+        if not (found := type and self._api.find(f"/api/v2/{type}s/{id}/ancestors", limit=_DEEPEST)):
+            self._parents[id] = _UNKNOWN
+            return
+        above = found["results"]
+        self._parents[id] = above[-1]["id"] if above else ""
+        for each in above:
+            self._types[each["id"]] = each["type"]
+        for parent, child in pairwise(above):
+            if child["id"] not in self._parents:
+                self._parents[child["id"]] = parent["id"]
 
     def is_open(self, id: str, *, anew: bool = False) -> bool:
         """By its own restriction. False if that cannot be read."""
@@ -133,7 +159,12 @@ class Tree:
         return is_open
 
     def title(self, id: str) -> str:
-        return self._titles.get(id) or id
+        """Empty if it cannot be told. Then neither can whether `exclude` names it."""
+        if id not in self._titles:
+            type = self._types.get(id)
+            found = self._api.find(f"/api/v2/{type}s/{id}") if type in ("page", "folder") else None
+            self._titles[id] = found["title"] if found else ""
+        return self._titles.get(id) or ""
 
 
 def _has_no_restriction(read: Any) -> bool | None:

@@ -59,8 +59,12 @@ class Api:
             return _body(reply)
         # The address that a browser would use is said not to have the limit.
         links = (self.find(file["id"], file.get("resourceKey"), "exportLinks") or {}).get("exportLinks", {})
-        if mime_type in links and (reply := self._bytes(links[mime_type], file)).body.startswith(b"PK"):
-            return reply.body
+        try:
+            if mime_type in links and (reply := self._bytes(links[mime_type], file)).body.startswith(b"PK"):
+                return reply.body
+        except SourceError as error:
+            if error.cause.code != "token_refused":
+                raise
         raise Unreadable("too_large", megabytes=10)
 
     def _bytes(self, url: str, file: Any, **params: str) -> Reply:

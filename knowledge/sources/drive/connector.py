@@ -18,6 +18,7 @@ from knowledge.sources.connector import (
     Incomplete,
     Item,
     Listed,
+    Missing,
     Restricted,
     Secret,
     SourceError,
@@ -82,14 +83,17 @@ class Drive(Connector):
         self._seen[root["id"]] = True
         yield from self._walk(_Found(root, (), ()))
         # Last, so that what is in the folder anyway keeps its own place.
-        for shortcut, names, within in self._shortcuts.values():
+        for shortcut, names, above in self._shortcuts.values():
+            within = (*above, shortcut["id"])
             id, key = shortcut["shortcutDetails"]["targetId"], shortcut["shortcutDetails"].get("targetResourceKey")
             if id in self._seen:
                 continue
             self._seen[id] = True
-            if not (target := self._api.find(id, key)) or not self._sharing.is_open(target, is_inside=False):
+            if not (target := self._api.find(id, key)) or not self._sharing.may_follow_to(target):
                 yield Restricted(id)
-            elif not target.get("trashed"):
+            elif target.get("trashed"):
+                yield Missing(id)
+            else:
                 found = _Found({"resourceKey": key} | target, (*names[:-1], target["name"]), within)
                 yield from self._walk(found) if target["mimeType"] == _FOLDER else self._file(found)
         # A folder that was taken from the account meanwhile lists as empty.
@@ -104,37 +108,19 @@ class Drive(Connector):
         if not root or root.get("trashed") or not _can(root, "canListChildren"):
             raise SourceError("not_shared", account=account)
         root = {"resourceKey": key} | root
-        self._sharing = Sharing(self._api, root, self.context.label)
-        if not self._sharing.is_known:
-            raise SourceError("sharing_hidden", account=account)
-        self._check_for_narrowing(root)
+        self._sharing = Sharing(self._api, root, self.context)
+        self._sharing.check_folder(is_for_a_channel=self.context.label not in (COMPANY, PUBLIC))
         return root
-
-    def _check_for_narrowing(self, root: Any) -> None:
-        """Sharing the folder with the account is its owner's consent, but only to the readers that it had then."""
-        sharing, memory = self._sharing, self.context.memory
-        if self.context.label not in (COMPANY, PUBLIC):
-            return
-        # The ids of domains end in a letter, and those of people and groups in a digit.
-        is_wide = any(not id[-1].isdigit() for id in sharing.ids)
-        if sharing.grants is not None:
-            is_wide = any(grant.kind in ("domain", "anyone") for grant in sharing.grants)
-        readers = {name.casefold() for name in self.context.readers}
-        if readers and not is_wide:
-            is_wide = sharing.grants is None or any(grant.name in readers for grant in sharing.grants)
-        if not is_wide and (readers or memory.get("was wide") or root.get("inheritedPermissionsDisabled")):
-            raise SourceError("sharing_narrowed")
-        if is_wide and not readers:
-            memory["was wide"] = "yes"
 
     def _walk(self, top: _Found) -> Iterator[Listed]:
         waiting = [top]
         while waiting:
             folder, names, above = waiting.pop()
-            within = (*above, folder["id"])
+            within, ids = (*above, folder["id"]), set()
             try:
                 for file in self._api.children(folder):
                     found = _Found(file, (*names, file["name"]), within)
+                    ids.add(file["id"])
                     if file["id"] in self._seen:
                         continue
                     self._seen[file["id"]] = True
@@ -147,6 +133,7 @@ class Drive(Connector):
                         self._shortcuts[file["id"]] = found
                     else:
                         yield from self._file(found)
+                yield from self.context.missing(folder["id"], ids)
             except SourceError as error:
                 self._failures += 1
                 if error.cause.code not in ("service_error", "cut_short") or self._failures == _MOST_FAILURES:
@@ -191,7 +178,12 @@ class Drive(Connector):
         next(self._api.children(root), None)
         shared_with = sorted(grant.name or "anyone" for grant in self._sharing.grants or ())
         readers = f", which is shared with {', '.join(shared_with[:5])}{' and others' * (len(shared_with) > 5)}"
-        return f'It reads "{root["name"]}"{readers if shared_with else ""}.'
+        hidden = (
+            " Drive does not tell a Viewer whom it is shared with, so make sure that all of the audience may read it."
+        )
+        guests = " Guests in Slack get answers from it, whether or not they may open Drive."
+        notes = hidden * (self._sharing.grants is None) + guests * (self.context.label == PUBLIC)
+        return f'It reads "{root["name"]}"{readers if shared_with else ""}.{notes}'
 
 
 def _can(file: Any, capability: str) -> bool:

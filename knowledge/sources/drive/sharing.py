@@ -4,10 +4,12 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from knowledge.audience import PUBLIC
+from knowledge.sources.connector import Context, SourceError
 from knowledge.sources.drive.api import Api
 
 
 class Grant(NamedTuple):
+    id: str
     kind: str
     """user, group, domain or anyone."""
     name: str
@@ -21,48 +23,86 @@ class Grant(NamedTuple):
 
 
 class Sharing:
-    def __init__(self, api: Api, root: Any, label: str) -> None:
-        self._api, self._root = api, root
+    def __init__(self, api: Api, root: Any, context: Context) -> None:
+        self._api, self._root, self._context = api, root, context
         self.grants = self._grants(root)
         """The folder's own, or None if the account may not see them."""
-        self.ids = frozenset(() if root.get("inheritedPermissionsDisabled") else root.get("permissionIds", ()))
-        """Each stands for one person, group or domain, the same on every file. A viewer can see these.
-        Those of a limited folder are no use: they include whoever sees only its name."""
+        # Each id stands for one person, group or domain, the same on every file. Those of a limited folder include
+        # whoever sees only its name, and a single one may be all that the account is shown.
+        ids = () if root.get("inheritedPermissionsDisabled") else root.get("permissionIds", ())
+        self._ids = frozenset(ids if len(ids) > 1 else ())
         domains = [grant for grant in self.grants or () if grant.kind == "domain"]
-        self._needed = domains if domains and label != PUBLIC else self.grants
+        self._needed = domains if domains and context.label != PUBLIC else self.grants
+        readers = {name.casefold() for name in context.readers}
+        self._readers = {grant.id for grant in self.grants or () if grant.name in readers}
 
-    @property
-    def is_known(self) -> bool:
-        """In a shared drive, only what is marked as limited can have fewer readers than its folder."""
-        return self.grants is not None or bool(self.ids) or "driveId" in self._root
+    def check_folder(self, *, is_for_a_channel: bool) -> None:
+        """Sharing the folder with the account is its owner's consent, but only to the readers that it had then."""
+        # In a shared drive, only what is marked as limited can have fewer readers than its folder.
+        is_known = bool(self._ids) or "driveId" in self._root
+        if self.grants is None and (self._context.readers or not is_known):
+            raise SourceError("sharing_hidden", account=self._api.account.address)
+        if self._context.readers:
+            is_as_wide = bool(self._readers)
+        elif is_for_a_channel:
+            is_as_wide = True
+        else:
+            is_limited = self._root.get("inheritedPermissionsDisabled") and not self._ids_of("domain", "anyone")
+            is_as_wide = not is_limited and self._has_kept_its_readers()
+        if not is_as_wide:
+            raise SourceError("sharing_narrowed")
 
-    def is_open(self, file: Any, *, is_inside: bool = True) -> bool:
-        """`is_inside` is false for what a shortcut leads to, which inherits nothing from the folder."""
+    def _has_kept_its_readers(self) -> bool:
+        """Its widest grants are watched. People come and go. An id's last letter only says whether a link is needed."""
+        memory, present = self._context.memory, {grant.id for grant in self.grants or ()} or self._ids
+        if not {id.rstrip("ik") for id in present}.issuperset((memory.get("shared with") or "").split()):
+            return False
+        if widest := self._ids_of("domain") or self._ids_of("anyone") or self._ids_of("group"):
+            memory["shared with"] = " ".join(sorted(id.rstrip("ik") for id in widest))
+        return True
+
+    def _ids_of(self, *kinds: str) -> set[str]:
+        """For a viewer the kind is a guess from the id's shape, in which a group looks like a person."""
+        if self.grants is not None:
+            return {grant.id for grant in self.grants if grant.kind in kinds}
+        shapes = {
+            id: "anyone" if id.startswith("anyone") else "user" if id.isdecimal() else "domain" for id in self._ids
+        }
+        return {id for id, kind in shapes.items() if kind in kinds}
+
+    def is_open(self, file: Any) -> bool:
+        """For what lies in the folder."""
+        is_all_that_is_told = "driveId" in file and self._needed is None and not self._ids
+        only_inherits = "permissionIds" not in file and file.get("hasAugmentedPermissions") is False
         if file.get("inheritedPermissionsDisabled"):
             return False
-        if "permissions" not in file:
-            if self.ids and self.ids.issubset(file.get("permissionIds", ())):
-                return True
-            if is_inside and "driveId" in file and self._needed is None and not self.ids:
-                return True
-            if is_inside and "permissionIds" not in file and file.get("hasAugmentedPermissions") is False:
-                return True
-        if self._needed is None:
-            return bool(self.ids) and self.ids <= {each["id"] for each in _reading(file.get("permissions", ()))}
-        grants = self._grants(file)
-        return grants is not None and all(any(each.covers(needed) for each in grants) for needed in self._needed)
+        return is_all_that_is_told or only_inherits or self._has_the_same_readers(file)
+
+    def may_follow_to(self, target: Any) -> bool:
+        """The owner's consent does not reach what a shortcut leads to, so the sharing itself must show the audience."""
+        is_wide = bool(self._readers or self._ids_of("domain", "anyone"))
+        return is_wide and not target.get("inheritedPermissionsDisabled") and self._has_the_same_readers(target)
+
+    def _has_the_same_readers(self, file: Any) -> bool:
+        ids = [each["id"] for each in _reading(file["permissions"])] if "permissions" in file else None
+        if self._ids and self._ids.issubset(file.get("permissionIds", ()) if ids is None else ids):
+            return True
+        if self._needed is None or (grants := self._grants(file)) is None:
+            return False
+        return all(any(each.covers(needed) for each in grants) for needed in self._needed)
 
     def _grants(self, file: Any) -> list[Grant] | None:
         if (permissions := file.get("permissions") or self._api.permissions(file)) is None:
             return None
-        grants = []
-        for each in _reading(permissions):
-            kind = each["type"]
-            name = (each.get("domain") if kind == "domain" else each.get("emailAddress")) or each["id"]
-            if name != self._api.account.address:
-                needs_link = kind in ("domain", "anyone") and not each.get("allowFileDiscovery")
-                grants.append(Grant(kind, "" if kind == "anyone" else name.lower(), needs_link))
-        return grants
+        return [grant for grant in map(_grant, _reading(permissions)) if grant.name != self._api.account.address]
+
+
+def _grant(permission: Any) -> Grant:
+    id, kind = permission["id"], permission["type"]
+    name = (permission.get("domain" if kind == "domain" else "emailAddress") or id).lower()
+    needs_link = kind in ("domain", "anyone") and not permission.get("allowFileDiscovery")
+    is_a_target_audience = name.endswith(".audience.googledomains.com")  # Some groups, which pass for a domain.
+    return Grant(id, "group" if is_a_target_audience else kind, "" if kind == "anyone" else name, needs_link)
 
 
 def _reading(permissions: Iterable[Any]) -> list[Any]:

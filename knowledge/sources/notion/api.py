@@ -16,12 +16,20 @@ _PACE = Pace()
 """The limit is for the connection, however many sources use it."""
 
 
+class Refused(SourceError):
+    """A list that Notion will not give at all, which is not an empty one."""
+
+    def __init__(self) -> None:
+        super().__init__("cut_short")
+
+
 class Api:
     def __init__(self, context: Context) -> None:
         headers = {"Authorization": f"Bearer {context.secrets[TOKEN]}", "Notion-Version": "2026-03-11"}
         self._http = Http(context, f"{context.endpoint}/v1", headers, per_second=PER_SECOND, pace=_PACE)
         self._files = Http(context, context.endpoint)
         self._clock_ahead = 0.0
+        self._may_read = False
 
     @property
     def now(self) -> float:
@@ -36,9 +44,12 @@ class Api:
             self._clock_ahead = parsedate_to_datetime(reply.headers["date"]).timestamp() - time.time()
         found = reply.json()
         if reply.status == 200:
+            self._may_read = True
             return found
         if found.get("code") == "restricted_resource":
-            raise SourceError("scope_missing", scope="Read content")
+            if not self._may_read:
+                raise SourceError("scope_missing", scope="Read content")
+            return None
         if found.get("code") == "object_not_found" or (found.get("code") == "validation_error" and body is None):
             return None
         raise SourceError("service_error", status=reply.status)
@@ -86,13 +97,12 @@ class Api:
         return is_whole
 
     def _pages(self, path: str, body: dict[str, object] | None) -> Iterator[Any]:
-        """None at all if there is no such list for this connection."""
         cursor = None
         while True:
             paging = {"page_size": 100} | ({"start_cursor": cursor} if cursor else {})
             page = self.find(path, None, **paging) if body is None else self.find(path, body | paging)
             if page is None and cursor is None:
-                return
+                raise Refused
             if page is None or (page["has_more"] and page["next_cursor"] in (None, cursor)):
                 raise SourceError("cut_short")
             yield page
@@ -108,6 +118,11 @@ def plain(rich_text: Any) -> str:
 def bare(id: str) -> str:
     """An id as addresses spell it."""
     return id.replace("-", "").lower()
+
+
+def parent_of(found: Any) -> str:
+    parent = found["parent"]
+    return bare(parent.get("database_id") or parent.get("page_id") or parent.get("block_id") or "")
 
 
 def _is_cut(page: Any) -> bool:

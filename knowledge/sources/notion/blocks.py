@@ -6,12 +6,17 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 from urllib.parse import unquote, urlsplit
 
-from knowledge.sources.notion.api import Api, bare, plain
+from knowledge.sources.notion.api import Api, Refused, bare, plain
+
+IN_MARKDOWN = ""
+"""In place of the id of a file's block."""
 
 _TEXT = ("paragraph", "bulleted_list_item", "numbered_list_item", "to_do", "quote")
 _HOLD_NO_PAGES = ("table", "unsupported", "child_page", "child_database")
 _NESTED_PART = re.compile(r"^\t+<(page|database|file|pdf|unknown)\b", re.MULTILINE)
 _LINK_BELOW = re.compile(r'^\t*<(page|database) url="[^"?#]*([0-9a-f]{32})["?#}]', re.MULTILINE)
+_SIGNED_FILE = re.compile(r'^\t*<(?:file|pdf) src="(http[^"]+[sS]ignature=[^"]+)"', re.MULTILINE)
+_COPY = re.compile(r"^(\t*)<synced_block_reference\b.*?^\1</synced_block_reference>", re.MULTILINE | re.DOTALL)
 _ANY_PART = re.compile(r"^\t*(#|<(page|database|file|pdf|unknown)\b)", re.MULTILINE)
 
 
@@ -42,9 +47,13 @@ def read_parts(api: Api, page: str, markdown: str | None, *, is_row: bool) -> Pa
     if is_row and markdown is not None and not _ANY_PART.search(markdown):
         return parts
     closed = _HOLD_NO_PAGES + (() if markdown is None or _NESTED_PART.search(markdown) else _TEXT)
-    lists, holders = [api.children(page)], [page]
+    lists, holders, is_whole = [api.children(page)], [page], True
     while lists:
-        if not (block := next(lists[-1], None)):
+        try:
+            block = next(lists[-1], None)
+        except Refused:  # One block of a kind that the API does not know can do this.
+            block, is_whole = None, False
+        if not block:
             del lists[-1], holders[-1]
             continue
         id, kind = bare(block["id"]), block.get("type", "unsupported")
@@ -59,10 +68,27 @@ def read_parts(api: Api, page: str, markdown: str | None, *, is_row: bool) -> Pa
         if block.get("has_children") and kind not in closed and not own.get("synced_from"):
             lists.append(api.children(id))
             holders.append(id)
-    # One block of a kind that the API does not know can make it refuse a whole list.
-    found = {id for _, id in parts.below}
-    parts.below += (each for each in _LINK_BELOW.findall(markdown or "") if each[1] not in found)
+    if not is_whole:
+        _add_from_markdown(parts, markdown_of(api, page) if markdown is None else markdown)
     return parts
+
+
+def _add_from_markdown(parts: Parts, markdown: str) -> None:
+    known = {id for _, id in parts.below} | {stored_at for *_, stored_at in parts.files}
+    parts.below += (each for each in _LINK_BELOW.findall(_COPY.sub("", markdown)) if each[1] not in known)
+    files = map(name_and_version, files_in(markdown))
+    parts.files += ((IN_MARKDOWN, name, stored_at) for name, stored_at in files if stored_at not in known)
+
+
+def markdown_of(api: Api, page: str) -> str:
+    if not (found := api.find(f"/pages/{page}/markdown")):
+        raise Refused
+    return str(found["markdown"])
+
+
+def files_in(markdown: str) -> list[Any]:
+    """Those that were uploaded, whose addresses are signed."""
+    return [{"file": {"url": url}} for url in _SIGNED_FILE.findall(_COPY.sub("", markdown))]
 
 
 def name_and_version(file: Any) -> tuple[str, str]:

@@ -1,14 +1,11 @@
 """A Notion page or database, with all that is below it."""
 
 import hashlib
-import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, NamedTuple
-from urllib.parse import parse_qsl, urlsplit
-from zlib import crc32
 
 from knowledge.sources.connector import (
     Connector,
@@ -17,26 +14,31 @@ from knowledge.sources.connector import (
     Incomplete,
     Item,
     Listed,
+    Missing,
     Restricted,
     Secret,
     SourceError,
     path_of,
 )
-from knowledge.sources.notion.api import TOKEN, Api, bare, plain
-from knowledge.sources.notion.blocks import Parts, name_and_version, read_parts, whole_markdown
+from knowledge.sources.notion.address import is_at_notion, page_id
+from knowledge.sources.notion.api import TOKEN, Api, Refused, bare, parent_of, plain
+from knowledge.sources.notion.blocks import (
+    IN_MARKDOWN,
+    Parts,
+    files_in,
+    markdown_of,
+    name_and_version,
+    read_parts,
+    whole_markdown,
+)
+from knowledge.sources.notion.finder import Finder
 from knowledge.sources.notion.markdown import as_html
+from knowledge.sources.notion.mentions import Mentions
 from knowledge.sources.notion.properties import number_formats, stated, title_of, uploaded_files
 from knowledge.sources.scratch import Scratch
 
-ASKED_ONE_BY_ONE = 100
-"""Past so many pages, search gives the others' times, a hundred to a request."""
-ROUNDS = 50
-"""Search lags, so each page that it speaks for is also asked for itself once in so many syncs."""
-
 _SETTLES_IN_SECONDS = 120
 _MOST_FAILURES = 10
-_ID = re.compile(r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}$", re.IGNORECASE)
-_HOST = re.compile(r"(.+\.)?notion\.(so|com|site)")
 
 
 class _Place(NamedTuple):
@@ -61,18 +63,18 @@ class Notion(Connector):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._root = _page_id(context.address)
+        self._root = page_id(context.address)
         self._api = Api(context)
-        self._asked = self._round = self._failures = 0
+        self._failures = 0
         self._fetch_current: Callable[[], Content]
 
     @classmethod
     def recognises(cls, address: str) -> bool:
-        return bool(_HOST.fullmatch(urlsplit(_with_scheme(address)).hostname or ""))
+        return is_at_notion(address)
 
     @classmethod
     def canonical(cls, address: str) -> str:
-        return f"https://app.notion.com/p/{_page_id(address)}"
+        return f"https://app.notion.com/p/{page_id(address)}"
 
     @classmethod
     def secrets(cls, address: str) -> tuple[Secret, ...]:
@@ -83,15 +85,15 @@ class Notion(Connector):
         return (Secret(TOKEN, how),)
 
     def items(self) -> Iterator[Listed]:
-        self._round = int(self.context.memory.get("round") or 0) + 1
-        self.context.memory["round"] = str(self._round)
         self._waiting, self._seen = Scratch[_Visit](self.context), Scratch[bool](self.context)
+        self._finder, self._mentions = Finder(self.context, self._api), Mentions(self.context, self._api, self._seen)
         self._waiting[self._root] = _Visit("page", self._root, _Place())
         for visit in self._waiting.values():
             try:
                 yield from self._visit(visit)
             except SourceError as error:
                 yield self._gone_past(error)
+        self._finder.finish()
 
     def _gone_past(self, error: SourceError) -> Incomplete:
         """One page that fails must not keep the others from being checked."""
@@ -105,57 +107,49 @@ class Notion(Connector):
         if id in self._seen:
             return
         # An address does not say which it is, and a wiki is a database that passes for a page.
-        found = (kind == "page" and self._find_page(id)) or self._api.find(f"/databases/{id}")
+        found = (kind == "page" and self._finder.page(id)) or self._api.find(f"/databases/{id}")
         if id == self._root and (not found or _is_put_away(found)):
             raise SourceError("not_connected")
         if not found:
             yield Restricted(id)
         elif not _is_put_away(found) and (id == self._root or self._lies_in(found, place)):
             yield from self._page(found, place, {}) if found["object"] == "page" else self._database(found, place)
+        else:
+            yield Missing(id)
 
     def _lies_in(self, found: Any, place: _Place) -> bool:
-        while _parent(found) not in place.holders:
-            if "block_id" not in found["parent"] or not (found := self._api.find(f"/blocks/{_parent(found)}")):
+        while parent_of(found) not in place.holders:
+            if "block_id" not in found["parent"] or not (found := self._api.find(f"/blocks/{parent_of(found)}")):
                 return False
         return True
-
-    def _find_page(self, id: str) -> Any:
-        self._asked += 1
-        is_due = (crc32(id.encode()) + self._round) % ROUNDS == 0
-        if self._asked > ASKED_ONE_BY_ONE and not is_due and (found := self._searched.get(id)):
-            known = Parts.from_note(self.context.memory.get(id)).edited
-            if found["last_edited_time"] >= known:
-                return found
-        return self._api.find(f"/pages/{id}")
-
-    @cached_property
-    def _searched(self) -> Scratch[Any]:
-        """Search is not complete, so it never decides what is there."""
-        pages = Scratch[Any](self.context)
-        try:
-            for page in self._api.search():
-                if "properties" in page and page["parent"]["type"] in ("page_id", "block_id"):
-                    pages[bare(page["id"])] = page
-        except SourceError as error:
-            if error.cause.code not in ("service_error", "cut_short"):
-                raise
-        return pages
 
     def _database(self, database: Any, place: _Place) -> Iterator[Listed]:
         id = bare(database["id"])
         self._seen[id] = True
         inside = _Place(self._titles(place, id, plain(database["title"])), (*place.within, id), (id,))
-        for source in database["data_sources"]:
-            formats = number_formats(self._api.find(f"/data_sources/{source['id']}") or {})
-            for row in self._api.rows(source["id"]):
-                if row["object"] != "page":  # A wiki lists the databases in it too.
-                    if "parent" in row:
-                        self._wait_for("database", _parent(row), inside)
-                    continue
-                row = row if "properties" in row else self._api.find(f"/pages/{row['id']}")
-                # A linked view gives another database's rows, and a wiki gives the pages below its rows too.
-                if row and _parent(row) == id and not _is_put_away(row) and bare(row["id"]) not in self._seen:
-                    yield from self._page(row, inside, formats)
+        sources = [bare(source["id"]) for source in database["data_sources"]]
+        for source in sources:
+            try:
+                yield from self._rows(source, id, inside._replace(within=(*inside.within, source)))
+            except Refused:
+                yield Restricted(source)
+        yield from self.context.missing(id, sources)
+
+    def _rows(self, source: str, database: str, place: _Place) -> Iterator[Listed]:
+        formats, ids = number_formats(self._api.find(f"/data_sources/{source}") or {}), set()
+        for row in self._api.rows(source):
+            if row["object"] != "page":  # A wiki lists the databases in it too.
+                if "parent" in row:
+                    ids.add(parent_of(row))
+                    self._wait_for("database", parent_of(row), place)
+                continue
+            row = row if "properties" in row else self._api.find(f"/pages/{row['id']}")
+            # A linked view gives another database's rows, and a wiki gives the pages below its rows too.
+            if row and parent_of(row) == database and not _is_put_away(row):
+                ids.add(id := bare(row["id"]))
+                if id not in self._seen:
+                    yield from self._page(row, place, formats)
+        yield from self.context.missing(f"{database}/{source}", ids)
 
     def _page(self, page: Any, place: _Place, formats: Mapping[str, str]) -> Iterator[Listed]:
         id, title, edited = bare(page["id"]), title_of(page), page["last_edited_time"]
@@ -167,7 +161,8 @@ class Notion(Connector):
         if parts.edited != edited:
             markdown = self._try_markdown(id) if self.context.wants(path) else None
             try:
-                parts = self._parts(page, markdown)
+                before, parts = parts, self._parts(page, markdown)
+                yield from map(Missing, {each for _, each in before.below} - {each for _, each in parts.below})
                 self.context.memory[id] = replace(parts, edited=edited if is_settled else "").as_note()
             except SourceError as error:
                 markdown = None
@@ -219,7 +214,7 @@ class Notion(Connector):
             if not (markdown := self._api.find(f"/pages/{id}/markdown")):
                 raise SourceError("not_found")
             parts = self._parts(page, markdown)
-        whole = whole_markdown(self._api, id, markdown, parts)
+        whole = self._mentions.as_links(whole_markdown(self._api, id, markdown, parts))
         if "database_id" in page["parent"] and not properties and not whole.strip():  # Its name is all that it says.
             properties = [
                 (name, title_of(page)) for name in page["properties"] if page["properties"][name].get("title")
@@ -228,9 +223,12 @@ class Notion(Connector):
 
     def _file(self, page: str, block: str | None, stored_at: str) -> Content:
         """Asks for the address anew, since it is signed for an hour."""
-        if not (found := self._api.find(f"/blocks/{block}" if block else f"/pages/{page}")):
-            raise SourceError("not_found")
-        files = [found[found["type"]]] if block else uploaded_files(found)
+        if block == IN_MARKDOWN:
+            files = files_in(markdown_of(self._api, page))
+        elif found := self._api.find(f"/blocks/{block}" if block else f"/pages/{page}"):
+            files = [found[found["type"]]] if block else list(uploaded_files(found))
+        else:
+            files = []
         for file in files:
             if "file" in file and (block or name_and_version(file)[1] == stored_at):
                 return Content(self._api.download(file["file"]["url"]), anchor=lambda section: "")
@@ -246,24 +244,5 @@ class Notion(Connector):
         return f'It reads "{title_of(page) if page else plain(found["title"])}".'
 
 
-def _parent(found: Any) -> str:
-    parent = found["parent"]
-    return bare(parent.get("database_id") or parent.get("page_id") or parent.get("block_id") or "")
-
-
 def _is_put_away(found: Any) -> bool:
     return bool(found.get("in_trash") or found.get("is_archived"))
-
-
-def _with_scheme(address: str) -> str:
-    address = address.strip()
-    return address if "://" in address else f"https://{address}"
-
-
-def _page_id(address: str) -> str:
-    """`p` is a page that is open over a database. `v` is a view, which is not the database's id."""
-    parts = urlsplit(_with_scheme(address))
-    for text in (dict(parse_qsl(parts.query)).get("p", ""), parts.path.rstrip("/"), parts.netloc):
-        if found := _ID.search(text):
-            return bare(found[0])
-    raise ValueError('paste the address of a page or a database, from "Copy link" in its ••• menu')

@@ -87,7 +87,7 @@ class _Page:
             return f'<h{level} id="{ids.popleft() if ids else ""}">{words}</h{level}>'
         # A sub-page is read by itself. Its title here would outlast a renaming or a restriction.
         is_frame = _ONLY_A_TAG.fullmatch(text) and not text.startswith("<mention-")
-        if is_frame or text == "---" or re.match(r"<(page|database)[ >]", text):
+        if is_frame or text == "---" or re.match(r"<(page|database)[ >]|:::( ?callout\b|$)", text):
             return ""
         return f"<p>{_inline(text.removeprefix('>'))}</p>"
 

@@ -34,7 +34,7 @@ def _in_words(property: Any, number_format: str = "") -> str:
         return ""
     match kind:
         case "rich_text":
-            return plain(value)
+            return "".join("[…]" if _names_a_page(part) else part["plain_text"] for part in value)
         case "select" | "status" | "place":
             return value.get("name") or value.get("address") or ""
         case "multi_select" | "people" | "files":
@@ -52,6 +52,10 @@ def _in_words(property: Any, number_format: str = "") -> str:
         case "formula":
             return _in_words(value)
     return ""
+
+
+def _names_a_page(part: Any) -> bool:
+    return part.get("mention", {}).get("type") in ("page", "database")
 
 
 def _number(value: Decimal, number_format: str) -> str:

@@ -147,9 +147,10 @@ def test_moving_a_page_below_a_restricted_one_withholds_it_though_no_version_cha
 
 
 @either_edition
-def test_a_page_restricted_between_the_listing_and_its_fetch_is_withheld(site, sync):
-    page = site.add("Plans", "<p>Nothing yet.</p>")
-    site.before_reply = lambda request: request.path.endswith(page) and site.restrict(page)
+@pytest.mark.parametrize("is_by_parent", [False, True])
+def test_a_page_restricted_between_the_listing_and_its_fetch_is_withheld(site, sync, is_by_parent):
+    page = site.add("Plans", "<p>Nothing yet.</p>", parent := site.add("Above"))
+    site.before_reply = lambda request: request.path.endswith(page) and site.restrict(parent if is_by_parent else page)
     assert sync().restricted == {page}
 
 
@@ -167,12 +168,53 @@ def test_a_space_for_some_groups_is_withheld_until_the_admin_vouches_for_one(sit
     seen = sync()
     assert (seen.failure, seen.details, seen.items) == ("space_not_open", {"groups": "hr-team"}, {})
     site.is_admin = False
-    assert sync().failure == "space_not_open"
+    assert sync().failure == sync(readers=("staff",)).failure == "space_not_open"
     site.is_admin = True
     assert sync(readers=("staff",)).failure == "space_not_open"
     assert sync(readers=("HR-Team",)).items and sync(label="#hr").items
     site.space_readers = [("anonymous", "")]
     assert sync().items
+
+
+@pytest.mark.parametrize(
+    ("reader", "failure"),
+    [
+        (("access_class", "all-licensed-users"), None),
+        (("group", "confluence-users-old"), None),
+        (("group", "hr"), "space_not_open"),
+    ],
+)
+def test_a_space_that_gives_roles(site, sync, reader, failure):
+    site.uses_roles, site.space_readers, site.licensed_groups = True, [reader], ["confluence-users-old"]
+    assert sync().failure == failure
+
+
+def test_folders_are_climbed_to_the_top_and_named_in_paths(site, sync):
+    top = parent = site.add("A", type="folder")
+    for name in "BCDE":
+        parent = site.add(name, parent=parent, type="folder")
+    page = site.add("Leave", "<p>20 days.</p>", parent)
+    assert paths(sync()) == paths(lister(site, f"{site.base}/spaces/HR/folder/{parent}")()) == {"A/B/C/D/E/Leave"}
+    site.restrict(top)
+    assert sync().restricted == {page}
+
+
+@either_edition
+@pytest.mark.parametrize("above", [{"groups": ["hr"]}, {}])
+def test_doctor_refuses_a_root_that_would_yield_nothing(site, above):
+    page = site.add("Leave", parent=site.add("Above", **above), status="current" if above else "archived")
+    with pytest.raises(SourceError, match="space_not_found"):
+        lister(site, site.link(page)).probe()
+
+
+@either_edition
+def test_a_page_hidden_from_the_account_is_withheld_though_the_listing_then_fails(site, sync):
+    page = site.add("Leave", "<p>20 days.</p>")
+    sync()
+    site.contents[page].is_hidden = True
+    site.fail("attachment", 500)
+    seen = sync()
+    assert (seen.failure, seen.missing) == ("service_error", {page})
 
 
 @in_data_center

@@ -97,7 +97,7 @@ def test_an_export_over_the_limit_takes_the_browsers_way_or_is_named(drive, sync
     doc = drive.add("Large", google_doc((1, "Days", "abc")), google="document")
     assert "About abc." in sync().text("Large")
     drive.edit(doc, google_doc((1, "Weeks", "abc")))
-    drive.fail("/feeds/", 403)
+    drive.fail("/feeds/", 401)
     assert sync().unread == {"Large": "too_large"}
 
 
@@ -141,12 +141,59 @@ def test_without_any_word_on_sharing_only_a_shared_drive_is_read(drive, sync):
 
 
 @set_up()
-def test_a_folder_that_is_taken_from_the_company_is_withheld(drive, sync):
+@pytest.mark.parametrize(
+    "now", [group("hr@example.com"), domain("other.example"), domain("1.audience.googledomains.com")]
+)
+def test_a_folder_that_is_taken_from_the_company_is_withheld(drive, sync, now):
     drive.add("a.txt", b"Text.")
+    drive.files[drive.root].grants[-1] = domain(discoverable=False)
     assert sync().items
-    drive.files[drive.root].grants[-1] = group("all@example.com")
+    drive.files[drive.root].grants[-1] = domain()
+    assert sync().items
+    drive.files[drive.root].grants[-1] = now
     assert sync().failure == sync().failure == "sharing_narrowed"
-    assert sync(label="#hr").items and sync(readers=("all@example.com",)).items and sync(memory={}).items
+    assert sync(label="#hr").items
+
+
+@set_up("editor", "shared editor")
+def test_a_folder_that_is_taken_from_a_group_is_withheld_until_readers_names_another(drive, sync):
+    drive.add("a.txt", b"Text.")
+    drive.files[drive.root].grants[-1:] = [user("leaver@example.com"), group("all@example.com")]
+    assert sync().items
+    del drive.files[drive.root].grants[-2]
+    assert sync().items
+    drive.files[drive.root].grants[-1] = group("staff@example.com")
+    assert sync().failure == sync(readers=("all@example.com",)).failure == "sharing_narrowed"
+    assert sync(readers=("Staff@example.com",)).items
+    drive.role = "reader"
+    assert sync(readers=("staff@example.com",)).failure == "sharing_hidden"
+
+
+@set_up()
+def test_a_shortcut_does_not_lead_out_of_a_folder_that_names_no_audience(drive, sync):
+    drive.files[drive.root].grants.pop()
+    grants = [*drive.files[drive.root].grants, group("hr@example.com")]
+    drive.add_shortcut(private := drive.add("pay.txt", b"Secret.", "outside", grants=grants))
+    drive.add("a.txt", b"Text.")
+    seen = sync()
+    assert (set(seen.items), seen.restricted) == ({"a.txt"}, {private})
+
+
+def test_what_is_hidden_from_the_account_stops_answering_though_another_folder_fails(drive, library_of, monkeypatch):
+    monkeypatch.setenv(KEY, drive.key)
+    broken, hidden = drive.add_folder("Broken"), drive.add_folder("Hidden")
+    for folder, text in ((broken, b"Kept."), (hidden, b"Secret.")):
+        drive.add("a.txt", text, folder)
+    moved, file = drive.add("b.txt", b"Moved."), drive.add("c.txt", b"Secret too.")
+    other = drive.add_folder("Other")
+    library = library_of({"drive": drive.address}, endpoints={"drive": drive.url})
+    library.sync()
+    drive.move(hidden, None)
+    drive.restrict(file, [])
+    drive.move(moved, other)
+    drive.fail(broken, 500)
+    assert library.sync().unavailable
+    assert sorted(library.text().split()) == ["Kept.", "Moved."]
 
 
 @set_up("editor", "shared viewer")

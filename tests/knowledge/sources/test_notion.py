@@ -6,7 +6,7 @@ import pytest
 from knowledge.readers.formats import read_bytes
 from knowledge.sources import http
 from knowledge.sources.connector import SourceError
-from knowledge.sources.notion import Notion, api, connector
+from knowledge.sources.notion import Notion, api, finder
 from knowledge.sources.notion.markdown import as_html
 from tests.fakes.notion import FakeNotion
 from tests.fakes.server import Response
@@ -187,7 +187,7 @@ def test_two_edits_within_a_minute_are_both_seen(notion, sync):
 def test_pages_go_when_unshared_trashed_or_moved_out_though_their_parent_is_unchanged(
     notion, sync, monkeypatch, one_by_one
 ):
-    monkeypatch.setattr(connector, "ASKED_ONE_BY_ONE", one_by_one)
+    monkeypatch.setattr(finder, "ASKED_ONE_BY_ONE", one_by_one)
     unshared, trashed, moved, stays = (notion.add(title, "Text.") for title in "ABCD")
     notion.add("Below", "Text.", unshared)
     notion.add("New", "Text.", is_indexed=False)
@@ -204,7 +204,7 @@ def test_pages_go_when_unshared_trashed_or_moved_out_though_their_parent_is_unch
 
 
 def test_a_large_tree_that_has_not_changed_costs_few_requests_and_no_body(notion, sync, monkeypatch):
-    monkeypatch.setattr(connector, "ASKED_ONE_BY_ONE", 3)
+    monkeypatch.setattr(finder, "ASKED_ONE_BY_ONE", 3)
     notion.most_rows = 40
     for number in range(70):
         notion.add(f"Page {number}", "Text.")
@@ -214,14 +214,64 @@ def test_a_large_tree_that_has_not_changed_costs_few_requests_and_no_body(notion
     assert len(notion.requests) < 12 and not notion.bodies
 
 
-def test_an_edit_that_search_never_shows_is_found_in_time(notion, sync, monkeypatch):
-    monkeypatch.setattr(connector, "ASKED_ONE_BY_ONE", 0)
-    monkeypatch.setattr(connector, "ROUNDS", 3)
-    page = notion.add("Leave", "10 days.")
+def test_a_search_that_lags_hides_no_section_and_no_page_for_long(notion, sync, monkeypatch):
+    monkeypatch.setattr(finder, "ASKED_ONE_BY_ONE", 0)
+    edited, unshared, section = (notion.add(title, "10 days.") for title in "ABC")
+    notion.add("Below", "Text.", section)
     sync()
-    notion.records[page].indexed_edit = notion.records[page].edited
-    notion.edit(page, "20 days.")
-    assert [seen.text("Leave") for seen in (sync() for _ in range(6)) if seen.documents] == ["20 days."]
+    notion.freeze_search()
+    notion.edit(edited, "20 days.")
+    notion.restrict(unshared)
+    notion.restrict(section)
+    assert bare(section) in sync().restricted
+    sync.options["memory"]["started"] = str(time.time() - finder.SEARCH_TRUSTED_SECONDS)
+    seen = sync()
+    assert (paths(seen), seen.restricted) == ({"A"}, {bare(unshared), bare(section)})
+
+
+def test_a_list_that_is_refused_is_not_taken_for_empty(notion, sync):
+    page = notion.add("Leave", "Text.")
+    notion.add("Below", "Text.", page)
+    notion.attach(page, "form.txt", b"Ask.")
+    notion.edit(page, '<unknown url="u" alt="ai_block"/>')
+    notion.fail(f"{bare(page)}/markdown", 500)
+    assert sync().failure == "service_error"
+    notion.recover()
+    seen = sync()
+    assert (paths(seen), seen.text("Leave/form.txt")) == ({"Leave", "Leave/Below", "Leave/form.txt"}, "Ask.")
+
+
+def test_one_page_or_table_that_is_refused_is_counted_and_the_rest_are_read(notion, sync):
+    refused = notion.add("A", "Text.")
+    notion.add("B", "Text.")
+    notion.add("Row", "Text.", notion.add_database("Table"))
+    notion.fail(bare(refused), 403)
+    notion.fail("/query", 404)
+    seen = sync()
+    assert (paths(seen), len(seen.restricted)) == ({"B"}, 2)
+
+
+def test_a_row_that_vanishes_is_withheld_though_another_table_fails(notion, sync):
+    row = notion.add("Row", "Text.", notion.add_database("A"))
+    notion.add_database("B")
+    sync()
+    notion.restrict(row)
+    notion.fail("/query", 500, after=1)
+    seen = sync()
+    assert (seen.failure, seen.missing) == ("service_error", {bare(row)})
+
+
+def test_a_mention_gives_the_title_only_of_a_page_in_the_source(notion, sync):
+    page = notion.add("News")
+    inside = notion.add("Leave", "Text.", notion.add("Policies"))
+    outside = notion.add("Layoffs", "Text.", notion.add_outside("HR"))
+    mentions = [
+        f'<mention-page url="{notion.link(id)}">{notion.records[id].title}</mention-page>' for id in (inside, outside)
+    ]
+    notion.edit(page, f"See {' and '.join(mentions)}.")
+    seen = sync()
+    assert seen.text("News") == "See Leave and […]."
+    assert [link.url for link in seen.documents["News"].sections[0].links] == [notion.link(inside)]
 
 
 def test_one_page_that_fails_does_not_stop_the_checking_of_others(notion, sync):
@@ -271,6 +321,7 @@ def read(markdown):
         ("上限は~~「1万円」~~**「2万円」**です", "上限は「2万円」です"),
         (r"5 \* 3 \< \$20 \~ \[a\] `a*b` \<b\>", "5 * 3 < $20 ~ [a] a*b <b>"),
         ('<callout icon="💡" color="blue_bg">\n\tAsk **first**.\n\t- Then go\n</callout>', "Ask first.\n- Then go"),
+        ('::: callout {icon="💡"}\nAsk first.\n:::', "Ask first."),
         ("<details>\n<summary>May I?</summary>\n\tYes.\n</details>", "May I?\nYes."),
         ('1. One {color="red"}\n\t- [x] Done\n\t- [ ] Not\n1. Two\nEnd', "1. One\n  - ☒ Done\n  - ☐ Not\n2. Two\nEnd"),
         (
