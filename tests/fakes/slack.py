@@ -2,6 +2,7 @@
 
 import time
 import uuid
+from itertools import count
 
 from tests.fakes.slack_api import BOT, MANIFEST, TEAM, SlackApi, kind_of, scope_of
 from tests.fakes.slack_limits import texts, walk
@@ -32,6 +33,7 @@ class FakeSlack(SlackApi):
 
     def __init__(self):
         super().__init__()
+        self._file_numbers = count()
         for user in (BOT, "UANN", "UBOB"):
             self.add_user(user)
         self.add_channel("CGENERAL", ["UANN", "UBOB"])
@@ -67,11 +69,54 @@ class FakeSlack(SlackApi):
 
     def share(self, name, content, **fields):
         """A file to send, as in `mention("…", files=[slack.share("a.pdf", data)])`."""
-        file_id, content = f"FS{len(self.files)}", content if isinstance(content, bytes) else content.encode()
+        file_id, content = f"FS{next(self._file_numbers)}", content if isinstance(content, bytes) else content.encode()
         described = {"id": file_id, "name": name, "filetype": name.rpartition(".")[2], "size": len(content)}
         described["permalink"] = f"https://kumo.slack.test/files/{file_id}"
         self.files[file_id] = described | {"url_private_download": f"{self.url}/files-pri/{file_id}"} | fields, content
         return self.files[file_id][0]
+
+    def stub(self, file):
+        """A file as a message has it in a channel that is shared with another company."""
+        return {"id": file["id"], "mode": "file_access", "file_access": "check_file_info"}
+
+    def canvas(self, title, markdown, shared_in=(), user="UANN", *, tab_of=None, **fields):
+        """To send as a file. Only `files.info` says whom it is shared with. With `access="none"` the bot is barred."""
+        described = {"filetype": "quip", "mode": "quip", "title": title, "user": user, "updated": int(time.time())}
+        sharing = {"access": "read", "org_or_workspace_access": "none", "channels": list(shared_in)}
+        file = self.share(title.replace(" ", "_"), markdown, **described | sharing | fields)
+        if tab_of:
+            tabs = self.channels[tab_of].setdefault("properties", {}).setdefault("tabs", [{"type": "files"}])
+            tabs.append({"type": "canvas", "data": {"file_id": file["id"]}})
+        return {key: value for key, value in file.items() if key not in sharing}
+
+    def edit_file(self, file, content=None, *, heard=True, **fields):
+        described, before = self.files[file["id"]]
+        described = described | {"updated": described.get("updated", 0) + bool(content)} | fields
+        self.files[file["id"]] = described, content.encode() if content else before
+        if heard:
+            self.emit({"type": "file_change", "file_id": file["id"], "file": {"id": file["id"]}})
+
+    def delete_file(self, file, *, heard=True):
+        """Its messages keep a tombstone."""
+        del self.files[file["id"]]
+        for message in (message for messages in self.messages.values() for message in messages):
+            if any(each["id"] == file["id"] for each in message.get("files", ())):
+                gone = {"id": file["id"], "mode": "tombstone"}
+                message["files"] = [gone if each["id"] == file["id"] else each for each in message["files"]]
+        if heard:
+            self.emit({"type": "file_deleted", "file_id": file["id"]})
+
+    def days_ago(self, days):
+        """A `ts` for an old message, as in `say("…", ts=slack.days_ago(30), heard=False)`."""
+        seconds, _, micro = self.next_ts().partition(".")
+        return f"{int(seconds) - round(days * 86400)}.{micro}"
+
+    def remove_bot(self, channel, *, heard=True):
+        self.channels[channel]["members"].remove(BOT)
+        if heard:
+            self.emit(
+                {"type": "group_left" if self.channels[channel]["is_private"] else "channel_left", "channel": channel}
+            )
 
     def forward(self, message, comment="", *arguments, **options):
         shared = {"is_share": True, "is_msg_unfurl": True, "text": message["text"], "ts": message["ts"]}
@@ -114,25 +159,34 @@ class FakeSlack(SlackApi):
     def mention(self, text, *arguments, **options):
         return self.say(f"<@{BOT}> {text}", *arguments, **options)
 
-    def edit(self, message, text):
+    def edit(self, message, text, *, heard=True):
         before = dict(message)
         message.update(text=text, edited={"ts": self.next_ts()})
+        if not heard:
+            return
         change = {"subtype": "message_changed", "message": dict(message), "previous_message": before}
         self.emit({"type": "message", "channel": message["channel"], "ts": self.next_ts()} | change)
         if f"<@{BOT}>" in text:
             self.emit(message | {"type": "app_mention"})
 
-    def delete(self, message):
+    def delete(self, message, *, heard=True):
         """One with replies leaves a tombstone."""
+        event = {
+            "type": "message",
+            "channel": message["channel"],
+            "ts": self.next_ts(),
+            "previous_message": dict(message),
+        }
         if message.get("latest_reply"):
-            before = dict(message)
             message.update(subtype="tombstone", text="This message was deleted.", user="USLACKBOT")
-            change = {"subtype": "message_changed", "message": dict(message), "previous_message": before}
-            self.emit({"type": "message", "channel": message["channel"], "ts": self.next_ts()} | change)
-            return
-        self.messages[message["channel"]].remove(message)
-        event = {"type": "message", "subtype": "message_deleted", "deleted_ts": message["ts"], "ts": self.next_ts()}
-        self.emit(event | {"channel": message["channel"]})
+            message.pop("files", None)
+            event |= {"subtype": "message_changed", "message": dict(message)}
+        else:
+            self.messages[message["channel"]].remove(message)
+            self.count_replies(message)
+            event |= {"subtype": "message_deleted", "deleted_ts": message["ts"]}
+        if heard:
+            self.emit(event)
 
     def join(self, user, channel):
         self.channels[channel]["members"].add(user)

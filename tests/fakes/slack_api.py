@@ -4,6 +4,7 @@ import json
 import math
 import threading
 import time
+from bisect import insort
 from collections import Counter, defaultdict, deque
 from pathlib import Path
 
@@ -22,6 +23,7 @@ ACCEPT_THEN_DROP = object()
 
 # "*" stands for channels, groups, im or mpim, after the kind of conversation.
 SCOPES = {
+    "canvases.getContent": "canvases:read",
     "chat.postMessage": "chat:write",
     "chat.update": "chat:write",
     "conversations.history": "*:history",
@@ -45,7 +47,7 @@ SCOPES = {
 _TIERS = {
     20: "users.list conversations.list usergroups.list usergroups.users.list reactions.remove",
     50: """conversations.history conversations.replies conversations.info conversations.open users.conversations
-        chat.update reactions.add""",
+        chat.update reactions.add canvases.getContent""",
     100: """users.info conversations.members views.open views.update views.publish files.getUploadURLExternal
         files.completeUploadExternal files.info""",
 }
@@ -95,6 +97,8 @@ class SlackApi(LoopbackServer):
         self.latency = 0
         self.page_size = 200
         """The most that a page holds, whatever is asked for."""
+        self.repeats_parent = False
+        """Whether each later page of a thread begins with its first message again."""
         self.minute_seconds = None
         """How long the rate tiers' minute is. With None they are not enforced."""
         self.trigger_seconds = math.inf
@@ -157,7 +161,8 @@ class SlackApi(LoopbackServer):
                 self.rejected.append((str(error), request.data))
             if str(error) == "ratelimited":
                 self.refused_for_rate[method] += 1
-            return RATE_LIMITED if str(error) == "ratelimited" else {"ok": False, "error": str(error)}
+            needed = {"needed": self._scope_for(method, request)} if str(error) == "missing_scope" else {}
+            return RATE_LIMITED if str(error) == "ratelimited" else {"ok": False, "error": str(error)} | needed
         if method == "chat.postMessage" and self.on_post:
             self.on_post(reply["message"])
         headers = {"x-oauth-scopes": ",".join(sorted(self.scopes))}
@@ -179,9 +184,11 @@ class SlackApi(LoopbackServer):
         token = APP_TOKEN if method == "apps.connections.open" else self.bot_token
         require(request.headers.get("authorization") == f"Bearer {token}", "invalid_auth")
         require(hasattr(self, method.replace(".", "_")), "unknown_method")
-        channel = self.channels.get(request.data.get("channel"), {})
-        require(method not in SCOPES or SCOPES[method].replace("*", scope_of(channel)) in self.scopes, "missing_scope")
+        require(method not in SCOPES or self._scope_for(method, request) in self.scopes, "missing_scope")
         require("mpim" not in request.data.get("types", "") or "mpim:read" in self.scopes, "missing_scope")
+
+    def _scope_for(self, method, request):
+        return SCOPES[method].replace("*", scope_of(self.channels.get(request.data.get("channel"), {})))
 
     def _download(self, file_id, request):
         """Slack answers a token that may not read files with its sign-in page."""
@@ -189,6 +196,8 @@ class SlackApi(LoopbackServer):
             return self.faults["download"].pop(0)
         if request.headers.get("authorization") != f"Bearer {self.bot_token}" or "files:read" not in self.scopes:
             return Response(b"<html>Sign in to Kumo</html>", headers={"Content-Type": "text/html"})
+        if file_id not in self.files:
+            return Response(b"<html>Not found</html>", 404, {"Content-Type": "text/html"})
         return Response(self.files[file_id][1], headers={"Content-Type": "application/octet-stream"})
 
     def _respond(self, name, message):
@@ -255,11 +264,19 @@ class SlackApi(LoopbackServer):
         return {"channel": channel["id"], "ts": message["ts"], "message": message}
 
     def store(self, message):
-        self.messages[message["channel"]].append(message)
-        for parent in self.messages[message["channel"]] if message.get("thread_ts") else ():
-            if parent["ts"] == message["thread_ts"]:
-                parent.update(thread_ts=parent["ts"], latest_reply=message["ts"])
-                parent["reply_users"] = [*dict.fromkeys([*parent.get("reply_users", ()), message.get("user")])][:5]
+        insort(self.messages[message["channel"]], message, key=lambda each: float(each["ts"]))
+        self.count_replies(message)
+
+    def count_replies(self, message):
+        """The first message of a thread says how many replies it has, but not whether one was edited."""
+        thread = message.get("thread_ts")
+        messages = self.messages[message["channel"]] if thread else []
+        replies = [each for each in messages if each.get("thread_ts") == thread != each["ts"]]
+        for parent in (each for each in messages if each["ts"] == thread):
+            parent.update(thread_ts=thread, reply_count=len(replies), latest_reply=replies and replies[-1]["ts"])
+            parent["reply_users"] = [*dict.fromkeys(reply.get("user") for reply in replies)][:5]
+            for key in ("reply_count", "latest_reply", "reply_users") * (not replies):
+                del parent[key]
 
     def chat_update(self, given):
         check_message(given, text_limit=4000)
@@ -268,13 +285,21 @@ class SlackApi(LoopbackServer):
 
     def conversations_history(self, given):
         messages = self.messages[self._channel(given, joined=True)["id"]]
-        return self._history(given, [post for post in messages[::-1] if post.get("thread_ts") in (None, post["ts"])])
+        outside_threads = [
+            post
+            for post in messages[::-1]
+            if post.get("thread_ts") in (None, post["ts"]) or post.get("subtype") == "thread_broadcast"
+        ]
+        return self._history(given, outside_threads)
 
     def conversations_replies(self, given):
         messages = self.messages[self._channel(given, joined=True)["id"]]
         thread = [message for message in messages if given["ts"] in (message["ts"], message.get("thread_ts"))]
         require(thread, "thread_not_found")
-        return self._history(given, thread)
+        page = self._history(given, thread)
+        if given.get("cursor") and self.repeats_parent:
+            page["messages"].insert(0, thread[0])
+        return page
 
     def conversations_info(self, given):
         channel = self._channel(given)
@@ -356,7 +381,13 @@ class SlackApi(LoopbackServer):
 
     def files_info(self, given):
         require(given["file"] in self.files, "file_not_found")
+        require(self.files[given["file"]][0].get("access") != "none", "not_visible")
         return {"file": self.files[given["file"]][0]}
+
+    def canvases_getContent(self, given):
+        described, content = self.files.get(given["canvas_id"], ({}, b""))
+        require(described.get("filetype") == "quip" and described["access"] != "none", "canvas_not_found")
+        return {"content": content.decode()}
 
     def files_getUploadURLExternal(self, given):
         file_id = f"F{len(self.uploads)}"
