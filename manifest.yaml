@@ -32,6 +32,7 @@ oauth_config:
   scopes:
     bot:
       - app_mentions:read
+      - canvases:read
       - channels:history
       - channels:read
       - chat:write
@@ -56,7 +57,12 @@ settings:
     bot_events:
       - app_home_opened
       - app_mention
+      - channel_left
       - channel_shared
+      - file_change
+      - file_deleted
+      - file_unshared
+      - group_left
       - member_joined_channel
       - member_left_channel
       - message.channels

@@ -45,7 +45,7 @@ def main(*arguments):
         read = [reading for true, reading in marks if true == role]
         right = np.mean([reading.kind == role for reading in read])
         tells = "  ".join(
-            f"{bar}: {np.mean([each.chance('tells') >= bar for each in read]):4.0%}" for bar in (0.25, 0.6)
+            f"{bar}: {np.mean([each.chance('tells') >= bar for each in read]):4.0%}" for bar in (0.1, 0.7)
         )
         print(f"{role:8} {len(read):5}  recognised {right:4.0%}  taken to tell from {tells}")
 

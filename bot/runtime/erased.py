@@ -1,13 +1,13 @@
-"""Slack still has an erased person's messages, and they must not be read back in."""
+"""Slack still has an erased person's messages, and they must not be read back in.
+
+The note is kept for good, since a channel may be made a source at any time. It holds a hash of the id, and a time.
+"""
 
 import hashlib
 from datetime import datetime
 
-from sqlalchemy import delete
-
 from knowledge.store.database import Database
 from knowledge.store.schema import now
-from knowledge.store.tables import notes
 
 _PREFIX = "erased "
 
@@ -19,11 +19,6 @@ def note_erasure(database: Database, user: str) -> None:
 def was_erased_since(database: Database, user: str, moment: datetime) -> bool:
     erased = database.note(_name(user))
     return erased is not None and datetime.fromisoformat(erased) >= moment
-
-
-def forget_erasures_before(database: Database, moment: datetime) -> None:
-    with database.transaction() as sql:
-        sql.execute(delete(notes).where(notes.c.name.startswith(_PREFIX), notes.c.value < moment.isoformat()))
 
 
 def _name(user: str) -> str:

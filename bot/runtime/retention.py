@@ -6,8 +6,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import delete
 
 from bot.app.context import Bot
-from bot.runtime.catch_up import LOOK_BACK
-from bot.runtime.erased import forget_erasures_before, note_erasure
+from bot.runtime.erased import note_erasure
 from bot.runtime.handlers import all_handlers
 from bot.runtime.jobs import Job, forget_finished_jobs
 from bot.runtime.tables import slots
@@ -29,7 +28,6 @@ def expire(database: Database, retention_days: int) -> None:
     for handlers in all_handlers():
         if handlers.expire:
             handlers.expire(database, before)
-    forget_erasures_before(database, now() - 2 * LOOK_BACK)
     counters.forget_before(database, now() - timedelta(days=2))
     with database.transaction() as sql:
         sql.execute(delete(model_calls).where(model_calls.c.at < before))

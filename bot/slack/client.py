@@ -7,6 +7,7 @@ from email.utils import parsedate_to_datetime
 from functools import cache
 from http.client import HTTPException
 from typing import Any
+from weakref import WeakValueDictionary
 
 import certifi
 from slack_sdk import WebClient
@@ -22,11 +23,13 @@ from knowledge.true_time import note_true_time
 TIMEOUT_SECONDS = 15
 _LONGEST_WAIT_SECONDS = 300
 _PASSING = {"ratelimited", "internal_error", "fatal_error", "service_unavailable", "request_timeout"}
-_DEAD_TOKEN = {"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"}
+DEAD_TOKEN = {"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"}
 _NO_CERTIFICATE = (
     "its certificate could not be verified: install the system's root certificates, "
     "or set SSL_CERT_FILE to a bundle that includes your proxy's"
 )
+# The tiers are the app's, so the bot and each channel that it reads as a source count their calls together.
+_pacers: WeakValueDictionary[tuple[str, str], Pacer] = WeakValueDictionary()
 
 
 class SlackClient(WebClient):
@@ -36,7 +39,7 @@ class SlackClient(WebClient):
         # The default retry handler posts a second time when a connection breaks after Slack took the first.
         options: dict[str, Any] = {"timeout": TIMEOUT_SECONDS, "retry_handlers": []}
         super().__init__(token, base_url=base_url.rstrip("/") + "/", ssl=tls_for(base_url), **options)
-        self.pacer = Pacer()
+        self.pacer = _pacers.setdefault((self.base_url, token), Pacer())
         self.is_serving = False
         """Once it is, a token that stops working raises TokenRefused."""
         self.scopes: frozenset[str] | None = None
@@ -58,7 +61,7 @@ class SlackClient(WebClient):
                 self.failed_posts = [*self.failed_posts[-9:], time.monotonic()]
             raise
         except SlackRefused as error:
-            is_dead = error.code in _DEAD_TOKEN or (is_post and error.code == "missing_scope")
+            is_dead = error.code in DEAD_TOKEN or (is_post and error.code == "missing_scope")
             if is_dead and self.is_serving and api_method != "apps.connections.open":
                 raise TokenRefused(error.code) from error
             raise
@@ -122,4 +125,4 @@ def _failure(response: object) -> SlackError:
     if response.status_code == 429:
         return SlackBusy("rate limit", float(header(response, "retry-after") or 1))
     code = str(response.get("error"))
-    return SlackBusy(code) if code in _PASSING or " " in code else SlackRefused(code)
+    return SlackBusy(code) if code in _PASSING or " " in code else SlackRefused(code, str(response.get("needed") or ""))

@@ -108,7 +108,7 @@ class Directory:
         readers = self._channels.readers_if_held(channel) - {self.bot_user}
         few = readers if len(readers) <= _SMALL_ROOM and self._client.pacer.has_plenty("users.info") else ()
         readings: list[Future[Any]] = [self._people.readings.start(user, since) for user in few]
-        if tied := set(filter(None, map(self._pinned, restricted - {COMPANY}))):
+        if tied := set(filter(None, map(self.last_known_id, restricted - {COMPANY}))):
             for each in {channel, *tied}:
                 self._channels.doubt(each, since)
                 self._channels.start_reading(each)
@@ -205,6 +205,10 @@ class Directory:
                 self._database.set_note(f"channel {channel}", pinned)
         return pinned
 
+    def last_known_id(self, channel: str) -> str | None:
+        """Without a call to Slack."""
+        return self._database.note(f"channel {channel}") if channel.startswith("#") else channel
+
     def require_channel(self, channel: str) -> str:
         """The id of a channel of the settings, or SlackError: SlackRefused if there is no such channel."""
         if found := self.channel_id(channel):
@@ -261,11 +265,8 @@ class Directory:
         except SlackRefused as error:
             return error.code != "channel_not_found"
 
-    def _pinned(self, channel: str) -> str | None:
-        return self._database.note(f"channel {channel}") if channel.startswith("#") else channel
-
     def _start_reading(self, channels: Iterable[str]) -> None:
-        for channel in filter(None, map(self._pinned, channels)):
+        for channel in filter(None, map(self.last_known_id, channels)):
             self._channels.start_reading(channel)
 
     def _group_id(self, entry: str) -> str | None:

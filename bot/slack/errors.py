@@ -21,9 +21,11 @@ class LookupFailed(SlackBusy):
 
 
 class SlackRefused(SlackError):
-    def __init__(self, code: str) -> None:
+    def __init__(self, code: str, needed: str = "") -> None:
         super().__init__(f"Slack refused: {code}.")
         self.code = code
+        self.needed = needed
+        """The scope that is missing, if that is why."""
 
 
 class TokenRefused(JibikiError):

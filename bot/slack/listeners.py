@@ -160,7 +160,7 @@ def _tell_directory(directory: Directory, event: dict[str, Any]) -> None:
             directory.note(Change("joined", channel, user))
         case {"type": "member_left_channel", "channel": channel, "user": user}:
             directory.note(Change("left", channel, user))
-        case {"type": "channel_shared", "channel": channel}:
+        case {"type": "channel_shared" | "channel_left" | "group_left", "channel": channel}:
             directory.note(Change("channel", channel))
         case {"type": "message", "subtype": subtype, "channel": channel} if _CHANNEL_CHANGES.fullmatch(subtype):
             directory.note(Change("channel", channel))

@@ -24,6 +24,10 @@ def escape(text: str) -> str:
     return html.escape(text, quote=False)
 
 
+def unescape(markup: str) -> str:
+    return markup.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+
+
 def link(url: str | None, label: str) -> str:
     label = escape(" ".join(label.split()))
     address = percent_encode(url or "", safe="%/:?#[]@!$&'()*+,;=~")
@@ -81,7 +85,7 @@ def to_plain(markup: str) -> str:
         return label or target if is_its_own_label else f"{label} ({target})"
 
     text = re.sub(r"<([^<>]+)>", spelled_out, well_formed(markup))
-    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&").replace("\0", "").strip()
+    return unescape(text).replace("\0", "").strip()
 
 
 def _own_link(words: str, own: Link) -> str:

@@ -16,6 +16,8 @@ _PER_MINUTE = {
     **dict.fromkeys(["conversations.open", "users.conversations", "chat.update", "reactions.add"], 50),
     **dict.fromkeys(["users.info", "conversations.members", "views.open", "views.update", "views.publish"], 100),
     **dict.fromkeys(["files.getUploadURLExternal", "files.completeUploadExternal"], 100),
+    "files.info": 100,
+    "canvases.getContent": 50,
     "reactions.remove": 20,
     "reacting": 15,  # A reaction that is to be removed again.
 }
@@ -24,6 +26,7 @@ _POST_BURST = 5
 _UNLIMITED = 10_000
 _SHARE_OF_BACKGROUND = 0.7
 _SHARE_OF_EXTRAS = 0.4
+_SHARE_OF_SOURCES = 0.6
 
 _share: ContextVar[float] = ContextVar("share", default=1)
 
@@ -71,6 +74,10 @@ class Pacer:
     def has_plenty(self, tier: str) -> bool:
         """Whether a call that is not strictly needed leaves enough for those that are, here and on a second replica."""
         return self.spare(tier) > _most(tier) * (1 - _SHARE_OF_EXTRAS)
+
+    def has_room_for_reading(self, tier: str) -> bool:
+        """Whether a source, which may want the tier for hours, leaves enough of it to the replies."""
+        return self.spare(tier) > _most(tier) * (1 - _SHARE_OF_SOURCES)
 
     def hold(self, tier: str, seconds: float) -> None:
         """Slack has refused a call all the same: other replicas count too. Every thread heeds its wait."""

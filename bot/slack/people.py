@@ -154,8 +154,10 @@ class People:
         enterprise = (user.get("enterprise_user") or {}).get("enterprise_id")
         ours = user.get("team_id") == self._team or (enterprise is not None and enterprise == self._enterprise)
         limited = any(user.get(flag) for flag in ("is_restricted", "is_ultra_restricted", "is_stranger", "deleted"))
-        name = (user.get("profile") or {}).get("display_name") or user.get("real_name") or user.get("name")
         language = _LANGUAGES.get((user.get("locale") or "")[:2])
-        return Person(
-            user["id"], well_formed(name or user["id"]), ours and not limited, bool(user.get("deleted")), language
-        )
+        return Person(user["id"], name_of(user), ours and not limited, bool(user.get("deleted")), language)
+
+
+def name_of(user: dict[str, Any]) -> str:
+    name = (user.get("profile") or {}).get("display_name") or user.get("real_name") or user.get("name")
+    return well_formed(name or user["id"])

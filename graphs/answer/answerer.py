@@ -72,7 +72,8 @@ class Answerer:
         found = best_first(gather_from(requests, wider).evidence)
         # Halfway between the bars: a move to the DM is not worth it for a passage that merely looks close.
         least = (self.grading.bars.sure + self.grading.bars.closest) / 2
-        needed = [item for at, item in enumerate(found) if item.score is None or at < MOST_QUOTES]
+        # Nor is it for what someone once said, where a page goes before that.
+        needed = [item for at, item in enumerate(found) if item.score is None or at < (1 if item.said else MOST_QUOTES)]
         return not question.audience.may_read_all(item.label for item in needed if item.probability >= least)
 
     def _with_shortfalls(self, run: Run, question: Question) -> Run:

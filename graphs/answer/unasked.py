@@ -43,7 +43,8 @@ def worth_saying_unasked(run: Run, bar: float) -> Answered | None:
     if not answer.is_quotation:
         return answer
     best = max(answer.citations, key=_score)
-    lead = _score(best) - max((each.evidence.score or 0 for each in run.trace.findings[1:]), default=-math.inf)
+    rivals = (each.evidence for each in run.trace.findings[1:] if best.evidence.said or not each.evidence.said)
+    lead = _score(best) - max((each.score or 0 for each in rivals), default=-math.inf)
     read = f"{best.evidence.heading}\n{best.evidence.text}"
     if lead < _A_LEAD or _is_about_another_case(run.question.text, read):
         return None

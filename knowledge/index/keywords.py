@@ -65,6 +65,12 @@ def remove_keywords(sql: Connection, chunk_ids: Collection[int]) -> None:
         sql.execute(text("DELETE FROM keywords WHERE rowid = :id"), [{"id": chunk_id} for chunk_id in chunk_ids])
 
 
+def purge_keywords(sql: Connection) -> None:
+    """SQLite keeps the words of removed rows in the index until it merges that."""
+    if sql.dialect.name == "sqlite":
+        sql.execute(text("INSERT INTO keywords (keywords) VALUES ('optimize')"))
+
+
 def keywords_of(sql: Connection, query_terms: Iterable[str], counted: Keywords | None = None) -> Keywords:
     """`counted` saves counting again for the same question."""
     counted = counted or Keywords({}, sql.scalar(text("SELECT count(*) FROM chunks")))

@@ -9,7 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 from sqlalchemy import ColumnElement, Connection, Row, Table, delete, func, insert, select, update
 
 from knowledge.edition import Edition
-from knowledge.index.keywords import add_keywords, remove_keywords
+from knowledge.index.keywords import add_keywords, purge_keywords, remove_keywords
 from knowledge.index.split import Chunk, in_context
 from knowledge.index.tables import chunks, documents, fingerprints, skipped_files, vector_changes
 from knowledge.readers.causes import Cause
@@ -131,6 +131,14 @@ class Ledger:
             sql.execute(delete(skipped_files).where(_is(skipped_files, key)))
             del self.skipped[key], self.causes[key]
             self._skipped_in_words.pop(key, None)
+
+
+def remove_documents(database: Database, keys: Sequence[Key]) -> None:
+    """At once, also beside a sync: the next one puts back what should be there."""
+    with database.transaction() as sql:
+        for key in keys:
+            _remove(sql, key)
+        purge_keywords(sql)
 
 
 def stored_causes(stored: str) -> Causes:

@@ -23,6 +23,7 @@ from knowledge.language.terms import terms
 from knowledge.language.text import Language
 from knowledge.models.encoders import Embedder, Reranker
 from knowledge.progress import Progress, silently
+from knowledge.ranking.conversations import among_pages, is_the_question
 from knowledge.ranking.editions import Page, current_first
 from knowledge.ranking.fitted import RANKER, Ranker
 from knowledge.ranking.signals import Candidate, add_rerankers
@@ -34,6 +35,7 @@ from knowledge.store.schema import now
 
 _MEASURED = 32
 _RANKED = 16
+_THREADS_RANKED = 8
 _RETURNED = 12
 
 
@@ -58,14 +60,24 @@ class DocumentIndex:
         """The best passages that the audience may read, best first."""
         found = self.candidates(query, audience, max(depth, _RANKED))
         ranked = current_first(self.ranker.ranked(found), self._successors(audience), query.text, now().date())
-        ids = {_place(each.evidence): each.chunk_id for each in found}
+        # Apart from the pages, so that a question which was asked twenty times cannot crowd out the policy.
+        if said := self.candidates(query, audience, _THREADS_RANKED, in_conversations=True):
+            said = [each for each in said if not is_the_question(each.evidence, query)]
+            ranked = among_pages(ranked, said, self.ranker)
+        ids = {_place(each.evidence): each.chunk_id for each in (*found, *said)}
         with self.database.transaction() as sql:
             read = partial(passages, sql, self._readable(audience))
             return completed(sql, ranked, [ids[_place(evidence)] for evidence in ranked], read)[:depth]
 
-    def candidates(self, query: Query, audience: Audience, count: int = _RANKED) -> list[Candidate]:
+    def candidates(
+        self, query: Query, audience: Audience, count: int = _RANKED, *, in_conversations: bool = False
+    ) -> list[Candidate]:
         """With their signals, not yet ranked."""
-        readable = self._readable(audience)
+        if in_conversations and not any(source.is_conversation for source in self.sources):
+            return []
+        readable = {
+            name: each for name, each in self._readable(audience).items() if each.is_conversation == in_conversations
+        }
         if not readable or not (languages := self.languages()):
             return []
         is_word = self.reranker.english.has_word

@@ -229,9 +229,10 @@ class _Sync:
                 yield key
 
     def _review_withheld(self, unavailable: list[str]) -> list[Key]:
-        listings = self._listings
+        # A channel's readers have seen all that is in it, and its answers are meant to end up in the handbook.
+        listings = {name: each for name, each in self._listings.items() if not each.source.is_conversation}
         survey = Survey(
-            labels={name: source.label for name, source in self._sources.items()},
+            labels={name: listing.source.label for name, listing in listings.items()},
             files=self._files,
             unavailable=unavailable,
             around={

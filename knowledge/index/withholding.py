@@ -39,6 +39,7 @@ class Survey:
     """What one look at the sources found."""
 
     labels: Mapping[str, str]
+    """A source that is left out is neither guarded nor guarded against."""
     files: Collection[Key]
     unavailable: Collection[str]
     around: Mapping[str, Collection[str]]
@@ -105,7 +106,8 @@ class Withholding:
 
     def by_place(self, key: Key, content: str) -> Cause | None:
         """Why a file must not even be read: where or when it appeared, or that it is a plain copy."""
-        label = self._survey.labels[key[0]]
+        if not (label := self._survey.labels.get(key[0])):
+            return None
         if self._has_narrower(label):
             self._record(self._unrecorded)
             self._unrecorded.clear()
@@ -124,8 +126,8 @@ class Withholding:
         return Cause("withheld_copy", {"origin": origin}) if origin else None
 
     def by_text(self, key: Key, content: str, document: Document) -> Cause | None:
-        label = self._survey.labels[key[0]]
-        if (label, content) in self._released:
+        label = self._survey.labels.get(key[0])
+        if not label or (label, content) in self._released:
             return None
         titles = {document.title, *(heading for section in document.sections for heading in section.headings)}
         for exported_for in _EXPORTED_FOR.findall("\n".join([*titles, *(each.text for each in document.sections)])):
@@ -146,8 +148,13 @@ class Withholding:
         self._record(self._unrecorded)
         self._note_replaced(set())
         labels, indexed = self._survey.labels, self._ledger.indexed
-        kept = [key for key in indexed if key[0] in self._survey.unavailable and self._has_narrower(labels[key[0]])]
-        arrived = [key for key in self._survey.files if key not in self._indexed_before] if kept else []
+        kept = [
+            key
+            for key in indexed
+            if key[0] in labels and key[0] in self._survey.unavailable and self._has_narrower(labels[key[0]])
+        ]
+        files = self._survey.files if kept else ()
+        arrived = [key for key in files if key[0] in labels and key not in self._indexed_before]
         names = {(labels[source], name_mark(path)) for source, path in arrived if (source, path) in indexed}
 
         def has_moved(key: Key) -> bool:

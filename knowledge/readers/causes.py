@@ -115,6 +115,10 @@ Code = Literal[
     "linked_file",
     "not_given",
     "too_many_attachments",
+    "hidden_by_limit",
+    "not_in_channel",
+    "channel_not_found",
+    "slack_refused",
     "stored_sentence",
 ]
 

@@ -12,6 +12,7 @@ from typing import ClassVar, Protocol
 
 from knowledge.readers.causes import Cause, Code
 from knowledge.readers.document import Document, Section
+from knowledge.said import Said
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,6 +89,8 @@ class Content:
     """The URL fragment that leads to a section, or "". By default, the one that the reader found."""
     gaps: tuple[Cause, ...] = ()
     """The parts that the service did not give."""
+    said: Said | None = None
+    """For a file in a channel: who shared it, and when."""
 
 
 class SourceError(Exception):
@@ -145,6 +148,8 @@ class Context:
     wants: Callable[[str], bool] = lambda path: True
     """Whether `include` and `exclude` let that path in. Asking only saves requests: the sync applies them anyway."""
     excludes: Callable[[str], bool] = lambda path: False
+    program: object = None
+    """The `Core`, for a connector that is part of the bot."""
     stop: threading.Event = field(default_factory=threading.Event)
     on_exit: ExitStack = field(default_factory=ExitStack)
 

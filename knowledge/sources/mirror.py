@@ -111,7 +111,8 @@ def withdraw(database: Database, source: str, item_id: str) -> None:
         wanting = update(remote_sources).where(remote_sources.c.name == source).values(is_wanted=True)
         if (under_way := sql.scalar(wanting.returning(remote_sources.c.round))) is not None:
             insert_new(sql, remote_items, this | {"round": 0, "is_restricted": False})
-            sql.execute(update(remote_items).filter_by(**this).values(withdrawn_in=under_way, **NO_TEXT))
+            nothing = NO_TEXT | dict.fromkeys(("path", "url", "naming", "causes"))  # A file's name is words too.
+            sql.execute(update(remote_items).filter_by(**this).values(withdrawn_in=under_way, **nothing))
             sql.execute(delete(remote_texts).filter_by(**this))
 
 

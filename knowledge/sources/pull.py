@@ -262,6 +262,8 @@ class _Pull:
             raise Unreadable("no_text")
         if content.anchor:
             sections = tuple(replace(section, anchor=content.anchor(section)) for section in sections)
+        if content.said:
+            sections = tuple(replace(section, said=content.said) for section in sections)
         title = "" if document.title == _UNNAMED else document.title
         return replace(document, title=title, sections=sections, gaps=(*document.gaps, *content.gaps))
 

@@ -14,6 +14,7 @@ from bot.slack.manifest import needed_scopes
 from bot.slack.tokens import APP_TOKEN, BOT_TOKEN, Token
 
 _WITHOUT = {"files:read": "read attached files"} | dict.fromkeys(("mpim:read", "mpim:history"), "answer in group DMs")
+_WITHOUT["canvases:read"] = "read a Slack source's canvases"
 """What is lost without each scope that the first release did not ask for."""
 
 

@@ -15,7 +15,7 @@ KINDS = {
     "confluence": "knowledge.sources.confluence:Confluence",
     "notion": "knowledge.sources.notion:Notion",
     "drive": "knowledge.sources.drive:Drive",
-    "slack": "knowledge.sources.slack:SlackChannel",
+    "slack": "bot.features.slack_source.connector:SlackChannel",
     "git": "knowledge.sources.git:Git",
     "website": "knowledge.sources.website:Website",
 }

@@ -33,6 +33,7 @@ def context_for(core: Core, database: Database, source: Source, stop: threading.
         folder=clone_folder(database.folder, source.name),
         wants=source.takes,
         excludes=source.excludes,
+        program=core,
         stop=stop,
     )
 

@@ -19,6 +19,9 @@ METHODS_WITH_NO_SCOPE = {"auth.test", "apps.connections.open", "views.open", "vi
 EVENT_SCOPES = {
     "app_home_opened": set(),
     "app_mention": {"app_mentions:read"},
+    "channel_left": {"channels:read"},
+    "group_left": {"groups:read"},
+    **{f"file_{what}": {"files:read"} for what in ("change", "deleted", "unshared")},
     "user_change": {"users:read"},
     **{f"message.{kind}": {f"{kind}:history"} for kind in CONVERSATIONS},
     **{
