@@ -44,7 +44,9 @@ class Item:
     @property
     def suffix(self) -> str:
         dot = self.path.rfind(".")
-        return self.format or (self.path[dot:].lower() if dot > self.path.rfind("/") else "")
+        if self.format:
+            return f".{self.format.lstrip('.').lower()}"
+        return self.path[dot:].lower() if dot > self.path.rfind("/") else ""
 
 
 @dataclass(frozen=True, slots=True)

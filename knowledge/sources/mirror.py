@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import cache
+from typing import NamedTuple
 
 from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Connection, Table, and_, delete, exists, func, or_, select, true, update
@@ -96,12 +97,18 @@ def address_of(documents: Table) -> ColumnElement[str | None]:
     return select(_items.url).where(*same).scalar_subquery().label("address")
 
 
-def counts(database: Database, source: str) -> tuple[int, int]:
-    """How many items have text, and how many are restricted."""
-    wanted = select(func.count(_items.content), func.count().filter(_items.is_restricted))
+class Counts(NamedTuple):
+    read: int
+    restricted: int
+    outdated: int
+    """Of those read, the ones whose new version could not be fetched."""
+
+
+def counts(database: Database, source: str) -> Counts:
+    read = func.count(_items.content)
+    wanted = select(read, func.count().filter(_items.is_restricted), read.filter(_items.causes.is_not(None)))
     with database.transaction() as sql:
-        read, restricted = sql.execute(wanted.where(_items.source == source)).one()
-    return read, restricted
+        return Counts(*sql.execute(wanted.where(_items.source == source)).one())
 
 
 def withdraw(database: Database, source: str, item_id: str) -> None:

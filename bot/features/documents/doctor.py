@@ -75,7 +75,10 @@ def check_remote_sources(core: Core) -> Iterator[Finding]:
             continue
         finally:
             impatience.cancel()
-        state, (read, restricted) = states(core.database).get(source.name, State()), counts(core.database, source.name)
+        state, (read, restricted, _) = (
+            states(core.database).get(source.name, State()),
+            counts(core.database, source.name),
+        )
         so_far = f"{read:,} read, {restricted:,} restricted and left out" if state.tried_at else "Not read yet"
         text = printable(f"{reached} {so_far}, audience {source.label}. {kind.permissions_note}".strip())
         if state.causes:

@@ -59,7 +59,7 @@ def stale_count(bot: Bot) -> int:
 
 
 def _described(bot: Bot, source: Source, state: State, language: Language) -> str:
-    read, restricted = counts(bot.database, source.name)
+    read, restricted, outdated = counts(bot.database, source.name)
     parts = []
     if state.read_at:
         parts.append(say(language, "documents.read", time=_time(bot, state.read_at, language)))
@@ -69,6 +69,8 @@ def _described(bot: Bot, source: Source, state: State, language: Language) -> st
         parts.append(say(language, "documents.count", count=read))
     if restricted:
         parts.append(say(language, "documents.restricted", count=restricted))
+    if outdated:
+        parts.append(say(language, "documents.outdated", count=outdated))
     if state.failing_since:
         key = "documents.stale" if state.is_stale(now()) else "documents.failing"
         # Where it leads may say what a restricted source is about.

@@ -2,6 +2,8 @@
 
 import logging
 import threading
+import time
+from collections import defaultdict
 from collections.abc import Sequence
 
 from bot.app.core import Core, service
@@ -17,6 +19,9 @@ from knowledge.store.database import Database
 from knowledge.store.schema import now
 
 log = logging.getLogger(__name__)
+
+MOST_AT_ONCE = 8
+"""Each takes a process that parses, and on Postgres a connection for its lock, which replies must not run short of."""
 
 
 def context_for(core: Core, database: Database, source: Source, stop: threading.Event) -> Context:
@@ -76,12 +81,12 @@ class Pulling(threading.Thread):
 
 
 class Puller:
-    """The running bot's syncs. No source waits for another, and no question for any."""
+    """The running bot's syncs, side by side and off every question's path."""
 
     def __init__(self, core: Core) -> None:
         self._core = core
         self._running: dict[str, Pulling] = {}
-        self._tried: set[str] = set()
+        self._tried: dict[str, float] = {}
         self._lock = threading.Lock()
         self._is_closed = False
 
@@ -90,14 +95,17 @@ class Puller:
         with self._lock:
             self._tidy(sources)
             waiting = [each for each in sources if each.is_remote and each.name not in self._running]
-            known = states(self._core.database) if waiting and not self._is_closed else None
-            for source in waiting:
-                was_tried = source.name in self._tried
-                if known is not None and (not was_tried or is_due(source, known.get(source.name, State()))):
-                    self._tried.add(source.name)
-                    pulling = Pulling(self._core, self._core.database, source, waits=False, if_due=was_tried)
-                    self._running[source.name] = pulling
-                    pulling.start()
+            if self._is_closed or not waiting:
+                return
+            known = defaultdict(State, states(self._core.database))
+            due = [each for each in waiting if each.name not in self._tried or is_due(each, known[each.name])]
+            due.sort(key=lambda each: self._tried.get(each.name, 0))
+            for source in due[: MOST_AT_ONCE - len(self._running)]:
+                pulling = Pulling(
+                    self._core, self._core.database, source, waits=False, if_due=source.name in self._tried
+                )
+                self._running[source.name], self._tried[source.name] = pulling, time.monotonic()
+                pulling.start()
 
     def close(self) -> None:
         with self._lock:

@@ -1,12 +1,14 @@
 """Syncs the remote sources side by side, while a command waits."""
 
+import time
+
 from rich.live import Live
 from rich.text import Text
 
 from bot.app.core import Core
 from bot.cli.terminal import err, printable
 from bot.features.documents.kinds import connector_class
-from bot.features.documents.remote import Pulling, is_due
+from bot.features.documents.remote import MOST_AT_ONCE, Pulling, is_due
 from knowledge.index.search import DocumentIndex
 from knowledge.sources.pull import Pulled
 from knowledge.sources.state import State, states
@@ -38,6 +40,8 @@ def pull_all(core: Core, index: DocumentIndex, *, is_in_a_hurry: bool) -> list[P
         if err.is_terminal:
             live.start()
         for thread in threads:
+            while sum(map(Pulling.is_alive, threads)) >= MOST_AT_ONCE:
+                time.sleep(0.1)
             thread.start()
         for thread in threads:
             thread.join()

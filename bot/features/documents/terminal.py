@@ -36,7 +36,7 @@ def sync_documents(core: Core, english_seconds: float = math.inf, *, is_in_a_hur
         report.outdated += (Skip(each.source, path, (cause,)) for path, cause in each.outdated)
     known = states(index.database) if pulled else {}
     for source in (source for source in index.sources if source.name in known):
-        read, restricted = counts(index.database, source.name)
+        read, restricted, _ = counts(index.database, source.name)
         report.restricted += restricted
         if (state := known[source.name]).causes:
             still_answers = bool(read) and not state.is_in_doubt(now())

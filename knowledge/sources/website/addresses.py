@@ -3,6 +3,7 @@
 import mimetypes
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Self
 from urllib.parse import parse_qsl, quote, unquote, urlencode, urljoin, urlsplit
 
@@ -26,8 +27,16 @@ _ASSETS = (".map", ".woff", ".woff2", ".ttf", ".webp", ".avif", ".inv", ".gz", "
 def normalised(address: str, base: str = "") -> str | None:
     """As a server would take it, so that no spelling of `..` leads out of a prefix. None if it is no web address."""
     try:
-        url = httpx.URL(urljoin(base, re.sub(r"[\t\r\n]", "", address.strip()).replace("\\", "/")).partition("#")[0])
-    except (ValueError, httpx.InvalidURL):
+        return _normalised(urljoin(base, address.strip().replace("\\", "/")).partition("#")[0])
+    except ValueError:
+        return None
+
+
+@lru_cache(maxsize=4096)  # A site's navigation is on every page.
+def _normalised(address: str) -> str | None:
+    try:
+        url = httpx.URL(re.sub(r"[\t\r\n]", "", address))
+    except httpx.InvalidURL:
         return None
     if url.scheme not in ("http", "https") or not url.host or url.userinfo:
         return None

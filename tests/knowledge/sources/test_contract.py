@@ -100,6 +100,7 @@ def test_nothing_is_deleted_after_a_listing_that_failed(world, library):
     assert answering(library) == PAGES.keys() - {"Travel"}
 
 
+@pytest.mark.full
 def test_a_429_is_waited_out(world, library):
     world.throttle()
     started = time.monotonic()

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from knowledge.sources.website import crawl
+from knowledge.sources.website import crawl, frontier
 from knowledge.sources.website.addresses import Prefix, normalised
 from knowledge.store.schema import now
 from tests.fakes.server import Response
@@ -127,6 +127,12 @@ def test_copies_and_generated_pages_are_left_out_but_pages_about_printing_and_si
     assert library.documents() == [f"{name}index.html" for name in ("", "leave/", "loop/", "print/", "sso/")]
     assert sum("loop" in path for path in site.paths) < 10
 
+    site.pages = {
+        path: text.replace("25 days", "26 days") if isinstance(text, str) else text for path, text in site.pages.items()
+    }
+    report = library.sync()
+    assert (report.changed, report.added, report.skipped, report.outdated) == (["leave/index.html"], [], [], [])
+
 
 @pytest.mark.parametrize(
     "stand_in",
@@ -220,7 +226,7 @@ def test_files_japanese_addresses_and_encodings_are_read(site, library):
 
 
 def test_an_endless_site_is_cut_off_and_exclude_keeps_the_crawl_out_of_it(site, library_of, monkeypatch):
-    monkeypatch.setattr(crawl, "MOST_ADDRESSES", 8)
+    monkeypatch.setattr(frontier, "MOST_ADDRESSES", 8)
     link_to(site, "calendar/0")
     site.pages |= {f"/guide/calendar/{day}": page(f"Day {day}", links(day + 1)) for day in range(20)}
     assert cause(library_of({"website": f"{site.url}/guide/"}).sync()) == "too_many_addresses"
@@ -239,6 +245,7 @@ def test_a_part_with_a_narrower_audience_is_never_the_outer_sites(site, library_
     assert library.citing("25 days").label == "#hr" and library.citing("Welcome").label == "company"
 
 
+@pytest.mark.full
 def test_ask_takes_an_address_with_no_settings_and_its_token_goes_nowhere_unasked(site, jibiki):
     os.environ["GITHUB_TOKEN"] = "ghp_not_for_this_site"
     asked = jibiki("ask", "How many days of paid leave do I have?", "--docs", f"{site.url}/guide/index.html")
@@ -274,3 +281,18 @@ def test_pages_that_always_fail_do_not_keep_the_rest_from_being_read(site, libra
     library.sync()
     report = library.sync()
     assert "Parking" in library.text() and len(report.skipped) == 25 and not report.unavailable
+
+
+@pytest.mark.parametrize(
+    "notice", [page("Back soon", links("/guide/")), Response(b"", 302, {"Location": "/guide/down"})]
+)
+def test_a_notice_behind_a_cached_front_page_replaces_nothing(site, library, notice):
+    library.sync()
+    before = library.text()
+    site.pages |= {"/guide/leave/": notice, "/guide/jibiki-no-such-page": notice, "/guide/down": page("Back soon")}
+    assert library.sync().outdated and library.text() == before
+
+
+def test_a_server_with_no_folder_index_is_read_from_its_index_page(site, library_of):
+    site.pages["/guide/index.html"] = site.pages.pop("/guide/")
+    assert len(library_of({"website": f"{site.url}/guide"}).sync().added) == 2

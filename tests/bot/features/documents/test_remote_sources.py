@@ -56,6 +56,7 @@ def test_init_takes_an_address_and_asks_for_its_token(jibiki, tmp_path):
     assert "GITHUB_TOKEN=github_pat_123" in (tmp_path / ".env").read_text()
 
 
+@pytest.mark.full
 def test_a_source_that_hangs_holds_up_no_other_and_one_that_fails_is_named(start_bot, slack, settle, monkeypatch):
     monkeypatch.setattr(clock, "TICK_SECONDS", 0.2)
     released = threading.Event()
