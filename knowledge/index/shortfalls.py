@@ -88,9 +88,11 @@ def _failing(database: Database, sources: Mapping[str, Source]) -> list[Shortfal
             continue
         label, has_failed_from_the_start = sources[name].label, state.causes and not state.trusted_until
         if state.is_in_doubt(now()) or has_failed_from_the_start:
-            found.append(Shortfall(kind="unread_source", causes=state.causes or (Cause("unchecked"),), label=label))
+            causes = tuple(cause.for_staff for cause in state.causes) or (Cause("unchecked"),)
+            found.append(Shortfall(kind="unread_source", causes=causes, label=label))
         elif state.is_stale(now()):
-            found.append(Shortfall(kind="stale_source", causes=state.causes, label=label))
+            causes = tuple(cause.for_staff for cause in state.causes)
+            found.append(Shortfall(kind="stale_source", causes=causes, label=label))
     return sorted(found, key=lambda each: each.kind != "unread_source")
 
 

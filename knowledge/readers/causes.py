@@ -91,6 +91,7 @@ Code = Literal[
     "not_shared",
     "sharing_hidden",
     "sharing_narrowed",
+    "readers_in_doubt",
     "download_disabled",
     "unchecked",
     "robots_forbid",
@@ -132,6 +133,12 @@ class Cause:
     """The attachment or archive member that it is about, from the outermost in."""
     pages: tuple[int, ...] = ()
     """The pages that it is about, unless that is all of them."""
+
+    @property
+    def for_staff(self) -> "Cause":
+        """Without the names of groups and accounts, or the instructions, that are for an admin."""
+        is_for_admins = self.code in ("space_not_open", "sharing_narrowed", "sharing_hidden", "not_shared")
+        return Cause("readers_in_doubt") if is_for_admins else self
 
     def inside(self, member: str) -> Self:
         return replace(self, members=(member, *self.members))

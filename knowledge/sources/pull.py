@@ -73,6 +73,8 @@ class Pulled:
     """Paths whose new version could not be fetched, and which answer from the old."""
     others: Counter[str] = field(default_factory=Counter)
     """Files that are not documents, by suffix."""
+    unused_exclusions: list[str] = field(default_factory=list)
+    """Names in `exclude` that a complete listing did not meet, as after a slip or a renaming."""
 
 
 def settings_digest(source: Source) -> str:
@@ -132,6 +134,8 @@ class _Pull:
         self._connector, self._round, self._reader, self._pulled = connector, this_round, reader, pulled
         self._source = pulled.source
         self._rules = Listing(pulled.source, ())
+        names = (each for each in self._source.exclude if "*" not in each and not each.startswith("!"))
+        self._unmet = [replace(self._source, exclude=(each,)) for each in names if self._source.goes_by_titles]
         self._outages = 0
         self._may_fetch = True
         self._ocr = ocr_languages()
@@ -157,6 +161,7 @@ class _Pull:
                     raise SourceError("bad_reply")
         if is_complete:
             self._round.drop_unlisted()
+            self._pulled.unused_exclusions = [each.exclude[0] for each in self._unmet]
 
     def _restrict(self, key: str) -> None:
         if (known := self._round.known(key)) and known.is_restricted:
@@ -169,6 +174,7 @@ class _Pull:
         if known and self._round.has_listed(known):
             return
         item = replace(item, path=_storable(item.path).strip("/") or "Untitled")
+        self._unmet = [each for each in self._unmet if not each.excludes(item.path)]
         is_wanted = self._source.takes(item.path) and not self._is_a_neighbours(item)
         if is_wanted and not unread and not self._source.reads(item.suffix):
             self._pulled.others[item.suffix] += 1

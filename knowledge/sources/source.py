@@ -47,6 +47,11 @@ class Source:
         return self.kind == "slack"
 
     @property
+    def goes_by_titles(self) -> bool:
+        """Anyone who edits a page can then change its path."""
+        return self.kind in ("confluence", "notion", "drive")
+
+    @property
     def scope(self) -> str:
         """A page that was listed with other narrower neighbours may now be one of theirs."""
         return hashlib.sha256(repr(self.narrower_neighbours).encode()).hexdigest()[:8]
@@ -56,11 +61,18 @@ class Source:
         return suffix in DOCUMENTS or is_asked_for
 
     def takes(self, path: str) -> bool:
-        return (not self.include or _matches(self.include, path)) and not self.excludes(path)
+        return (not self.include or self._names(self.include, path)) and not self.excludes(path)
 
     def excludes(self, path: str) -> bool:
         """A folder's path ends in a slash."""
-        return bool(self.exclude) and _matches(self.exclude, path)
+        return bool(self.exclude) and self._names(self.exclude, path)
+
+    def _names(self, patterns: tuple[str, ...], path: str) -> bool:
+        """In a wiki, a page is also the folder of those below it. A slash in a title may be typed as one."""
+        spellings = {path, path.replace("∕", "/")}
+        if self.kind in ("confluence", "notion"):
+            spellings |= {f"{each.rstrip('/')}/" for each in spellings}
+        return any(_matches(patterns, each) for each in spellings)
 
     def link(self, path: str, anchor: str, address: str | None = None) -> str | None:
         """`address` is the page's own, where its service gave one. An anchor may be a whole address."""

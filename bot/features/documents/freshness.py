@@ -76,7 +76,7 @@ def _described(bot: Bot, source: Source, state: State, language: Language) -> st
         # Where it leads may say what a restricted source is about.
         causes = state.causes if STAFF.may_read(source.label) else tuple(map(_without_addresses, state.causes))
         since = _time(bot, state.failing_since, language)
-        parts.append(say(language, key, time=since, cause=why_unread(language, *causes)))
+        parts.append(say(language, key, time=since, cause=why_unread(language, *(each.for_staff for each in causes))))
     if state.is_in_doubt(now()):
         parts.append(say(language, "documents.in_doubt"))
     return " · ".join(parts)

@@ -220,7 +220,7 @@ class Confluence(Connector):
     def probe(self) -> str:
         api, (space, _) = self._api, self._open()
         are_viewers_known = self._check_viewers(space)
-        self._root(space)
+        root = self._root(space)
         for page in islice(api.search(f"space={quoted(space.key)} and type=page"), 1):
             self._storage("page", page["id"])
             if api.is_cloud:
@@ -234,4 +234,5 @@ class Confluence(Connector):
         )
         guests = " Guests in Slack get answers from it, whether or not they may open Confluence."
         notes = unknown * (not are_viewers_known) + guests * (self.context.label == PUBLIC)
-        return f'It reads the space "{space.name}".{notes}'
+        part = f'"{self._tree.title(root)}", and what is below it, in ' if root else ""
+        return f'It reads {part}the space "{space.name}".{notes}'

@@ -50,10 +50,6 @@ class _Found(NamedTuple):
 
 class Drive(Connector):
     service = "Google Drive"
-    permissions_note = (
-        "The folder stands for its audience: everyone in the audience gets answers from each file that all of the "
-        "folder's own readers can open."
-    )
 
     @classmethod
     def recognises(cls, address: str) -> bool:

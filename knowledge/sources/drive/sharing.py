@@ -37,38 +37,37 @@ class Sharing:
         self._readers = {grant.id for grant in self.grants or () if grant.name in readers}
 
     def check_folder(self, *, is_for_a_channel: bool) -> None:
-        """Sharing the folder with the account is its owner's consent, but only to the readers that it had then."""
+        """A channel as the audience is the admin's own choice, and so is a group in `readers`."""
         # In a shared drive, only what is marked as limited can have fewer readers than its folder.
         is_known = bool(self._ids) or "driveId" in self._root
         if self.grants is None and (self._context.readers or not is_known):
             raise SourceError("sharing_hidden", account=self._api.account.address)
-        if self._context.readers:
-            is_as_wide = bool(self._readers)
-        elif is_for_a_channel:
-            is_as_wide = True
-        else:
-            is_limited = self._root.get("inheritedPermissionsDisabled") and not self._ids_of("domain", "anyone")
-            is_as_wide = not is_limited and self._has_kept_its_readers()
-        if not is_as_wide:
+        if not (self._readers if self._context.readers else is_for_a_channel or self._is_for_the_company()):
             raise SourceError("sharing_narrowed")
 
-    def _has_kept_its_readers(self) -> bool:
-        """Its widest grants are watched. People come and go. An id's last letter only says whether a link is needed."""
-        memory, present = self._context.memory, {grant.id for grant in self.grants or ()} or self._ids
-        if not {id.rstrip("ik") for id in present}.issuperset((memory.get("shared with") or "").split()):
+    def _is_for_the_company(self) -> bool:
+        """An id's last letter only says whether a link is needed."""
+        memory, wide = self._context.memory, {id.rstrip("ik") for id in self._wide_ids()}
+        if (before := (memory.get("shared with") or "").split()) and wide.isdisjoint(before):
             return False
-        if widest := self._ids_of("domain") or self._ids_of("anyone") or self._ids_of("group"):
-            memory["shared with"] = " ".join(sorted(id.rstrip("ik") for id in widest))
-        return True
+        if wide:
+            memory["shared with"] = " ".join(sorted(wide))
+            return True
+        if self._root.get("inheritedPermissionsDisabled"):
+            return False
+        if "driveId" in self._root:  # If Drive tells nothing, the audience is taken as given.
+            return self.grants is None and not self._ids
+        # A folder that its owner shares with the account alone can have no other purpose.
+        return len(self._ids) <= 2 if self.grants is None else len(self.grants) <= 1
 
-    def _ids_of(self, *kinds: str) -> set[str]:
-        """For a viewer the kind is a guess from the id's shape, in which a group looks like a person."""
-        if self.grants is not None:
-            return {grant.id for grant in self.grants if grant.kind in kinds}
-        shapes = {
-            id: "anyone" if id.startswith("anyone") else "user" if id.isdecimal() else "domain" for id in self._ids
-        }
-        return {id for id, kind in shapes.items() if kind in kinds}
+    def _wide_ids(self) -> set[str]:
+        """Of the grants to anyone, or to a domain that one of the folder's people or groups is in. A viewer can only
+        go by an id's shape: those of people and groups are numbers."""
+        if self.grants is None:
+            return {id for id in self._ids if not id.isdecimal()}
+        ours = {grant.name.rpartition("@")[2] for grant in self.grants if "@" in grant.name}
+        domains = {grant.id for grant in self.grants if grant.kind == "domain" and (not ours or grant.name in ours)}
+        return domains | {grant.id for grant in self.grants if grant.kind == "anyone"}
 
     def is_open(self, file: Any) -> bool:
         """For what lies in the folder."""
@@ -80,7 +79,7 @@ class Sharing:
 
     def may_follow_to(self, target: Any) -> bool:
         """The owner's consent does not reach what a shortcut leads to, so the sharing itself must show the audience."""
-        is_wide = bool(self._readers or self._ids_of("domain", "anyone"))
+        is_wide = bool(self._readers or self._wide_ids())
         return is_wide and not target.get("inheritedPermissionsDisabled") and self._has_the_same_readers(target)
 
     def _has_the_same_readers(self, file: Any) -> bool:

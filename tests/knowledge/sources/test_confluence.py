@@ -2,6 +2,10 @@ import random
 
 import pytest
 
+from knowledge.audience import STAFF
+from knowledge.evidence import Query
+from knowledge.index.shortfalls import shortfalls_of
+from knowledge.readers.causes import Cause
 from knowledge.readers.formats import read_bytes
 from knowledge.sources import http
 from knowledge.sources.confluence import Confluence
@@ -103,6 +107,7 @@ def test_a_page_stands_for_what_is_below_it_and_the_overview_for_the_space(site)
         seen = sync()
         assert (set(seen.items), seen.restricted) == ({"Our policies", "Our policies/Leave"}, set())
     assert "Top" in lister(site, site.link(site.home))().items
+    assert by_title.probe() == 'It reads "Our policies", and what is below it, in the space "People".'
     site.rename(policies, "Rules")
     assert "Rules/Leave" in by_title().items
 
@@ -388,3 +393,16 @@ def test_a_space_stops_answering_when_its_viewers_no_longer_include_the_readers(
     site.space_readers = [("group", "hr")]
     library.sync()
     assert library.text() == ""
+    (shortfall,) = shortfalls_of(library.index, Query(text="leave"), STAFF)
+    assert (shortfall.kind, shortfall.causes) == ("unread_source", (Cause("readers_in_doubt"),))
+
+
+def test_exclude_takes_a_title_as_people_type_it_and_says_when_it_misses(site, library_of, monkeypatch):
+    site.add("Below", "<p>Secret.</p>", site.add("Drafts", "<p>Secret.</p>"))
+    site.add("Pay/Bonus", "<p>Secret.</p>")
+    site.add("Leave", "<p>20 days.</p>")
+    entry = {"confluence": site.address, "exclude": ["drafts/", "Pay/Bonus", "Salaries", "*.tmp"]}
+    library = library_of(entry, **in_settings(site, monkeypatch))
+    assert library.pull()[0].unused_exclusions == ["Salaries"]
+    library.sync()
+    assert library.documents() == ["Leave"]

@@ -155,21 +155,26 @@ def test_a_folder_that_is_taken_from_the_company_is_withheld(drive, sync, now):
     assert sync(label="#hr").items
 
 
-@set_up("editor", "shared editor")
-def test_a_folder_that_is_taken_from_a_group_is_withheld_until_readers_names_another(drive, sync):
+@set_up()
+@pytest.mark.parametrize("grant", [group("hr@example.com"), user("a@example.com")])
+def test_a_folder_for_some_people_does_not_answer_the_company(drive, sync, grant):
     drive.add("a.txt", b"Text.")
-    drive.files[drive.root].grants[-1:] = [user("leaver@example.com"), group("all@example.com")]
-    assert sync().items
-    del drive.files[drive.root].grants[-2]
-    assert sync().items
-    drive.files[drive.root].grants[-1] = group("staff@example.com")
+    drive.files[drive.root].grants[-1] = grant
+    assert sync().failure == "sharing_narrowed"
+    assert sync(label="#hr").items
+
+
+@set_up("editor", "shared editor")
+def test_readers_names_the_group_that_must_keep_the_folder(drive, sync):
+    drive.add("a.txt", b"Text.")
+    drive.files[drive.root].grants[-1:] = [domain("auditor.example"), group("staff@example.com")]
     assert sync().failure == sync(readers=("all@example.com",)).failure == "sharing_narrowed"
     assert sync(readers=("Staff@example.com",)).items
     drive.role = "reader"
     assert sync(readers=("staff@example.com",)).failure == "sharing_hidden"
 
 
-@set_up()
+@set_up("viewer", "editor")
 def test_a_shortcut_does_not_lead_out_of_a_folder_that_names_no_audience(drive, sync):
     drive.files[drive.root].grants.pop()
     grants = [*drive.files[drive.root].grants, group("hr@example.com")]

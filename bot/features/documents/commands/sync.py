@@ -6,7 +6,7 @@ def command() -> None:
     from bot.app.core import Core
     from bot.app.settings import load_settings
     from bot.app.unreadable import why_unread
-    from bot.cli.terminal import printable
+    from bot.cli.terminal import err, printable
     from bot.features.documents.settings import DocumentSettings
     from bot.features.documents.terminal import skipped, summary, sync_documents, unavailable
 
@@ -31,4 +31,7 @@ def command() -> None:
     if report.withheld:
         print("To let their folder's audience read the withheld files, run jibiki confirm.")
     if report.unavailable:
-        raise JibikiError(" ".join(map(unavailable, report.unavailable)))
+        *others, last = map(unavailable, report.unavailable)
+        for line in others:
+            err.print(f"jibiki: {line}")
+        raise JibikiError(last)
