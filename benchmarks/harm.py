@@ -14,12 +14,12 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
+from benchmarks.fitting import fit_logistic
 from benchmarks.risk_day import read_day
 from graphs.risk.harm import SUBJECTS, WEIGHTS, Passage, meanings
 from graphs.risk.matching import Matcher
 from graphs.risk.topics import MASK
 from knowledge.language.text import language_of
-from knowledge.ranking.logistic import fit_logistic
 
 LEVELS = ("None", "Low", "Middle", "High")
 GOODS = {

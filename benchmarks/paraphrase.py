@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 from scipy.special import expit
 
+from benchmarks.fitting import fit_logistic
 from knowledge.ranking.fitted import Linear
-from knowledge.ranking.logistic import fit_logistic
 from knowledge.ranking.paraphrase import ALIKE, FILE, SAME, signals
 
 

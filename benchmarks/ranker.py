@@ -15,6 +15,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, log_softmax
 
+from benchmarks.fitting import Floats, fit_logistic
 from benchmarks.local import local_core
 from benchmarks.quality import HEADER, by_language, table_row
 from bot.app.core import Core
@@ -26,7 +27,6 @@ from graphs.evaluation.bars import fit_bars
 from graphs.evaluation.results import Expected, Result, result_of
 from knowledge.audience import STAFF
 from knowledge.ranking.fitted import BARS, FILE, Bars, Linear, Ranker, standing
-from knowledge.ranking.logistic import Floats, fit_logistic
 from knowledge.ranking.signals import Candidate
 
 _ALWAYS = ("keyword_rank", "subjects", "length")

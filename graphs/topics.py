@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
+from graphs.clusters import groups_within, merges_of
 from knowledge.language.terms import terms
 from knowledge.models.encoders import Embedder
 
@@ -30,10 +31,10 @@ def group_by_meaning(questions: Sequence[str], embedder: Embedder) -> list[list[
     """The positions of questions that ask the same, largest group first."""
     if len(questions) < 2:
         return [[0]] if questions else []
-    from scipy.cluster.hierarchy import fcluster, linkage
-
-    tree = linkage(embedder.embed(questions), method="average", metric="cosine")
+    vectors = embedder.embed(questions)
+    distances = 1 - vectors @ vectors.T
+    merges = merges_of((distances + distances.T) / 2)
     groups = defaultdict(list)
-    for at, group in enumerate(fcluster(tree, _SAME_QUESTION_DISTANCE, criterion="distance")):
+    for at, group in enumerate(groups_within(merges, _SAME_QUESTION_DISTANCE)):
         groups[group].append(at)
     return sorted(groups.values(), key=len, reverse=True)

@@ -1,10 +1,30 @@
-"""Makes the C library give freed memory back to the system. Only glibc hoards it, so elsewhere this does nothing."""
+"""Gives memory back to the system after a large piece of work."""
 
 import ctypes
 import platform
+from collections.abc import Callable
+from functools import lru_cache
+from typing import ParamSpec, TypeVar, cast
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 _M_ARENA_MAX = -8
+# Only glibc hoards freed memory.
 _glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+_clear_each: list[Callable[[], None]] = []
+
+
+def working_cache(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """For what is looked up for each word of a day's news. Its entries, left scattered, would pin all of that heap."""
+    cached = lru_cache(20_000)(function)
+    _clear_each.append(cached.cache_clear)
+    return cast(Callable[Arguments, Result], cached)
+
+
+def clear_working_caches() -> None:
+    for clear in _clear_each:
+        clear()
 
 
 def share_one_heap() -> None:

@@ -61,4 +61,4 @@ def test_installed_demo_gives_the_whole_tour(source, packed, tmp_path, closed_po
     tour = run(tmp_path / "venv/bin/jibiki", "demo")
     for expected in ("20 days of paid leave", "第3営業日", "1,000.00 USD =", "site: Kaohsiung"):
         assert expected in " ".join(tour.split())
-    assert not [*tmp_path.glob("venv/lib/*/site-packages/pandas"), *tmp_path.glob("venv/lib/*/site-packages/mypy")]
+    assert not [*tmp_path.glob("venv/lib/*/site-packages/pandas"), *tmp_path.glob("venv/lib/*/site-packages/scipy")]

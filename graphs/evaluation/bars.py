@@ -4,13 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
 
 from graphs.answer.reasoner import Grading
 from graphs.evaluation.figures import Rate
 from graphs.evaluation.results import Result
+from knowledge.odds import expit
 from knowledge.ranking.fitted import Bars
-from knowledge.ranking.logistic import fit_logistic
 from knowledge.value import Value
 
 # Above the 85% that is wanted, since a bar fitted to some questions does less well on the next ones.
@@ -19,6 +18,7 @@ _FOUND_AND_WITHHELD = 0.03
 _FEWEST_ANSWERABLE = 20
 _FEWEST_UNANSWERABLE = 10
 _NOTICEABLE = 0.03
+_MOST_STEPS = 5000
 
 
 class Suggestion(Value):
@@ -62,9 +62,19 @@ def suggest_bars(results: Sequence[Result], grading: Grading) -> Suggestion | No
 def _chances_of_being_right(results: Sequence[Result]) -> NDArray[np.float64]:
     """By a logistic curve. Counting would stop at the first lucky run, and one question could move the bar far."""
     scores = np.array([result.score for result in results], float)
-    line = np.column_stack([scores, np.ones(len(scores))])
-    change = fit_logistic([line], list(map(_is_right, results)), penalty=1 / 4, offsets=scores)
-    return np.asarray(expit(scores + line @ change))
+    return calibrated(scores, np.array([_is_right(result) for result in results], float))
+
+
+def calibrated(scores: NDArray[np.float64], is_right: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Stretches and shifts the log-odds to fit, with a penalty of an eighth of each change's square."""
+    inputs = np.stack([scores, np.ones_like(scores)], axis=1)
+    # Newton's method, but with the steepest curvature that the loss can have, so that no step overshoots.
+    step = np.linalg.inv(inputs.T @ inputs + np.eye(2)) * 4
+    change = np.zeros(2)
+    for _ in range(_MOST_STEPS):
+        chances: NDArray[np.float64] = np.exp(-np.logaddexp(0, -(scores + inputs @ change)))
+        change -= step @ (inputs.T @ (chances - is_right) + change / 4)
+    return chances
 
 
 def _right(results: Sequence[Result], sure: float) -> Rate:
@@ -77,4 +87,4 @@ def _is_right(result: Result) -> bool:
 
 
 def _probability(result: Result) -> float:
-    return 0 if result.score is None else float(expit(result.score))
+    return 0 if result.score is None else expit(result.score)

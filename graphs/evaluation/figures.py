@@ -2,11 +2,10 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from statistics import median
+from statistics import NormalDist, median
 
 import numpy as np
 from pydantic import computed_field
-from scipy.stats import binomtest
 
 from graphs.evaluation.results import Result
 from knowledge.value import Value
@@ -32,8 +31,12 @@ class Rate(Value):
     @property
     def interval(self) -> tuple[float, float]:
         """The 95% Wilson score interval."""
-        low, high = binomtest(self.hits, self.total).proportion_ci(method="wilson") if self.total else (0, 1)
-        return round(100 * low, 1), round(100 * high, 1)
+        if not self.total:
+            return 0, 100
+        z = NormalDist().inv_cdf(0.975)
+        middle, reach = self.hits + z**2 / 2, z * math.sqrt(self.hits * (1 - self.hits / self.total) + z**2 / 4)
+        scale = 100 / (self.total + z**2)
+        return round(max(0, middle - reach) * scale, 1), round((middle + reach) * scale, 1)
 
 
 class Figures(Value):
@@ -99,9 +102,15 @@ def changes(before: Sequence[Result], after: Sequence[Result]) -> dict[str, Chan
                 after=Rate.of(new for _, _, new in marked),
                 gained=gained,
                 lost=lost,
-                p_value=binomtest(len(gained), len(gained + lost)).pvalue if gained or lost else 1,
+                p_value=sign_test(len(gained), len(lost)),
             )
     return found
+
+
+def sign_test(gained: int, lost: int) -> float:
+    """The chance of a split this uneven, either way, if each were a coin's toss."""
+    total = gained + lost
+    return min(1, 2 * sum(math.comb(total, fewer) for fewer in range(min(gained, lost) + 1)) / (1 << total))
 
 
 def _score(result: Result) -> float:

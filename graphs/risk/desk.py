@@ -18,6 +18,7 @@ from graphs.risk.profile import NOBODY
 from graphs.risk.ranking import Stakes
 from graphs.risk.state import RiskInput, RiskState, Services
 from knowledge.language.text import Language
+from knowledge.memory import clear_working_caches
 from knowledge.models.encoders import Embedder
 from knowledge.news.article import Article
 from knowledge.news.collect import NewsSource
@@ -120,9 +121,12 @@ class RiskDesk:
             stakes=Stakes(self.vendors),
             matcher=Matcher([*self.vendors, self.own]),
         )
-        return RiskState(
-            **risk_graph.invoke(RiskInput(moment, since, memories, keeps_articles, given), context=services)
-        )
+        try:
+            return RiskState(
+                **risk_graph.invoke(RiskInput(moment, since, memories, keeps_articles, given), context=services)
+            )
+        finally:
+            clear_working_caches()
 
     def _analyst(self, moment: datetime, memories: Sequence[Memory]) -> Analyst:
         if not self.gateway.has_model:

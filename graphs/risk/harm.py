@@ -7,7 +7,6 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal
@@ -17,6 +16,7 @@ import numpy as np
 from graphs.risk.topics import MASK, is_plainly_bad, topics_in
 from knowledge.language.terms import stems
 from knowledge.language.text import JAPANESE, fold, language_of
+from knowledge.memory import working_cache
 from knowledge.models.encoders import DEFAULT_EMBEDDER, Embedder, LocalEmbedder, Vectors
 
 Subject = Literal["name", "site", "supplies"]
@@ -107,7 +107,7 @@ def _chance(logit: float) -> float:
     return float(1 / (1 + np.exp(-logit)))
 
 
-@cache
+@working_cache
 def _model() -> dict[str, Any]:
     stored = json.loads(WEIGHTS.read_text(encoding="utf-8"))
     return {name: weights if name == "words" else np.array(weights) for name, weights in stored.items()}

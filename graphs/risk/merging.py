@@ -3,11 +3,12 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from graphs.clusters import groups_within, merges_of
 from graphs.risk.cues import kinds_in
 from graphs.risk.event import Story
 from graphs.risk.topics import troubles_in
@@ -59,16 +60,13 @@ def _batches(stories: Sequence[Story]) -> list[list[Story]]:
     return batches
 
 
-def _numbered(condensed: Any) -> Any:
+def _numbered(distances: Any) -> Any:
     """Two large groups that are a little alike are two events. A lone article near a group mostly belongs to it."""
-    from scipy.cluster.hierarchy import fcluster, linkage
-    from scipy.spatial.distance import squareform
-
-    tree, distances = linkage(condensed, "average"), squareform(condensed)
-    cores = fcluster(tree, 1 - _CORE_OF_AN_EVENT, "distance")
+    merges = merges_of(distances)
+    cores = groups_within(merges, 1 - _CORE_OF_AN_EVENT)
     sizes = np.bincount(cores)
     large = np.flatnonzero(sizes >= _LARGE)
-    numbers = np.where(sizes[cores] >= _LARGE, cores, -fcluster(tree, 1 - _STRAYS_JOIN_EACH_OTHER, "distance"))
+    numbers = np.where(sizes[cores] >= _LARGE, cores, -groups_within(merges, 1 - _STRAYS_JOIN_EACH_OTHER))
     for stray in np.flatnonzero((sizes > 0) & (sizes < _LARGE)) if len(large) else ():
         means = np.bincount(cores, distances[cores == stray].mean(axis=0))[large] / sizes[large]
         if 1 - means.min() >= _STRAYS_JOIN_A_CORE:
@@ -77,9 +75,9 @@ def _numbered(condensed: Any) -> Any:
 
 
 def _distances(stories: Sequence[Story]) -> Any:
-    """The distance of every pair, in SciPy's condensed form."""
+    """The distance of every pair."""
     articles = [story.article for story in stories]
-    words = _word_vectors(articles)
+    words = _Sparse(_word_weights(articles))
     vectors = np.array([story.vector for story in stories])
     is_short = np.array([len(article.body) < _SHORT for article in articles])
     language = np.array([language_of(article.body[:_SHORT]) for article in articles])
@@ -89,25 +87,25 @@ def _distances(stories: Sequence[Story]) -> Any:
     sites = _sets(story.tied_by("site") for story in stories)
     kinds = _sets(kinds_in(f"{article.title} {article.lead}") for article in articles)
     troubles = _sets(set(troubles_in(article.body[:_SHORT])) - {"open_ended"} for article in articles)
-    condensed: list[Any] = []
+    distances = np.zeros((len(stories), len(stories)))
     for start in range(0, len(stories), _ROWS_AT_ONCE):
         rows = slice(start, start + _ROWS_AT_ONCE)
         meaning = vectors[rows] @ vectors.T
-        alike = (1 - _SHARE_OF_MEANING) * _products(words, rows) + _SHARE_OF_MEANING * meaning
+        alike = (1 - _SHARE_OF_MEANING) * words.products(rows) + _SHARE_OF_MEANING * meaning
         # Headlines share few words, and translations none.
         is_translation = language[rows, None] != language
         same = (is_short[rows, None] | is_short | is_translation) & (meaning >= _SAME_BY_MEANING_ALONE)
-        same |= is_translation & (_products(vendors, rows) > 0) & (meaning >= _SAME_IN_TRANSLATION)
-        same |= (_products(sure_vendors, rows) > 0) & (
-            (is_translation & (_products(kinds, rows) > 0))
-            | ((_products(troubles, rows) > 0) & (meaning >= _SAME_TROUBLE))
+        same |= is_translation & (vendors.products(rows) > 0) & (meaning >= _SAME_IN_TRANSLATION)
+        same |= (sure_vendors.products(rows) > 0) & (
+            (is_translation & (kinds.products(rows) > 0)) | ((troubles.products(rows) > 0) & (meaning >= _SAME_TROUBLE))
         )
         alike = np.maximum(alike, same * (_CORE_OF_AN_EVENT + 0.01))
-        alike[(_products(pages, rows) > 0) & (meaning > 0.5)] = 1
+        alike[(pages.products(rows) > 0) & (meaning > 0.5)] = 1
         # Acme's fire is neither Globex's fire nor Acme's data breach, however alike the wording.
-        alike[_differ(vendors, rows) | _differ(sites, rows) | _differ(kinds, rows)] = 0
-        condensed += [np.clip(1 - row[start + at + 1 :], 0, 1) for at, row in enumerate(alike)]
-    return np.concatenate(condensed)
+        alike[vendors.differ(rows) | sites.differ(rows) | kinds.differ(rows)] = 0
+        for at, row in enumerate(alike, start):
+            distances[at, at + 1 :] = distances[at + 1 :, at] = np.clip(1 - row[at + 1 :], 0, 1)
+    return distances
 
 
 def _surely_named(story: Story) -> set[str]:
@@ -116,11 +114,10 @@ def _surely_named(story: Story) -> set[str]:
     return story.tied_by("name") - in_doubt
 
 
-def _word_vectors(articles: Sequence[Article]) -> Any:
+def _word_weights(articles: Sequence[Article]) -> Iterator[dict[str, float]]:
     """TF-IDF, of unit length."""
     counts = [Counter(terms(article.body[:_CHARACTERS])) for article in articles]
     spread = Counter(term for count in counts for term in count)
-    rows = []
     for article, count in zip(articles, counts, strict=True):
         names = set(terms(" ".join(_NAME_OR_NUMBER.findall(article.text[:_CHARACTERS]))))
         row = {
@@ -130,28 +127,37 @@ def _word_vectors(articles: Sequence[Article]) -> Any:
             for term, times in count.items()
         }
         length = math.hypot(*row.values())
-        rows.append({term: weight / length for term, weight in row.items()})
-    return _matrix(rows)
+        yield {term: weight / length for term, weight in row.items()}
 
 
-def _sets(members: Iterable[Iterable[str]]) -> Any:
-    return _matrix([dict.fromkeys(row, 1.0) for row in members])
+def _sets(members: Iterable[Iterable[str]]) -> "_Sparse":
+    return _Sparse(dict.fromkeys(row, 1.0) for row in members)
 
 
-def _matrix(rows: Sequence[Mapping[str, float]]) -> Any:
-    from scipy.sparse import csr_array
+class _Sparse:
+    """Rows of weights by key. Most keys are in few rows, so each column lists only those."""
 
-    columns: dict[Hashable, int] = {}
-    places = [columns.setdefault(key, len(columns)) for row in rows for key in row]
-    weights = np.array([weight for row in rows for weight in row.values()], np.float32)
-    return csr_array((weights, places, np.cumsum([0, *map(len, rows)])), (len(rows), len(columns) or 1))
+    def __init__(self, rows: Iterable[Mapping[str, float]]) -> None:
+        numbers: dict[str, int] = {}
+        self._rows = [
+            (np.array([numbers.setdefault(key, len(numbers)) for key in row], int), np.array([*row.values()], "f4"))
+            for row in rows
+        ]
+        lengths = np.array([len(columns) for columns, _ in self._rows])
+        self.has_any = lengths > 0
+        columns, weights = map(np.concatenate, zip(*self._rows, strict=True))
+        by_column = np.argsort(columns, kind="stable")
+        self._holders, self._weights = np.repeat(np.arange(len(lengths)), lengths)[by_column], weights[by_column]
+        self._starts = np.searchsorted(columns[by_column], np.arange(len(numbers) + 1))
 
+    def products(self, rows: slice) -> Any:
+        """Of each of these rows with every row."""
+        found = np.zeros((len(self._rows[rows]), len(self._rows)), np.float32)
+        for sums, (columns, weights) in zip(found, self._rows[rows], strict=True):
+            for start, end, weight in zip(self._starts[columns], self._starts[columns + 1], weights, strict=True):
+                sums[self._holders[start:end]] += weight * self._weights[start:end]
+        return found
 
-def _products(matrix: Any, rows: slice) -> Any:
-    return (matrix[rows] @ matrix.T).toarray()
-
-
-def _differ(sets: Any, rows: slice) -> Any:
-    """True where both sets have members, and none in common."""
-    has_any = sets.sum(axis=1) > 0
-    return has_any[rows, None] & has_any & (_products(sets, rows) == 0)
+    def differ(self, rows: slice) -> Any:
+        """True where both rows have keys, and none in common."""
+        return self.has_any[rows, None] & self.has_any & (self.products(rows) == 0)

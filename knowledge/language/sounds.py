@@ -1,9 +1,9 @@
 """Matches katakana with the English that it spells, by their consonants: テスラ and Tesla are both `tsr`."""
 
 import re
-from functools import lru_cache
 
 from knowledge.language.text import fold
+from knowledge.memory import working_cache
 
 _FEWEST_CONSONANTS = 3
 _ROWS = {
@@ -45,7 +45,7 @@ def english_sounds(text: str) -> list[str]:
     return [key for word in re.findall("[a-z]{4,}", fold(text)) for key in _of_word(word)]
 
 
-@lru_cache(20_000)
+@working_cache
 def _of_word(word: str) -> list[str]:
     for spelling, sound in _SPELLINGS:
         word = spelling.sub(sound, word)

@@ -2,12 +2,12 @@
 
 import re
 import unicodedata
-from functools import lru_cache
 
 from anyascii import anyascii
 from joyokanji import convert
 
 from knowledge.language.text import JAPANESE
+from knowledge.memory import working_cache
 
 TOKEN = re.compile(rf"[{JAPANESE}&]|[^\W_{JAPANESE}]+")
 _SAME = {"&": "and"} | dict(
@@ -24,7 +24,7 @@ def key_of(phrase: str) -> str:
     return "".join(map(token_key, TOKEN.findall(plain(phrase))))
 
 
-@lru_cache(50_000)
+@working_cache
 def token_key(token: str) -> str:
     if token.isascii() or token in _SAME:
         return _SAME.get(token, token.lower())

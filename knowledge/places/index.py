@@ -8,12 +8,13 @@ import tempfile
 import threading
 from contextlib import closing
 from dataclasses import astuple
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 
 from filelock import FileLock
 
 from knowledge.language import spelling
+from knowledge.memory import working_cache
 from knowledge.models.files import cache_folder
 from knowledge.places import sources
 from knowledge.places.place import Place
@@ -21,7 +22,7 @@ from knowledge.places.place import Place
 _reading = threading.Lock()
 
 
-@lru_cache(20_000)
+@working_cache
 def called(key: str) -> tuple[tuple[Place, bool], ...]:
     """The places with this name, the largest first, and whether it is their main name. `key` is from `key_of`."""
     query = "SELECT main, places.* FROM names JOIN places ON id = place WHERE key = ? ORDER BY population DESC"
@@ -29,7 +30,7 @@ def called(key: str) -> tuple[tuple[Place, bool], ...]:
         return tuple((Place(*row), bool(main)) for main, *row in _index().execute(query, (key,)))
 
 
-@lru_cache(20_000)
+@working_cache
 def begins_a_name(key: str) -> bool:
     with _reading:
         first = _index().execute("SELECT key FROM names WHERE key >= ? ORDER BY key LIMIT 1", (key,)).fetchone()

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
-from functools import lru_cache
 from typing import Generic
 
 from anyascii import anyascii
 
 from knowledge.language.sounds import english_sounds, katakana_sounds
 from knowledge.language.spelling import plain
+from knowledge.memory import working_cache
 from knowledge.watchlist.headlines import is_everyday_word
 from knowledge.watchlist.phrases import Found, Owner
 
@@ -67,7 +67,7 @@ class Echoes(Generic[Owner]):
                 yield Found(owner, text[:start], written, text[end:])
 
 
-@lru_cache(20_000)
+@working_cache
 def _keys(name: str) -> frozenset[str]:
     joined = re.sub("[ ・'-]", "", name).lower()
     if len(anyascii(joined)) < _FEWEST_LETTERS:
@@ -78,7 +78,7 @@ def _keys(name: str) -> frozenset[str]:
     return frozenset([*katakana_sounds(joined), *english_sounds(spellings), _blurred(name)])
 
 
-@lru_cache(20_000)
+@working_cache
 def _blurred(name: str) -> str:
     # The transliteration writes ティ as "tei" and ファ as "fua".
     name = anyascii(re.sub("ー|ッ", "", name).replace("ティ", "ti").replace("ディ", "di")).lower()

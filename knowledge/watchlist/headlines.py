@@ -1,9 +1,13 @@
 """Headlines In Title Case, where a capital does not tell Target from a target."""
 
+import gzip
 import re
+from array import array
+from bisect import bisect_left
 from functools import cache
+from importlib.resources import files
 
-from spellchecker import SpellChecker
+import numpy as np
 
 from knowledge.language.text import language_of
 
@@ -43,12 +47,12 @@ def is_in_title_case(sentence: str) -> bool:
 
 
 def is_everyday_word(word: str) -> bool:
-    return word.isascii() and word.isalpha() and _dictionary()[word] >= _EVERYDAY
+    return word.isascii() and word.isalpha() and _uses_of(word) >= _EVERYDAY
 
 
 def is_a_word(word: str) -> bool:
     """However rare. The dictionary has a few well-known names too."""
-    return word.isascii() and word.isalpha() and word in _dictionary()
+    return word.isascii() and word.isalpha() and _uses_of(word) > 0
 
 
 def reads_as_a_company(before: str, after: str) -> bool:
@@ -57,6 +61,18 @@ def reads_as_a_company(before: str, after: str) -> bool:
     return bool(is_the_subject or _DONE_TO_A_COMPANY.search(before) or _ONLY_A_COMPANYS.match(after))
 
 
+def _uses_of(word: str) -> int:
+    hashes, uses = _dictionary()
+    wanted = hash(word.lower().encode())
+    at = bisect_left(hashes, wanted)
+    return uses[at] if at < len(hashes) and hashes[at] == wanted else 0
+
+
 @cache
-def _dictionary() -> SpellChecker:
-    return SpellChecker(language="en")
+def _dictionary() -> tuple["array[int]", "array[int]"]:
+    """The words' 64-bit hashes in order, and their uses. That takes 3 MB, and the spelling checker's own dict 40."""
+    listed = gzip.decompress(files("spellchecker").joinpath("resources/en.json.gz").read_bytes()).lower()
+    entries = ((hash(entry[1]), int(entry[2])) for entry in re.finditer(rb'"([a-z]+)": *(\d+)', listed))
+    table = np.fromiter(entries, (np.int64, 2))
+    hashes, uses = table[table[:, 0].argsort()].T
+    return array("q", hashes.tobytes()), array("q", uses.tobytes())

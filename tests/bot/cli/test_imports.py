@@ -19,7 +19,7 @@ MAY_IMPORT = {
     "compare leave": {"sqlalchemy", "langgraph"},
     "confirm": {"sqlalchemy"},
     "erase U012ABC": HANDLERS,
-    "eval missing.jsonl": {"sqlalchemy", "scipy"},
+    "eval missing.jsonl": {"sqlalchemy"},
     "export folder": {"sqlalchemy"},
     "fx USD JPY": {"sqlalchemy", "onnxruntime"},
     "models": {"sqlalchemy", "onnxruntime"},

@@ -1,4 +1,4 @@
-"""Logistic regression, for every model that Jibiki fits."""
+"""Logistic regression, for the weights that Jibiki ships."""
 
 from collections.abc import Sequence
 from typing import Any
