@@ -5,8 +5,9 @@ import logging
 import math
 import threading
 import time
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Collection, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
@@ -17,14 +18,14 @@ from sqlalchemy import delete, exists, func, insert, select
 from knowledge.index.signs import Signs, closest
 from knowledge.index.split import in_context, passage_language
 from knowledge.index.tables import chunks, documents, english_vectors
-from knowledge.models.encoders import Embedder, Vectors
+from knowledge.models.encoders import CORES, Embedder, Vectors
 from knowledge.models.files import ModelMissing
 from knowledge.progress import Progress, silently
 from knowledge.store.database import Database
 
 log = logging.getLogger(__name__)
 
-_PER_CALL = 4  # A question waits for the cores behind one such batch.
+_BATCHES_AT_ONCE = 2  # So that the cores never idle. A question waits for them behind these.
 _SHORTLIST = 300
 _LEAST_STILL_THERE = 0.9
 _TRY_AGAIN_SECONDS = 3600
@@ -105,19 +106,28 @@ class EnglishVectors:
     def _fill(self, progress: Progress, deadline: float) -> None:
         with self._database.transaction() as sql:
             lacking = sql.scalars(select(chunks.c.id).where(_LACKS_ONE).order_by(chunks.c.id)).all()
-        batches = [lacking[start : start + _PER_CALL] for start in range(0, len(lacking), _PER_CALL)]
-        for batch in progress(batches, "Reading the English pages closely") if batches else ():
-            if made := self._make(batch):
-                with self._database.transaction() as sql:
-                    sql.execute(insert(english_vectors), made)
-            if time.monotonic() > deadline:
-                break
+        batches = [lacking[start : start + CORES] for start in range(0, len(lacking), CORES)]
+        making: deque[Future[list[dict[str, Any]]]] = deque()
+        with ThreadPoolExecutor(_BATCHES_AT_ONCE, thread_name_prefix="english") as pool:
+            for batch in progress(batches, "Reading the English pages closely") if batches else ():
+                making.append(pool.submit(self._make, batch))
+                if len(making) > _BATCHES_AT_ONCE:
+                    self._store(making.popleft().result())
+                if time.monotonic() > deadline:
+                    break
+            for made in making:
+                self._store(made.result())
         with self._database.transaction() as sql:
             gone = sql.scalar(select(english_vectors.c.chunk_id).where(_IS_GONE).limit(1))
             is_done = gone and not sql.scalar(select(chunks.c.id).where(_LACKS_ONE).limit(1))
         if is_done:
             with self._database.transaction() as sql:
                 sql.execute(delete(english_vectors).where(_IS_GONE))
+
+    def _store(self, rows: list[dict[str, Any]]) -> None:
+        if rows:
+            with self._database.transaction() as sql:
+                sql.execute(insert(english_vectors), rows)
 
     def _make(self, chunk_ids: Sequence[int]) -> list[dict[str, Any]]:
         """Rows for the table. A passage that is not English gets one with no vector."""

@@ -22,10 +22,12 @@ DEFAULT_RERANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
 ENGLISH_EMBEDDER = "sentence-transformers/all-mpnet-base-v2"
 _ENGLISH_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 
+CORES = min(os.cpu_count() or 1, 8)
+
 Vectors = NDArray[np.float32]
 
 _loading = threading.Lock()
-_cores = ThreadPoolExecutor(min(os.cpu_count() or 1, 8), thread_name_prefix="encoder")
+_cores = ThreadPoolExecutor(CORES, thread_name_prefix="encoder")
 
 
 class Embedder(Protocol):
@@ -106,7 +108,10 @@ class _Encoder:
         return len(tokenise(word)[0]) <= len(tokenise("")[0]) + 1
 
     def _run(self, inputs: Sequence[str | tuple[str, str]]) -> list[Vectors]:
-        return list(_cores.map(self.load().run, inputs)) if inputs else []
+        # The longest first, so that no core is left alone with one at the end.
+        in_turn = sorted(dict.fromkeys(inputs), key=lambda each: -len("".join(each)))
+        outputs = dict(zip(in_turn, _cores.map(self.load().run, in_turn), strict=True)) if inputs else {}
+        return [outputs[each] for each in inputs]
 
 
 class LocalEmbedder(_Encoder):

@@ -3,8 +3,13 @@ import os
 
 import pytest
 
+from bot.app.core import Core
+from bot.app.tools import warm_up
 from bot.features.answers.demo import HANDBOOK
 from bot.features.documents.services import index_of
+from graphs.answer.question import Question
+from knowledge.audience import STAFF
+from knowledge.models.encoders import DEFAULT_RERANKER, Reranker
 
 
 def test_demo_answers_asks_back_and_hands_over_with_no_keys(jibiki, tmp_path, closed_port):
@@ -70,3 +75,22 @@ def test_bad_input_stops_with_one_line_that_names_it(jibiki, tmp_path, settings,
     assert (result.returncode, result.stdout) == (1, "")
     (line,) = result.stderr.splitlines()
     assert message in line
+
+
+@pytest.mark.parametrize("question", ["What is the hotel limit in Osaka?", "経費精算の締め切りはいつですか？"])
+def test_one_question_gets_the_same_passages_and_scores_without_chroma(make_core, question):
+    with make_core() as core, Core(core.settings, for_one_question=True) as quick:
+        assert index_of(core).vectors.is_indexed and not index_of(quick).vectors.is_indexed
+        found = index_of(core).search(Question(text=question, audience=STAFF).query(), STAFF)
+        assert found and index_of(quick).search(Question(text=question, audience=STAFF).query(), STAFF) == found
+
+
+def test_multilingual_reranker_is_loaded_when_japanese_is_first_met(make_core, write_files):
+    folder = write_files("english", {"leave.md": "# Leave\nYou get 20 days of paid leave a year."})
+    core = make_core(synced=False, documents=[{"path": str(folder)}])
+    core.reranker = Reranker(DEFAULT_RERANKER)
+    index_of(core).sync()
+    warm_up(core)
+    for question, is_loaded in (("How much paid leave do I get?", False), ("有給休暇は何日ですか？", True)):
+        assert index_of(core).search(Question(text=question, audience=STAFF).query(), STAFF)
+        assert bool(core.reranker._model) == is_loaded

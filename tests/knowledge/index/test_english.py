@@ -62,7 +62,8 @@ def test_search_works_while_the_english_model_cannot_be_fetched(index, caplog):
     assert "English searches find less" in caplog.text
 
 
-def test_bot_fills_in_a_little_at_a_time(index, write_files):
+def test_bot_fills_in_a_little_at_a_time(index, write_files, monkeypatch):
+    monkeypatch.setattr("knowledge.index.english.CORES", 4)
     write_files("docs", {f"{number}.md": f"# Room {number}\nIt has chairs." for number in range(4)})
     index = replace(index, english=EnglishVectors(index.database, index.english.embedder, seconds_per_fill=0))
     index.sync()

@@ -1,12 +1,15 @@
 import os
+import pickle
+import subprocess
+import sys
 from itertools import pairwise
 
 import pytest
 
 from bot.features.answers.demo import HANDBOOK
 from knowledge.models import tokens
-from knowledge.models.encoders import ENGLISH_EMBEDDER, LocalEmbedder
-from knowledge.models.files import ModelMissing, prepared
+from knowledge.models.encoders import DEFAULT_RERANKER, ENGLISH_EMBEDDER, LocalEmbedder
+from knowledge.models.files import ONNX_FILE, ModelMissing, prepared
 
 
 def test_embedder_puts_a_translation_nearer_than_another_subject(embedder):
@@ -53,3 +56,26 @@ def test_small_tokeniser_gives_the_ids_of_the_published_one(embedder):
         assert embedder.load().tokenise(text) == published(text)
     # The published one splits off half-width voicing marks. SentencePiece, which the model was trained with, does not.
     assert embedder.load().tokenise("ﾊﾟｽﾜｰﾄﾞ") == published("パスワード")
+
+
+# In a process of its own, since the published tokeniser would hold 356 MB for good.
+_RUN_WHOLE = """
+import pathlib, pickle, sys
+from knowledge.models.encoders import _Model
+model = _Model(pathlib.Path(sys.argv[1]))
+pickle.dump([model.run(each) for each in pickle.load(sys.stdin.buffer)], sys.stdout.buffer)
+"""
+
+
+@pytest.mark.parametrize("name", [DEFAULT_RERANKER, pytest.param(ENGLISH_EMBEDDER, marks=pytest.mark.full)])
+def test_saving_memory_changes_no_score(name, tmp_path):
+    """Against the whole model with its published tokeniser, one text at a time."""
+    for file in (ONNX_FILE, "tokenizer.json"):
+        (tmp_path / file).symlink_to(prepared(name) / file)
+    texts = ["Leave is 20 days.", "有給休暇は20日です。", (HANDBOOK / "travel.md").read_text(encoding="utf-8")] * 2
+    inputs = [("How much leave?", text) for text in texts] if name == DEFAULT_RERANKER else texts
+    whole = subprocess.run(
+        [sys.executable, "-c", _RUN_WHOLE, tmp_path], input=pickle.dumps(inputs), capture_output=True, check=True
+    )
+    for ours, theirs in zip(LocalEmbedder(name)._run(inputs), pickle.loads(whole.stdout), strict=True):
+        assert (ours == theirs).all()
