@@ -67,7 +67,10 @@ def measure(arguments, folder, stack):
     slack.command("/risk", "U0", "C0")
     eventually(lambda: time.sleep(1) or history.last_run(), 3600)
     report(bot, f"After a digest of {arguments.articles} articles")
-    slack.command("/fx USD JPY over the last 90 days", "U0", "C0")
+    replies = slack.command("/fx USD JPY", "U0", "C0")
+    eventually(lambda: replies, 300)
+    slack.click(replies[0], "fx_share", "U0")
+    eventually(lambda: slack.uploads, 300)
     ask(slack, [case["question"] for case in cases[::8]])
     report(bot, "After a chart, and more questions")
 

@@ -17,7 +17,7 @@ _clear_each: list[Callable[[], None]] = []
 
 def working_cache(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """For what is looked up for each word of a day's news. Its entries, left scattered, would pin all of that heap."""
-    cached = lru_cache(20_000)(function)
+    cached = lru_cache(8000)(function)
     _clear_each.append(cached.cache_clear)
     return cast(Callable[Arguments, Result], cached)
 

@@ -20,7 +20,7 @@ _A_RETELLING = 0.7
 _MOST_ACCOUNTS = 3
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Story:
     """An article, and what the local models and code make of it."""
 

@@ -12,7 +12,7 @@ _REPORTED = 0.2
 _WORTH_A_MODELS_TIME = 0.03
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Match:
     company: Vendor
     tie: Tie

@@ -116,7 +116,8 @@ def _surely_named(story: Story) -> set[str]:
 
 def _word_weights(articles: Sequence[Article]) -> Iterator[dict[str, float]]:
     """TF-IDF, of unit length."""
-    counts = [Counter(terms(article.body[:_CHARACTERS])) for article in articles]
+    shared: dict[str, str] = {}  # One copy of each term, however many articles use it.
+    counts = [Counter(shared.setdefault(term, term) for term in terms(each.body[:_CHARACTERS])) for each in articles]
     spread = Counter(term for count in counts for term in count)
     for article, count in zip(articles, counts, strict=True):
         names = set(terms(" ".join(_NAME_OR_NUMBER.findall(article.text[:_CHARACTERS]))))
