@@ -69,7 +69,7 @@ def measure(arguments, folder, stack):
     report(bot, f"After a digest of {arguments.articles} articles")
     replies = slack.command("/fx USD JPY", "U0", "C0")
     eventually(lambda: replies, 300)
-    slack.click(replies[0], "fx_share", "U0")
+    slack.click(replies[0] | {"channel": "C0"}, "fx_share", "U0")
     eventually(lambda: slack.uploads, 300)
     ask(slack, [case["question"] for case in cases[::8]])
     report(bot, "After a chart, and more questions")
