@@ -35,6 +35,8 @@ class Evidence(Value):
     url: str | None = None
     document: str | None = None
     """The path within its source folder."""
+    source: str | None = None
+    """The name of its remote source."""
     dated: date | None = None
     edition: Edition = Edition()
     links: tuple[Link, ...] = ()

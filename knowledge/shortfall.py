@@ -22,6 +22,8 @@ class Shortfall(Value):
     ]
     document: str | None = None
     """The path of a file that could not be read, and whose name fits the question."""
+    source: str | None = None
+    """The name of a remote source, which no reply shows."""
     causes: tuple[Cause, ...] = ()
     is_partial: bool = False
     label: str = PUBLIC

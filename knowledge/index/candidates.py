@@ -162,6 +162,7 @@ def _evidence(row: Row[Any], source: Source) -> Evidence:
         label=source.label,
         url=source.link(row.path, row.anchor, row.address),
         document=row.path,
+        source=source.name if source.is_remote else None,
         position=row.position,
         dated=row.dated,
         edition=row.edition,

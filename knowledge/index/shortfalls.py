@@ -75,25 +75,23 @@ def shortfalls_of(index: DocumentIndex, query: Query, audience: Audience) -> lis
     return [
         *([Shortfall(kind="withheld")] if is_in_doubt else []),
         *never_read[:1],
-        *(_failing(index.database, remote)[:1] if remote else []),
+        *(_failing(index.database, remote) if remote else []),
         *_named_like(index, standalone(query), unread),
     ]
 
 
 def _failing(database: Database, sources: Mapping[str, Source]) -> list[Shortfall]:
-    """Remote sources that give no answers, and then those whose answers may be out of date."""
+    """Remote sources that give no answers, and those whose answers may be out of date. Why is for the admins."""
     found = []
     for name, state in states(database).items():
         if name not in sources:
             continue
         label, has_failed_from_the_start = sources[name].label, state.causes and not state.trusted_until
         if state.is_in_doubt(now()) or has_failed_from_the_start:
-            causes = tuple(cause.for_staff for cause in state.causes) or (Cause("unchecked"),)
-            found.append(Shortfall(kind="unread_source", causes=causes, label=label))
+            found.append(Shortfall(kind="unread_source", source=name, label=label))
         elif state.is_stale(now()):
-            causes = tuple(cause.for_staff for cause in state.causes)
-            found.append(Shortfall(kind="stale_source", causes=causes, label=label))
-    return sorted(found, key=lambda each: each.kind != "unread_source")
+            found.append(Shortfall(kind="stale_source", source=name, label=label))
+    return found
 
 
 def _is_missed(sql: Connection, cause: Cause, content: str, sources: Collection[str]) -> bool:

@@ -93,7 +93,6 @@ Code = Literal[
     "sharing_narrowed",
     "readers_in_doubt",
     "download_disabled",
-    "unchecked",
     "robots_forbid",
     "needs_scripts",
     "same_page",

@@ -197,6 +197,11 @@ class Connector(ABC):
         """The token comes first: `token_env` renames that one. No sync starts while a required one is unset."""
         return ()
 
+    @classmethod
+    def within_source(cls, address: str, pattern: str) -> str:
+        """A pattern that was written from further out than the source's own top, as it is from there."""
+        return pattern
+
     @abstractmethod
     def items(self) -> Iterator[Listed]:
         """Everything that is there, with access checked anew. Each item is fetched, if at all, before the next is

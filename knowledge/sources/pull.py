@@ -4,7 +4,7 @@ import json
 import logging
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
@@ -35,7 +35,7 @@ from knowledge.sources.listing import Listing
 from knowledge.sources.mirror import NO_TEXT, digest, packed
 from knowledge.sources.round import Round
 from knowledge.sources.source import Source
-from knowledge.sources.state import PASSING_CAUSES
+from knowledge.sources.state import PASSING_CAUSES, note_patterns_used
 from knowledge.store.database import Database
 from knowledge.store.schema import now
 
@@ -73,8 +73,12 @@ class Pulled:
     """Paths whose new version could not be fetched, and which answer from the old."""
     others: Counter[str] = field(default_factory=Counter)
     """Files that are not documents, by suffix."""
-    unused_exclusions: list[str] = field(default_factory=list)
-    """Names in `exclude` that a complete listing did not meet, as after a slip or a renaming."""
+    patterns_used: set[str] = field(default_factory=set)
+
+    def note_path(self, path: str) -> None:
+        source = self.source
+        unused = (each for each in source.exclude if each not in self.patterns_used)
+        self.patterns_used.update([each for each in unused if source.matches((each.lstrip("!"),), path)])
 
 
 def settings_digest(source: Source) -> str:
@@ -86,15 +90,26 @@ def pull(database: Database, kind: type[Connector], context: Context, pulled: Pu
     """For use under the source's lock. A failure is stored, and left in `pulled`. Raises `Stopped`."""
     started, source = time.monotonic(), pulled.source
     this_round = Round(database, source, kind.has_restrictions)
+
+    def noting(rule: Callable[[str], bool]) -> Callable[[str], bool]:
+        def noted(path: str) -> bool:
+            pulled.note_path(path)
+            return rule(path)
+
+        return noted
+
+    context = replace(context, memory=this_round, wants=noting(source.takes), excludes=noting(source.excludes))
     with context.on_exit, Reader() as reader:
         try:
             with _failures_as_causes():
-                _Pull(connect(kind, replace(context, memory=this_round), source), this_round, reader, pulled).run()
+                _Pull(connect(kind, context, source), this_round, reader, pulled).run()
         except SourceError as error:
             pulled.failure = error.cause
             if kind.has_restrictions and not pulled.listed and not error.cause.code.startswith(_NOT_ABOUT_ACCESS):
                 this_round.distrust()
     this_round.end(settings_digest(source), time.monotonic() - started, pulled.failure)
+    if source.exclude and not pulled.failure:
+        note_patterns_used(database, source, pulled.patterns_used)
 
 
 def connect(kind: type[Connector], context: Context, source: Source) -> Connector:
@@ -134,8 +149,6 @@ class _Pull:
         self._connector, self._round, self._reader, self._pulled = connector, this_round, reader, pulled
         self._source = pulled.source
         self._rules = Listing(pulled.source, ())
-        names = (each for each in self._source.exclude if "*" not in each and not each.startswith("!"))
-        self._unmet = [replace(self._source, exclude=(each,)) for each in names if self._source.goes_by_titles]
         self._outages = 0
         self._may_fetch = True
         self._ocr = ocr_languages()
@@ -161,7 +174,6 @@ class _Pull:
                     raise SourceError("bad_reply")
         if is_complete:
             self._round.drop_unlisted()
-            self._pulled.unused_exclusions = [each.exclude[0] for each in self._unmet]
 
     def _restrict(self, key: str) -> None:
         if (known := self._round.known(key)) and known.is_restricted:
@@ -174,7 +186,7 @@ class _Pull:
         if known and self._round.has_listed(known):
             return
         item = replace(item, path=_storable(item.path).strip("/") or "Untitled")
-        self._unmet = [each for each in self._unmet if not each.excludes(item.path)]
+        self._pulled.note_path(item.path)
         is_wanted = self._source.takes(item.path) and not self._is_a_neighbours(item)
         if is_wanted and not unread and not self._source.reads(item.suffix):
             self._pulled.others[item.suffix] += 1

@@ -47,11 +47,6 @@ class Source:
         return self.kind == "slack"
 
     @property
-    def goes_by_titles(self) -> bool:
-        """Anyone who edits a page can then change its path."""
-        return self.kind in ("confluence", "notion", "drive")
-
-    @property
     def scope(self) -> str:
         """A page that was listed with other narrower neighbours may now be one of theirs."""
         return hashlib.sha256(repr(self.narrower_neighbours).encode()).hexdigest()[:8]
@@ -61,18 +56,15 @@ class Source:
         return suffix in DOCUMENTS or is_asked_for
 
     def takes(self, path: str) -> bool:
-        return (not self.include or self._names(self.include, path)) and not self.excludes(path)
+        return (not self.include or self.matches(self.include, path)) and not self.excludes(path)
 
     def excludes(self, path: str) -> bool:
         """A folder's path ends in a slash."""
-        return bool(self.exclude) and self._names(self.exclude, path)
+        return bool(self.exclude) and self.matches(self.exclude, path)
 
-    def _names(self, patterns: tuple[str, ...], path: str) -> bool:
-        """In a wiki, a page is also the folder of those below it. A slash in a title may be typed as one."""
-        spellings = {path, path.replace("∕", "/")}
-        if self.kind in ("confluence", "notion"):
-            spellings |= {f"{each.rstrip('/')}/" for each in spellings}
-        return any(_matches(patterns, each) for each in spellings)
+    def matches(self, patterns: tuple[str, ...], path: str) -> bool:
+        """In a wiki, a page is also the folder of those under it."""
+        return _matches(patterns, path) or (self.is_remote and _matches(patterns, f"{path.rstrip('/')}/"))
 
     def link(self, path: str, anchor: str, address: str | None = None) -> str | None:
         """`address` is the page's own, where its service gave one. An anchor may be a whole address."""
@@ -121,5 +113,5 @@ def _matches(patterns: tuple[str, ...], path: str) -> bool:
 
 
 def _comparable(text: str) -> str:
-    """macOS stores ガ as two characters."""
-    return unicodedata.normalize("NFC", text).lower()
+    """macOS stores ガ as two characters. A slash in a page's title is stored as one that only looks like it."""
+    return unicodedata.normalize("NFC", text).lower().replace("∕", "/")

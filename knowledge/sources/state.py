@@ -1,11 +1,15 @@
 """How each remote source's syncs have gone, and when the next is due."""
 
+import json
+from collections.abc import Collection
 from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
+from urllib.parse import unquote
 
 from sqlalchemy import select, update
 
 from knowledge.readers.causes import Cause
+from knowledge.sources.source import Source
 from knowledge.sources.tables import remote_sources
 from knowledge.store.database import Database
 
@@ -62,3 +66,20 @@ def states(database: Database) -> dict[str, State]:
 def check_soon(database: Database, source: str) -> None:
     with database.transaction() as sql:
         sql.execute(update(remote_sources).where(remote_sources.c.name == source).values(is_wanted=True))
+
+
+def note_patterns_used(database: Database, source: Source, used: Collection[str]) -> None:
+    """Patterns that end alike are one that was read in two ways."""
+    unused = [each for each in source.exclude if not any(_ends_alike(each, other) for other in used)]
+    database.set_note(f"unused_patterns {source.name}", json.dumps(unused))
+
+
+def unused_patterns(database: Database, source: Source) -> list[str]:
+    """The names in `exclude` that matched nothing at the last sync, so that a page may be read against the admin's will."""
+    noted = json.loads(database.note(f"unused_patterns {source.name}") or "[]") if source.exclude else []
+    return [each for each in source.exclude if each in noted and "*" not in each]
+
+
+def _ends_alike(one: str, other: str) -> bool:
+    shorter, longer = sorted((unquote(one), unquote(other)), key=len)
+    return shorter == longer or (shorter.startswith("/") and longer.endswith(shorter))

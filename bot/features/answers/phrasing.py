@@ -56,30 +56,39 @@ def caveats(run: Run) -> list[str]:
     language = run.question.language
     said = [not_checked(run, language)] if run.unchecked else []
     if not _shortfalls_lead(run):
-        beside = (each for each in run.shortfalls if each.kind != "unknown_room")  # The room's own note says so.
-        said += shortfall_lines(beside, language)
+        said += shortfall_lines((each for each in run.shortfalls if _is_worth_saying(each, run)), language)
     if run.model_trouble:
         said.append(say(language, "answer.without_model", cause=say(language, f"common.{run.model_trouble}")))
     return said
 
 
+def _is_worth_saying(shortfall: Shortfall, run: Run) -> bool:
+    if shortfall.kind == "stale_source" and isinstance(run.outcome, Answered) and not run.outcome.unanswered:
+        # Under another source's quote, it would read as a doubt about that.
+        return any(citation.evidence.source == shortfall.source for citation in run.outcome.citations)
+    return shortfall.kind != "unknown_room"  # The room's own note says so.
+
+
 def shortfall_lines(shortfalls: Iterable[Shortfall], language: Language) -> list[str]:
-    return [
+    shortfalls = list(shortfalls)
+    lines = (
         say(
             language,
             f"shortfalls.{each.kind.replace('unread', 'part_of') if each.is_partial else each.kind}",
             file=each.document,
+            count=sum(other.kind == each.kind for other in shortfalls),
             cause=shorten(why_unread(language, *each.causes), 300),
         )
         # That one ends by saying that the rest had no answer.
         for each in sorted(shortfalls, key=lambda each: each.kind == "unknown_channel")
-    ]
+    )
+    return list(dict.fromkeys(lines))
 
 
 def _shortfalls_lead(run: Run) -> bool:
     """They then stand in place of "I could not find this"."""
     is_unfound = isinstance(run.outcome, HandedOver) and run.outcome.reason in ("nothing_found", "cannot_answer")
-    return is_unfound and any(each.kind != "unread_attachment" for each in run.shortfalls)
+    return is_unfound and any(each.kind not in ("unread_attachment", "stale_source") for each in run.shortfalls)
 
 
 def not_checked(run: Run, language: Language) -> str:

@@ -27,7 +27,7 @@ from knowledge.sources.connector import SourceError, Stopped
 from knowledge.sources.folders import Folder
 from knowledge.sources.mirror import counts
 from knowledge.sources.pull import probe
-from knowledge.sources.state import State, states
+from knowledge.sources.state import State, states, unused_patterns
 
 _PROBE_SECONDS = 60
 
@@ -75,15 +75,16 @@ def check_remote_sources(core: Core) -> Iterator[Finding]:
             continue
         finally:
             impatience.cancel()
-        state, (read, restricted, _) = (
-            states(core.database).get(source.name, State()),
-            counts(core.database, source.name),
-        )
+        state = states(core.database).get(source.name, State())
+        read, restricted, _ = counts(core.database, source.name)
         so_far = f"{read:,} read, {restricted:,} restricted and left out" if state.tried_at else "Not read yet"
         text = printable(f"{reached} {so_far}, audience {source.label}. {kind.permissions_note}".strip())
         if state.causes:
             text = f"{text} Its last sync failed: {why_unread('en', *state.causes)}."
             yield warned(subject, text, "Run jibiki sync.")
+        elif unused := unused_patterns(core.database, source):
+            fix = "Write it as jibiki sync prints the path."
+            yield warned(subject, printable(f'{text} Its exclude "{unused[0]}" matches nothing.'), fix)
         else:
             yield passed(subject, text)
 

@@ -73,17 +73,18 @@ def _described(bot: Bot, source: Source, state: State, language: Language) -> st
         parts.append(say(language, "documents.outdated", count=outdated))
     if state.failing_since:
         key = "documents.stale" if state.is_stale(now()) else "documents.failing"
-        # Where it leads may say what a restricted source is about.
-        causes = state.causes if STAFF.may_read(source.label) else tuple(map(_without_addresses, state.causes))
+        causes = [_for_all_staff(cause, source) for cause in state.causes]
         since = _time(bot, state.failing_since, language)
-        parts.append(say(language, key, time=since, cause=why_unread(language, *(each.for_staff for each in causes))))
+        parts.append(say(language, key, time=since, cause=why_unread(language, *causes)))
     if state.is_in_doubt(now()):
         parts.append(say(language, "documents.in_doubt"))
     return " · ".join(parts)
 
 
-def _without_addresses(cause: Cause) -> Cause:
-    hidden = {name: "…" for name in cause.details if name in ("address", "error")}
+def _for_all_staff(cause: Cause, source: Source) -> Cause:
+    """Where a restricted source leads may say what it is about."""
+    cause, private = cause.for_staff, () if STAFF.may_read(source.label) else ("address", "error")
+    hidden = {name: "…" for name in cause.details if name in private}
     return Cause(cause.code, cause.details | hidden)
 
 

@@ -61,6 +61,15 @@ def entry_for(pasted: str) -> dict[str, str]:
     raise ValueError("that is no address that Jibiki reads")
 
 
+def likelier_kind(kind: str, address: str) -> str | None:
+    """For a service's address that was written as a website's."""
+    try:
+        (found,) = entry_for(address) if kind == "website" else [kind]
+    except ValueError:
+        return None
+    return None if found == kind else found
+
+
 def without_credentials(address: str) -> str:
     """A user's name is dropped from a web address, since it may be a token. No error repeats the address."""
     address = address.strip().removeprefix("<").removesuffix(">")

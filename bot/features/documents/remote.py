@@ -36,8 +36,6 @@ def context_for(core: Core, database: Database, source: Source, stop: threading.
         label=source.label,
         readers=source.readers,
         folder=clone_folder(database.folder, source.name),
-        wants=source.takes,
-        excludes=source.excludes,
         program=core,
         stop=stop,
     )

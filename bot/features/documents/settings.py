@@ -101,6 +101,18 @@ class Documents(Section):
     def kind(self) -> str:
         return str(self.python) if self.python else next(key for key in (FOLDER, *KINDS) if getattr(self, key))
 
+    def _as_meant(self, patterns: tuple[str, ...], address: str) -> tuple[str, ...]:
+        """Each as written, and as it reads if it starts from the top of the site or the repository."""
+        if self.path:
+            return patterns
+        meant: list[str] = []
+        for pattern in patterns:
+            sign, written = ("!", pattern[1:]) if pattern.startswith("!") else ("", pattern)
+            if "://" in (within := connector_class(self.kind).within_source(address, written)):
+                raise ValueError("include and exclude take the paths that jibiki sync prints, not addresses")
+            meant += dict.fromkeys([pattern, sign + within])
+        return tuple(meant)
+
     def source(self, home: Path) -> Source:
         if self.path:
             name = Path(os.path.relpath(self.path, home)).as_posix()
@@ -113,8 +125,8 @@ class Documents(Section):
             self.path or Path(),
             self.slack or self.audience,
             self.url,
-            self.include,
-            self.exclude,
+            self._as_meant(self.include, name),
+            self._as_meant(self.exclude, name),
             encoding=self.encoding,
             kind=self.kind,
             token_env=self.token_env,

@@ -6,7 +6,7 @@ import os
 from bot.app.core import Core
 from bot.app.unreadable import why_unread
 from bot.cli.terminal import err, printable, progress_bar
-from bot.features.documents.kinds import connector_class
+from bot.features.documents.kinds import connector_class, likelier_kind
 from bot.features.documents.services import index_of
 from knowledge.errors import JibikiError
 from knowledge.index.ledger import was_synced
@@ -33,8 +33,6 @@ def sync_documents(core: Core, english_seconds: float = math.inf, *, is_in_a_hur
     report = index.sync(progress_bar, english_seconds)
     for each in pulled:
         report.others += each.others
-        for pattern in () if is_in_a_hurry else each.unused_exclusions:
-            err.print(printable(f'{each.source.name}: exclude = "{pattern}" matches nothing there.'))
         report.outdated += (Skip(each.source, path, (cause,)) for path, cause in each.outdated)
     known = states(index.database) if pulled else {}
     for source in (source for source in index.sources if source.name in known):
@@ -79,7 +77,9 @@ def skipped(skip: Skip, name: str) -> str:
 
 def unavailable(folder: Skip) -> str:
     if (source := folder.source).is_remote:
-        kept = "It answers from its last copy, which may be stale." if folder.is_partial else "It gives no answers."
+        kept = (
+            "It answers from what was read before, which may be stale." if folder.is_partial else "It gives no answers."
+        )
         parts = (
             f"Cannot sync {source.name}: {why_unread('en', *folder.causes)}.",
             kept,
@@ -93,9 +93,9 @@ def unavailable(folder: Skip) -> str:
 
 
 def token_hint(source: Source, cause: Cause) -> str:
-    """Which token to make, or which kind of source, if that could help."""
-    if source.kind == "website" and (kind := _kind_meant(source.name)):
-        return f'This looks like {connector_class(kind).service}: write {kind} = "…" in place of website.'
+    """Which key to write, or which token to make, if that could help."""
+    if kind := likelier_kind(source.kind, source.name):
+        return f"This looks like {connector_class(kind).service}: write `{kind} =` in place of `website =`."
     secrets = connector_class(source.kind).secrets(source.name)
     helped = ("token_", "scope_", "key_", "api_", "git_access", "login_page", "not_connected")
     if not secrets or not cause.code.startswith(helped):
@@ -103,10 +103,6 @@ def token_hint(source: Source, cause: Cause) -> str:
     secret = next((each for each in secrets if each.variable == cause.details.get("variable")), secrets[0])
     name = (source.token_env if secret == secrets[0] else None) or secret.variable
     return f"{secret.how_to_make} Put it in .env as {name}." if name else secret.how_to_make
-
-
-def _kind_meant(address: str) -> str | None:
-    return next((kind for kind in ("confluence", "notion", "drive") if connector_class(kind).recognises(address)), None)
 
 
 def refuse_misspelt_folders(index: DocumentIndex) -> None:

@@ -61,6 +61,14 @@ class Git(Connector):
             return ()
         return (Secret(*_TOKENS.get(Address.parse(address).host, _OTHER_HOST), is_optional=True),)
 
+    @classmethod
+    def within_source(cls, address: str, pattern: str) -> str:
+        names = Address.parse(address).place.split("/")
+        for folder in ("/".join(names[start:]) + "/" for start in range(1, len(names))):
+            if pattern.lstrip("/").startswith(folder) and pattern.lstrip("/") != folder:
+                return "/" + pattern.lstrip("/").removeprefix(folder)
+        return pattern
+
     def items(self) -> Iterator[Listed]:
         branch, commit, folder = self._find(self._address.place)
         is_there = not folder

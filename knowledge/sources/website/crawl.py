@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
+from urllib.parse import unquote
 
 from knowledge.readers.document import Unreadable
 from knowledge.sources.connector import (
@@ -71,6 +72,14 @@ class Website(Connector):
     def secrets(cls, address: str) -> tuple[Secret, ...]:
         how = "If the site takes a Bearer token, put one in .env, and name its variable in token_env."
         return (Secret("", how, is_optional=True),)
+
+    @classmethod
+    def within_source(cls, address: str, pattern: str) -> str:
+        prefix, pattern = Prefix.of(address), unquote(pattern)
+        place = unquote(prefix.text.removeprefix(prefix.origin))
+        from_the_host = "/" + pattern.removeprefix(prefix.origin).lstrip("/")
+        is_inside = from_the_host.startswith(place) and from_the_host != place and "://" not in from_the_host
+        return from_the_host[len(place) - 1 :] if is_inside and (place != "/" or "://" in pattern) else pattern
 
     def items(self) -> Iterator[Listed]:
         self._start, note = self._open()

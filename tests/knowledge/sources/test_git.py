@@ -134,6 +134,13 @@ def test_a_moved_folder_or_a_damaged_copy_loses_nothing(repository, host, librar
     assert cause(library.sync()) == "no_such_folder" and "25 days" in library.text()
 
 
+def test_an_exclusion_may_start_from_the_top_of_the_repository(repository, library_of):
+    repository.commit({"docs/hr/pay.md": "Bands."})
+    assert library_of({"git": f"{repository.folder.as_uri()}#main/docs", "exclude": "docs/hr/"}).sync().added == [
+        "leave.md"
+    ]
+
+
 def test_a_token_is_in_no_command_line_and_follows_no_redirect(host, library_of, monkeypatch):
     os.environ.update(REPO_TOKEN="s3cret-token", GITHUB_TOKEN="ghp_for_github")
     commands, popen = [], subprocess.Popen

@@ -19,7 +19,7 @@ from knowledge.index.in_force import labelled_paths
 from knowledge.index.shortfalls import shortfalls_of
 from knowledge.readers.document import Unreadable
 from knowledge.sources import mirror
-from knowledge.sources.connector import Context, SourceError, Stopped
+from knowledge.sources.connector import Context, SourceError, Stopped, path_of
 from knowledge.sources.http import Http
 from tests.fakes.server import DROP, Response
 from tests.fakes.site import FakeSite
@@ -205,3 +205,8 @@ def test_a_restriction_reaches_the_stored_traces(world, library):
     library.pull()
     assert library.index.database.note(mirror.LAST_LOSS_NOTE)
     assert {path for _, path in labelled_paths(library.index.database, library.index.sources)} == {"Travel", "Leave"}
+
+
+def test_a_folders_pattern_leaves_out_the_page_of_that_name(world, library_of):
+    world.articles["Leave"]["title"] = path_of("Leave/Sick")
+    assert library_of(world.entry | {"exclude": ["pay/", "Leave/Sick"]}).sync().added == ["Travel"]

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from knowledge.sources.state import unused_patterns
 from knowledge.sources.website import crawl, frontier
 from knowledge.sources.website.addresses import Prefix, normalised
 from knowledge.store.schema import now
@@ -296,3 +297,10 @@ def test_a_notice_behind_a_cached_front_page_replaces_nothing(site, library, not
 def test_a_server_with_no_folder_index_is_read_from_its_index_page(site, library_of):
     site.pages["/guide/index.html"] = site.pages.pop("/guide/")
     assert len(library_of({"website": f"{site.url}/guide"}).sync().added) == 2
+
+
+@pytest.mark.parametrize("pattern", ["leave/", "/guide/leave/", "guide/leave", "{}/guide/leave/"])
+def test_an_exclusion_is_taken_as_it_was_meant_or_named(site, library_of, pattern):
+    library = library_of({"website": f"{site.url}/guide/", "exclude": [pattern.format(site.url), "drafts/"]})
+    assert library.sync().added == ["index.html"]
+    assert unused_patterns(library.index.database, *library.index.sources) == ["drafts/"]

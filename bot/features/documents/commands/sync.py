@@ -7,14 +7,19 @@ def command() -> None:
     from bot.app.settings import load_settings
     from bot.app.unreadable import why_unread
     from bot.cli.terminal import err, printable
+    from bot.features.documents.services import index_of
     from bot.features.documents.settings import DocumentSettings
     from bot.features.documents.terminal import skipped, summary, sync_documents, unavailable
+    from knowledge.sources.state import unused_patterns
 
     settings = DocumentSettings.of(load_settings())
     if not settings.documents:
         raise JibikiError("No documents are set. Add [[documents]] with a path to jibiki.toml.")
     with Core(settings) as core:
         report = sync_documents(core)
+        for source in (source for source in index_of(core).sources if source.is_remote):
+            for pattern in unused_patterns(core.database, source):
+                err.print(printable(f'In {source.name}, exclude "{pattern}" matches nothing.'))
     for verb, paths in (("added", report.added), ("changed", report.changed), ("removed", report.removed)):
         for path in paths:
             print(f"{verb:7}  {printable(path)}")
