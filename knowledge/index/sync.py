@@ -55,6 +55,8 @@ class Skip:
 
 @dataclass
 class SyncReport:
+    changes: list[tuple[str, Key]] = field(default_factory=list)
+    """The next three, each with its verb and its source."""
     added: list[str] = field(default_factory=list)
     changed: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
@@ -176,15 +178,21 @@ class _Sync:
     def report(self) -> SyncReport:
         indexed = self.ledger.indexed.keys()
         changed = self._written & self._before & indexed
+        by_verb = {
+            "added": sorted(indexed - self._before),
+            "changed": sorted(changed),
+            "removed": sorted(self._before - indexed),
+        }
         skips = [
             Skip(self._sources[k[0]], k[1], causes, k in indexed)
             for k, causes in sorted(self.ledger.causes.items())
             if k[0] in self._sources
         ]
         return SyncReport(
-            added=[path for _, path in sorted(indexed - self._before)],
-            changed=[path for _, path in sorted(changed)],
-            removed=[path for _, path in sorted(self._before - indexed)],
+            changes=[(verb, key) for verb, keys in by_verb.items() for key in keys],
+            added=[path for _, path in by_verb["added"]],
+            changed=[path for _, path in by_verb["changed"]],
+            removed=[path for _, path in by_verb["removed"]],
             skipped=[skip for skip in skips if skip.path != WHOLE_FOLDER and not is_withheld(skip.causes)],
             withheld=[skip for skip in skips if is_withheld(skip.causes)],
             unavailable=[skip for skip in skips if skip.path == WHOLE_FOLDER],

@@ -3,6 +3,7 @@
 import json
 import logging
 import time
+import traceback
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -51,6 +52,7 @@ _NOT_ABOUT_ACCESS = (
     "leads_away",
     "redirect_loop",
     "too_large",
+    "own_source",
 )
 _FAILS_EVERY_FETCH = ("token_refused", "token_malformed", "rate_limited")
 _OUTAGES = ("unreachable", "service_error")
@@ -101,7 +103,7 @@ def pull(database: Database, kind: type[Connector], context: Context, pulled: Pu
     context = replace(context, memory=this_round, wants=noting(source.takes), excludes=noting(source.excludes))
     with context.on_exit, Reader() as reader:
         try:
-            with _failures_as_causes():
+            with _failures_as_causes(source):
                 _Pull(connect(kind, context, source), this_round, reader, pulled).run()
         except SourceError as error:
             pulled.failure = error.cause
@@ -122,12 +124,12 @@ def connect(kind: type[Connector], context: Context, source: Source) -> Connecto
 
 def probe(kind: type[Connector], context: Context, source: Source) -> str:
     """Raises SourceError."""
-    with context.on_exit, _failures_as_causes():
+    with context.on_exit, _failures_as_causes(source):
         return connect(kind, context, source).probe()
 
 
 @contextmanager
-def _failures_as_causes(*, is_for_one_item: bool = False) -> Iterator[None]:
+def _failures_as_causes(source: Source, *, is_for_one_item: bool = False) -> Iterator[None]:
     """The edge of a connector, which may be someone else's code, and trusts what its service sends."""
     try:
         yield
@@ -140,6 +142,12 @@ def _failures_as_causes(*, is_for_one_item: bool = False) -> Iterator[None]:
     except JibikiError as error:
         raise SourceError("system_error", error=str(error)) from None
     except Exception as error:
+        if lines := [at.lineno for at in traceback.extract_tb(error.__traceback__) if at.filename == source.kind]:
+            # Other messages can quote a page or a token.
+            what = (
+                repr(error)[:100] if isinstance(error, KeyError | AttributeError | NameError) else type(error).__name__
+            )
+            raise SourceError("own_source", error=f"{Path(source.kind).name}:{lines[-1]}, {what}") from None
         log.warning("A source failed unexpectedly.", exc_info=error)
         raise SourceError("bad_reply") from None
 
@@ -211,11 +219,13 @@ class _Pull:
             self._round.write(key, columns, text)
 
     def _is_a_neighbours(self, item: Item) -> bool:
-        """What lies in a source inside this one belongs to that alone, because its audience may be narrower."""
+        """What lies in a source inside this one is that one's alone. Of two that are as close, the narrower has it."""
         if not self._source.neighbours:
             return False
-        own, *others = (self._connector.depth_in(each, item) for each in (self._source.name, *self._source.neighbours))
-        return max(others) > own
+        own = self._connector.depth_in(self._source.name, item)
+        depths = {each: self._connector.depth_in(each, item) for each in self._source.neighbours}
+        is_shared = own >= 0 and any(depths[each] == own for each in self._source.narrower_neighbours)
+        return is_shared or max(depths.values()) > own
 
     def _described(self, item: Item, key: str, known: Row[Any] | None) -> dict[str, Any]:
         path = item.path if len(item.path) <= _LONGEST_PATH else f"…{item.path[-_LONGEST_PATH:]}"
@@ -239,7 +249,7 @@ class _Pull:
     def _fetch(self, item: Item, known: Row[Any] | None) -> tuple[dict[str, Any], bytes | None] | Restricted:
         whole, lasting, for_today = self._versions(item) if item.is_settled else (None, None, None)
         try:
-            with _failures_as_causes(is_for_one_item=True):
+            with _failures_as_causes(self._source, is_for_one_item=True):
                 if isinstance(document := self._document(item), Restricted):
                     return document
                 text = packed(document)

@@ -75,7 +75,7 @@ def note_patterns_used(database: Database, source: Source, used: Collection[str]
 
 
 def unused_patterns(database: Database, source: Source) -> list[str]:
-    """The names in `exclude` that matched nothing at the last sync, so that a page may be read against the admin's will."""
+    """The names in `exclude` that matched nothing at the last sync, as after a slip or a renaming."""
     noted = json.loads(database.note(f"unused_patterns {source.name}") or "[]") if source.exclude else []
     return [each for each in source.exclude if each in noted and "*" not in each]
 

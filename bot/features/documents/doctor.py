@@ -1,7 +1,10 @@
 """The sources, and what reads and indexes them."""
 
+import tempfile
 import threading
 from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
 
 from sqlalchemy import select
 
@@ -15,7 +18,7 @@ from bot.cli.terminal import printable
 from bot.features.documents.kinds import connector_class
 from bot.features.documents.remote import context_for
 from bot.features.documents.settings import DocumentSettings
-from bot.features.documents.terminal import token_hint
+from bot.features.documents.terminal import advice
 from knowledge.errors import JibikiError
 from knowledge.index.chroma import server_answers
 from knowledge.index.ledger import stored_causes
@@ -65,9 +68,11 @@ def check_remote_sources(core: Core) -> Iterator[Finding]:
         impatience.daemon = True
         impatience.start()
         try:
-            reached = probe(kind, context_for(core, core.database, source, stop), source)
+            with tempfile.TemporaryDirectory() as scratch:  # The bot may be using the source's own folder.
+                context = replace(context_for(core, core.database, source, stop), folder=Path(scratch, "source"))
+                reached = probe(kind, context, source)
         except SourceError as error:
-            fix = token_hint(source, error.cause) or "Check that the address opens, and that Jibiki may read it."
+            fix = advice(source, error.cause) or "Check that the address opens, and that Jibiki may read it."
             yield failed(subject, printable(f"It cannot be read: {why_unread('en', error.cause)}."), fix)
             continue
         except Stopped:

@@ -8,13 +8,13 @@ from bot.cli.init.asking import ask
 from bot.cli.init.secrets_file import WantedSecret
 from bot.cli.init.settings_file import Questions
 from bot.cli.terminal import err
-from bot.features.documents.kinds import connector_class, entry_for, is_address
+from bot.features.documents.kinds import connector_class, entry_for, is_a_bare_repository, is_address
 from bot.features.documents.settings import DocumentSettings
 
 
 def _ask(path: Path) -> dict[str, Any]:
     def entry(typed: str) -> dict[str, str]:
-        if is_address(typed):
+        if is_address(typed) or is_a_bare_repository(typed):
             return entry_for(typed)
         folder = _folder(typed)
         return {"path": (folder.relative_to(path.parent) if folder.is_relative_to(path.parent) else folder).as_posix()}
@@ -36,6 +36,8 @@ def _prepare(settings: Settings) -> None:
         if source.is_remote:
             kind = connector_class(source.kind)
             err.print(f"{kind.service}: {source.name}. {kind.permissions_note}".strip())
+            if any(not secret.variable for secret in kind.secrets(source.name)):
+                err.print("If it is private, put a read-only token in .env, and name its variable in token_env.")
         elif not source.folder.exists():
             source.folder.mkdir(parents=True)
             err.print(f"Made the folder {source.folder}. Put your documents in it.")

@@ -45,8 +45,14 @@ def is_address(typed: str) -> bool:
     return bool(is_host) and not Path(typed).exists()
 
 
+def is_a_bare_repository(typed: str) -> bool:
+    return not is_address(typed) and all(Path(typed, name).exists() for name in ("HEAD", "objects", "refs"))
+
+
 def entry_for(pasted: str) -> dict[str, str]:
     """The `[[documents]]` entry for an address. Raises ValueError."""
+    if is_a_bare_repository(pasted):
+        return {"git": Path(pasted).absolute().as_posix()}
     address = without_credentials(pasted)
     if not ("://" in address or _SSH.match(address) or address.startswith("#")):
         address = f"https://{address}"

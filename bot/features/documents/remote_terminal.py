@@ -53,4 +53,10 @@ def pull_all(core: Core, index: DocumentIndex, *, is_in_a_hurry: bool) -> list[P
             thread.join(1)
     if error := next((thread.error for thread in threads if thread.error), None):
         raise error
+    for each in (thread.pulled for thread in threads):
+        is_a_part = each.source.kind == "website" and each.source.name.count("/") > 3
+        if is_a_part and each.listed == each.fetched == 1 and not each.failure:
+            err.print(
+                printable(f"Only one page is under {each.source.name}. For the whole site, give its top address.")
+            )
     return [thread.pulled for thread in threads]

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from bot.app.core import Core, service
 from bot.app.environment import variable
 from bot.app.model_settings import Models
-from bot.features.documents.kinds import entry_for, is_address
+from bot.features.documents.kinds import entry_for, is_a_bare_repository, is_address
 from bot.features.documents.live_settings import sources_of
 from bot.features.documents.settings import Documents, DocumentSettings
 from knowledge.errors import JibikiError
@@ -46,7 +46,7 @@ def index_of(core: Core) -> DocumentIndex:
 
 def _source_at(typed: str, settings: DocumentSettings) -> Source:
     """An address that the settings name keeps its `token_env`."""
-    if not is_address(typed):
+    if not is_address(typed) and not is_a_bare_repository(typed):
         if not Path(typed).is_dir():
             raise JibikiError(f"There is no folder at {typed}.")
         return Source("docs", Path(typed).resolve())

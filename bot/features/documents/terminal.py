@@ -83,7 +83,7 @@ def unavailable(folder: Skip) -> str:
         parts = (
             f"Cannot sync {source.name}: {why_unread('en', *folder.causes)}.",
             kept,
-            token_hint(source, *folder.causes),
+            advice(source, *folder.causes),
         )
         return printable(" ".join(filter(None, parts)))
     return (
@@ -92,17 +92,23 @@ def unavailable(folder: Skip) -> str:
     )
 
 
-def token_hint(source: Source, cause: Cause) -> str:
+def advice(source: Source, cause: Cause) -> str:
     """Which key to write, or which token to make, if that could help."""
     if kind := likelier_kind(source.kind, source.name):
         return f"This looks like {connector_class(kind).service}: write `{kind} =` in place of `website =`."
+    if cause.code == "needs_scripts":
+        return "Give the site's repository as the source."
     secrets = connector_class(source.kind).secrets(source.name)
-    helped = ("token_", "scope_", "key_", "api_", "git_access", "login_page", "not_connected")
+    helped = ("token_", "scope_", "key_", "api_", "git_access", "login_page", "needs_sign_in", "not_connected")
     if not secrets or not cause.code.startswith(helped):
         return ""
     secret = next((each for each in secrets if each.variable == cause.details.get("variable")), secrets[0])
     name = (source.token_env if secret == secrets[0] else None) or secret.variable
-    return f"{secret.how_to_make} Put it in .env as {name}." if name else secret.how_to_make
+    where = f"Put it in .env as {name}." if name else "Put it in .env, and name its variable in token_env."
+    otherwise = (
+        "For a repository, write `git =` in place of `website =`." if source.kind == "website" and not name else ""
+    )
+    return f"{secret.how_to_make} {where} {otherwise}".strip()
 
 
 def refuse_misspelt_folders(index: DocumentIndex) -> None:

@@ -30,7 +30,7 @@ _TOKENS = {
         "For a private repository, make a token under its Repository settings › Access tokens with Repositories: Read.",
     ),
 }
-_OTHER_HOST = "", "For a private repository, put a read-only token in .env, and name its variable in token_env."
+_OTHER_HOST = "", "For a private repository, make a token that may read it."
 
 
 class Git(Connector):
@@ -107,13 +107,18 @@ class Git(Connector):
         if other.repository.lower() != self._address.repository.lower():
             return -1
         try:
-            folder = self._find(other.place)[2]
+            (ref, _, folder), (own_ref, _, own_folder) = self._find(other.place), self._find(self._address.place)
+            if ref != own_ref and folder == own_folder:
+                return -1
         except SourceError:  # Its branch is gone, which must not hand its files to this source.
             folder = other.place.partition("/")[2]
         return len(folder) if _lies_in(item.id, folder) else -1
 
     def probe(self) -> str:
-        return f"The repository answers, and has {self._find(self._address.place)[0].split('/', 2)[-1]}."
+        ref, _, folder = self._find(self._address.place)
+        if folder:
+            super().probe()
+        return f"The repository answers, and has {'/'.join(filter(None, (ref.split('/', 2)[-1], folder)))}."
 
     @cached_property
     def _refs(self) -> dict[str, str]:

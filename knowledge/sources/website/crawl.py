@@ -70,7 +70,7 @@ class Website(Connector):
 
     @classmethod
     def secrets(cls, address: str) -> tuple[Secret, ...]:
-        how = "If the site takes a Bearer token, put one in .env, and name its variable in token_env."
+        how = "The site needs a Bearer token that may read it."
         return (Secret("", how, is_optional=True),)
 
     @classmethod
@@ -105,7 +105,10 @@ class Website(Connector):
         return Content(body)
 
     def depth_in(self, address: str, item: Item) -> int:
+        """Beside an entry for its folder, the address of a page stands for that page alone."""
         prefix = Prefix.of(address)
+        if len(address) > len(prefix.text):
+            return len(address) if item.id == address else len(prefix.text) - 1 if prefix.holds(item.id) else -1
         return len(prefix.text) if prefix.holds(item.id) else -1
 
     def probe(self) -> str:
@@ -123,12 +126,28 @@ class Website(Connector):
     def _open(self) -> tuple[str, Note]:
         """The first page, which must be there: without it, the others would all seem to be gone."""
         for address in dict.fromkeys([self.context.address, self._prefix.text, f"{self._prefix.text}index.html"]):
-            if found := self._first_page_from(address):
+            try:
+                found = self._first_page_from(address)
+            except SourceError as error:
+                is_locked = error.cause.code == "token_refused" and not self.context.secrets
+                raise SourceError("needs_sign_in") if is_locked else error from None
+            if found:
+                self._compare_with_the_last_start(*found)
                 return found
         # A folder of a site need not have a page of its own.
         if any(isinstance(each, str) and self._prefix.holds(each) for each in self._guides.mapped()):
             return self.context.address, Note()
-        raise SourceError("not_found")
+        raise SourceError("no_such_page")
+
+    def _compare_with_the_last_start(self, address: str, note: Note) -> None:
+        """The first address may have led elsewhere before, so that it has no text of its own to compare."""
+        last = self.context.memory.get("start") or address
+        before = self._loader.recall(last) if last != address else None
+        if before and not is_the_same(note, before):
+            is_bare = len(self._loader.links(*note.links)) <= 1
+            if self._stands_in(note, before) or (is_bare and self._loader.is_given_everywhere(Moved(address))):
+                raise SourceError("same_page")
+        self.context.memory["start"] = address
 
     def _first_page_from(self, address: str) -> tuple[str, Note] | None:
         for _ in range(_MOST_REDIRECTS):
@@ -149,8 +168,10 @@ class Website(Connector):
         return found
 
     def _stands_in(self, found: Note | Moved, before: Note) -> bool:
-        """Whether what has replaced a page has replaced others too, as a notice of maintenance does."""
+        """Whether what has replaced a page is a notice, as of maintenance: it says so, or has replaced others too."""
         if isinstance(found, Note) and hash(found.text_digest) in self._texts:
+            return True
+        if isinstance(found, Note) and found.is_an_apology and found.title_digest != before.title_digest:
             return True
         if isinstance(found, Note) and (found.format != ".html" or len(self._loader.links(*found.links)) > 1):
             return False

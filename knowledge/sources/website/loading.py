@@ -48,6 +48,8 @@ class Note:
     fetched_on: str = ""
     refused_since: float | None = None
     is_a_copy: bool = False
+    title_digest: str = ""
+    is_an_apology: bool = False
 
 
 @dataclass(frozen=True)
@@ -147,7 +149,7 @@ class Loader:
         links = tuple(filter(None, map(self._store_links, (page.site_links, page.own_links))))
         is_content = page.verdict == "content"
         note = Note(is_content, page.rules, _digest(page.markup), page.text_digest, ".html", canonical, links)
-        return note, page.markup
+        return replace(note, title_digest=_digest(page.title.encode()), is_an_apology=page.is_an_apology), page.markup
 
     def _store_links(self, links: list[str]) -> str:
         """Under their hash, so that a site's navigation is stored and followed once."""

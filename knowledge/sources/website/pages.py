@@ -1,4 +1,4 @@
-"""Separates what a page says from the site around it, and recognises what only stands in for a page."""
+"""Reads a page for its content and its links, and recognises what only stands in for a page."""
 
 import hashlib
 import re
@@ -7,25 +7,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
-import lxml.etree
 import lxml.html
 from lxml.html import HtmlElement
 
 from knowledge.readers.html import html_text, parse
 from knowledge.sources.website.addresses import normalised
+from knowledge.sources.website.trimming import main_of, trim
 
 Verdict = Literal["content", "generated", "gone", "login_page", "needs_scripts"]
 
-_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
-_MAIN = ("//*[@itemprop='articleBody']", "//*[@role='main']", "//main", "//*[@id='main-content' or @id='content']")
-# Whole class names or ids, from the common generators and themes.
-_FURNITURE = re.compile(
-    r"headerlink|hash-link|anchorjs-link|header-anchor|anchor-heading|toctree-wrapper|md-content__button|md-sidebar"
-    r"|md-source-file|md-feedback|md-top|md-tags|rst-footer-buttons|related-pages|prev-next-(area|footer)"
-    r"|pagination-nav|theme-doc-(footer|breadcrumbs|toc-mobile)|(theme-)?edit-this-page|edit-link|edit-page"
-    r"|skip-(link|to-content)|cookie-(banner|consent|notice)|copybtn|viewcode-link|linenos|feedback-widget"
-)
-_AROUND_THE_CONTENT = re.compile(r"((site|page|global)[-_])?(footer|sidebar|navbar|masthead)|sphinxsidebar|related")
 _SEARCH_RESULTS = ".//*[@id='search-results' or @id='mkdocs-search-results' or @id='search-documentation']"
 _SIGN_IN = re.compile(
     r"(sign|log)[ _-]?(in|on)\b|\b(sso|saml|oauth2?)\b|continue with|ログイン|サインイン", re.IGNORECASE
@@ -39,7 +29,12 @@ _BARS_THE_WAY = re.compile(
 _REFRESH = re.compile(r"\s*(\d+)[\d.]*\s*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE)
 _NOT_FOUND = re.compile(
     r"(error )?404\W*((page |file )?not found)?|(page|file) not found|not found"
-    r"|(404\W*)?(お探しの)?ページが見つかりません.*",
+    r"|(404\W*)?(お探しの|指定された)?ページ[がは]見つかり.*",
+    re.IGNORECASE,
+)
+_APOLOGY = re.compile(
+    r"back (soon|shortly)|(for|under|scheduled) maintenance|unavailable|try again later|went wrong|server error"
+    r"|メンテナンス|しばらく(お待ち|して|経って)",
     re.IGNORECASE,
 )
 _FEW_CHARACTERS = 300
@@ -59,6 +54,9 @@ class Page:
     own_links: list[str]
     canonical: str | None
     redirect: str | None
+    title: str
+    is_an_apology: bool
+    """It says little but that it is unavailable."""
 
 
 def read_page(body: bytes, address: str, charset: str | None = None, robots_header: str = "") -> Page:
@@ -68,21 +66,22 @@ def read_page(body: bytes, address: str, charset: str | None = None, robots_head
         (each.get("name") or each.get("http-equiv") or "").lower(): each.get("content", "")
         for each in page.iter("meta")
     }
-    main = _main(page)
+    main = main_of(page)
     own = _links(main, base)
     around = sorted(set(_links(page, base)).difference(own))
     has_scripts, has_navigation = page.find(".//script") is not None, main.tag != "body" and len(around) > 2
-    _drop_furniture(main)
+    trim(main, base)
     text = _words(" ".join(main.itertext()))
     heading = _words("".join(main.xpath("(.//h1)[1]//text()")))
-    title = heading or re.split(r" [-–—|·] ", _words(page.findtext("head/title") or ""))[0]
+    in_tab = re.split(r" [-–—|·] ", _words(page.findtext("head/title") or ""))[0]
+    title = heading or in_tab
     refresh = _REFRESH.match(meta.get("refresh", ""))
     is_short = len(text) < _FEW_CHARACTERS
     is_all_pages_in_one = re.search(r"/print(\.html|/)?$", address) and len(main.findall(".//h1")) > 2
     verdict: Verdict = "content"
     if _asks_to_sign_in(main, text) or (is_short and not has_navigation and _BARS_THE_WAY.fullmatch(title)):
         verdict = "login_page"
-    elif is_short and _NOT_FOUND.fullmatch(title):
+    elif is_short and (_NOT_FOUND.fullmatch(title) or _NOT_FOUND.fullmatch(in_tab)):
         verdict = "gone"
     elif has_scripts and not (own or around or heading or refresh) and len(text) < 40:
         verdict = "needs_scripts"
@@ -98,6 +97,8 @@ def read_page(body: bytes, address: str, charset: str | None = None, robots_head
         own,
         canonical and normalised(canonical, base),
         normalised(refresh[2], base) if refresh and is_short else None,
+        title,
+        is_short and not has_navigation and bool(_APOLOGY.search(f"{title} {text}")),
     )
 
 
@@ -115,55 +116,12 @@ def _decoded(body: bytes, charset: str | None) -> str:
     return html_text(body)
 
 
-def _main(page: HtmlElement) -> HtmlElement:
-    """The one element that the page marks as its content; or the one article in it, if that holds the top heading."""
-    marked = next((found[0] for path in _MAIN if len(found := page.xpath(path)) == 1), None)
-    body = page.find("body") if page.find("body") is not None else page
-    main = body if marked is None or (marked.tag != "main" and not marked.text_content().strip()) else marked
-    articles = main.xpath(".//article[not(ancestor::article)]")
-    return articles[0] if len(articles) == 1 and articles[0].find(".//h1") is not None else main
-
-
 def _links(element: HtmlElement, base: str) -> list[str]:
     written = element.xpath(
         ".//a[not(contains(@rel, 'nofollow'))]/@href | .//area/@href | .//frame/@src | .//iframe/@src"
     )
     places = dict.fromkeys(each.partition("#")[0] for each in written)
     return list(dict.fromkeys(filter(None, (normalised(place, base) for place in places if place))))
-
-
-def _drop_furniture(main: HtmlElement) -> None:
-    for section in main.xpath(".//div[@id][contains(concat(' ', @class, ' '), ' section ')]"):
-        section.tag = "section"  # As older Sphinx writes it. The reader takes its id for its heading's.
-    is_whole_page = main.tag in ("body", "html")
-    for element in list(main.iterdescendants()):
-        if isinstance(element.tag, str) and _is_furniture(element, is_whole_page):
-            if element.get("id") and element.getparent().tag in _HEADINGS and not element.getparent().get("id"):
-                element.getparent().set("id", element.get("id"))
-            element.drop_tree()
-    for link in main.xpath(".//a[starts-with(@href, '#')]"):
-        if link.getparent().tag in _HEADINGS:
-            lxml.etree.strip_attributes(link, "class", "href")
-
-
-def _is_furniture(element: HtmlElement, is_whole_page: bool) -> bool:
-    if element.tag in ("script", "noscript", "template", "nav"):
-        return True
-    names = [*element.get("class", "").split(), element.get("id", "")]
-    if element.tag == "a" and element.get("href", "").startswith("#"):
-        words = element.text_content().strip(" \u200b\n")
-        if words in ("¶", "#", "§", "🔗", "\uf0c1") or (not words and element.getparent().tag in _HEADINGS):
-            return True
-    if element.tag in _HEADINGS or element.tag == "section" or element.find(".//h1") is not None:
-        return False
-    if element.tag == "a" and element.getparent().tag in _HEADINGS and _is_all_of(element, element.getparent()):
-        return False  # Some themes make the whole heading its permalink.
-    is_around = element.tag == "header" or any(map(_AROUND_THE_CONTENT.fullmatch, names))
-    return any(map(_FURNITURE.fullmatch, names)) or (is_whole_page and is_around)
-
-
-def _is_all_of(inner: HtmlElement, outer: HtmlElement) -> bool:
-    return _words(inner.text_content()) == _words(outer.text_content())
 
 
 def _asks_to_sign_in(main: HtmlElement, text: str) -> bool:

@@ -3,6 +3,7 @@ import subprocess
 
 import pytest
 
+from bot.features.documents.doctor import check_remote_sources
 from bot.features.documents.kinds import entry_for
 from knowledge.sources.git.addresses import Address
 from tests.fakes.server import Response
@@ -132,6 +133,7 @@ def test_a_moved_folder_or_a_damaged_copy_loses_nothing(repository, host, librar
     assert library.sync().added == ["new.md"]
     repository.git("mv", "docs", "handbook"), repository.commit({})
     assert cause(library.sync()) == "no_such_folder" and "25 days" in library.text()
+    assert [finding.level for finding in check_remote_sources(library.core)] == ["FAIL"]
 
 
 def test_an_exclusion_may_start_from_the_top_of_the_repository(repository, library_of):

@@ -9,9 +9,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from knowledge.readers.formats import read_bytes
 from knowledge.sources.state import unused_patterns
 from knowledge.sources.website import crawl, frontier
 from knowledge.sources.website.addresses import Prefix, normalised
+from knowledge.sources.website.pages import read_page
 from knowledge.store.schema import now
 from tests.fakes.server import Response
 from tests.fakes.site import FakeSite, links, page
@@ -143,6 +145,7 @@ def test_copies_and_generated_pages_are_left_out_but_pages_about_printing_and_si
         Response(b"", 302, {"Location": "/guide/login?next=leave"}),
         page("Welcome back", '<form><input type="Password"></form>'),
         page("Acme", "<p>Hello.</p><button>Continue with Okta</button>"),
+        page("Sorry", "<p>The site is down for scheduled maintenance.</p>"),
         "<title>Just a moment...</title><p>Checking that the connection is secure.</p>",
     ],
 )
@@ -154,7 +157,7 @@ def test_a_refused_page_keeps_its_text_for_a_day_and_its_stand_in_is_never_conte
     report = library.sync()
     assert library.text() == before and [each.path for each in report.outdated] == ["leave/index.html"]
     monkeypatch.setattr(crawl, "now", lambda: now() + timedelta(hours=25))
-    assert library.sync().restricted == 1 and library.text() == "Welcome."
+    assert library.sync().restricted == ("maintenance" not in repr(stand_in)) and library.text() == "Welcome."
     site.pages["/guide/leave/"] = LEAVE
     assert library.sync().restricted == 0 and library.text() == before
 
@@ -183,7 +186,7 @@ def test_a_page_that_is_gone_is_deleted(site, library, gone):
     [
         (page("Back soon", "<p>We are upgrading the wiki.</p>"), "same_page"),
         (page("Sign in", '<input type="password">'), "login_page"),
-        (Response(b"", 404), "not_found"),
+        (Response(b"", 404), "no_such_page"),
         (Response(b"", 302, {"Location": "/sso?state=secret"}), "moved_away"),
     ],
 )
@@ -253,7 +256,7 @@ def test_ask_takes_an_address_with_no_settings_and_its_token_goes_nowhere_unaske
     assert "25 days" in asked.stdout and f"{site.url}/guide/leave/" in asked.stdout
     assert not any("authorization" in request.headers for request in site.requests)
     missing = jibiki("ask", "Leave?", "--docs", f"{site.url}/nowhere/")
-    assert missing.returncode and "is not there" in missing.stderr
+    assert missing.returncode and "HTTP 404" in missing.stderr
 
 
 def test_a_site_that_keeps_search_engines_off_every_page_is_read(site, library):
@@ -304,3 +307,42 @@ def test_an_exclusion_is_taken_as_it_was_meant_or_named(site, library_of, patter
     library = library_of({"website": f"{site.url}/guide/", "exclude": [pattern.format(site.url), "drafts/"]})
     assert library.sync().added == ["index.html"]
     assert unused_patterns(library.index.database, *library.index.sources) == ["drafts/"]
+
+
+def test_a_page_of_a_folder_can_have_an_audience_of_its_own(site, library_of):
+    link_to(site, "pay.html")
+    site.pages["/guide/pay.html"] = page("Pay", "<p>The top band is 190,000.</p>", nav=links("./"))
+    library_of(outer := {"website": f"{site.url}/guide/"}).sync()
+    library = library_of(outer, {"website": f"{site.url}/guide/pay.html", "audience": "#hr"})
+    library.sync()
+    assert library.citing("190,000").label == "#hr" and library.citing("25 days").label == "company"
+    library = library_of(outer, {"website": f"{site.url}/guide", "audience": "#hr"})
+    library.sync()
+    assert {each.label for each in library.evidence()} == {"#hr"}
+
+
+@pytest.mark.parametrize("notice", [page("Hello"), Response(b"", 302, {"Location": "/down"})])
+def test_a_site_whose_first_address_only_leads_on_loses_nothing_to_a_notice(site, library_of, notice):
+    site.pages["/"] = '<meta http-equiv="refresh" content="0; url=guide/">'
+    (library := library_of({"website": site.url})).sync()
+    site.pages = dict.fromkeys([*site.pages, "/jibiki-no-such-page"], notice) | {"/down": page("Hello")}
+    assert cause(library.sync()) == "same_page" and "25 days" in library.text()
+
+
+@pytest.mark.parametrize(
+    "tabs",
+    [
+        '<div class="tabbed-set"><input type="radio" checked><input type="radio"><div class="tabbed-labels">'
+        '<label>Windows</label><label>macOS</label></div><div class="tabbed-content">'
+        '<div class="tabbed-block">Use the portal.</div><div class="tabbed-block">Use brew.</div></div></div>',
+        '<div class="sd-tab-set"><input type="radio"><label>Windows</label><div>Use the portal.</div>'
+        '<input type="radio"><label>macOS</label><div>Use brew.</div></div>',
+        '<div><ul role="tablist"><li role="tab">Windows</li><li role="tab">macOS</li></ul><div>'
+        '<div role="tabpanel">Use the portal.</div><div role="tabpanel" hidden>Use brew.</div></div></div>',
+    ],
+)
+def test_tabs_keep_their_names_and_comments_and_excerpts_are_left_out(tabs):
+    others = '<article><h2><a href="/gym/">Gym</a></h2>We pay half…</article><div id="comments">Bob: I heard so.</div>'
+    markup = page("VPN", f'<a name="s1"></a><h2>Install</h2>{tabs}{others}')
+    (section,) = read_bytes(read_page(markup.encode(), "https://example.com/vpn/").markup, "vpn.html").sections
+    assert (section.anchor, section.text) == ("s1", "Windows:\nUse the portal.\nmacOS:\nUse brew.")

@@ -27,7 +27,7 @@ def command(
             elif not ids:
                 print(printable(f"{doubt.id}  {doubt.described('en')}"))
                 for file in doubt.files:
-                    print(printable(f"    {file.source}/{file.path}: {why_unread('en', file.cause)}"))
+                    print(printable(f"    {file.source.rstrip('/')}/{file.path}: {why_unread('en', file.cause)}"))
                 print(f"    To confirm: jibiki confirm {doubt.id}")
     if not doubts:
         print("Nothing is withheld.")

@@ -20,15 +20,17 @@ def command() -> None:
         for source in (source for source in index_of(core).sources if source.is_remote):
             for pattern in unused_patterns(core.database, source):
                 err.print(printable(f'In {source.name}, exclude "{pattern}" matches nothing.'))
-    for verb, paths in (("added", report.added), ("changed", report.changed), ("removed", report.removed)):
-        for path in paths:
-            print(f"{verb:7}  {printable(path)}")
+
+    def placed(source: str, path: str) -> str:
+        return f"{source.rstrip('/')}/{path}" if len(settings.documents) > 1 else path
+
+    has_remote = any(source.is_remote for source in settings.sources)
+    for verb, (name, path) in report.changes:
+        print(printable(f"{verb:7}  {path}" + (f"  ({name})" if has_remote and len(settings.documents) > 1 else "")))
     for skip in report.skipped + report.withheld:
-        print(
-            skipped(skip, f"{skip.source.name.rstrip('/')}/{skip.path}" if len(settings.documents) > 1 else skip.path)
-        )
+        print(skipped(skip, placed(skip.source.name, skip.path)))
     for skip in report.outdated:
-        print(printable(f"kept     {skip.path}: {why_unread('en', *skip.causes)}"))
+        print(printable(f"kept     {placed(skip.source.name, skip.path)}: {why_unread('en', *skip.causes)}"))
     if report.others:
         kinds = ", ".join(f"{count} {suffix or 'with no suffix'}" for suffix, count in report.others.most_common(12))
         print(f"Not documents: {printable(kinds)}{', and more' if len(report.others) > 12 else ''}.")
