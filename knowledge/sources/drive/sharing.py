@@ -48,7 +48,10 @@ class Sharing:
     def _is_for_the_company(self) -> bool:
         """An id's last letter only says whether a link is needed."""
         memory, wide = self._context.memory, {id.rstrip("ik") for id in self._wide_ids()}
-        if (before := (memory.get("shared with") or "").split()) and wide.isdisjoint(before):
+        before = (memory.get("shared with") or "").split()
+        # A viewer cannot tell which of two domains is the company's.
+        may_have_lost_ours = self.grants is None and any(id not in wide for id in before if id.isdecimal())
+        if may_have_lost_ours or (before and wide.isdisjoint(before)):
             return False
         if wide:
             memory["shared with"] = " ".join(sorted(wide))

@@ -164,6 +164,14 @@ def test_a_folder_for_some_people_does_not_answer_the_company(drive, sync, grant
     assert sync(label="#hr").items
 
 
+@set_up()
+def test_another_domain_does_not_keep_the_folder_open(drive, sync):
+    drive.files[drive.root].grants.insert(0, domain("auditor.example"))
+    assert sync().failure is None
+    drive.files[drive.root].grants.remove(domain())
+    assert sync().failure == "sharing_narrowed"
+
+
 @set_up("editor", "shared editor")
 def test_readers_names_the_group_that_must_keep_the_folder(drive, sync):
     drive.add("a.txt", b"Text.")
