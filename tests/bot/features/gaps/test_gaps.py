@@ -1,7 +1,9 @@
 from datetime import timedelta
+from types import SimpleNamespace
 
 from bot.features.gaps import handlers
 from bot.runtime.clock import tick
+from graphs.topics import group_by_meaning
 from knowledge.store.schema import now
 from tests.fakes.slack import shown
 
@@ -34,3 +36,12 @@ def test_command_that_fails_for_good_says_so(slack, start_bot, settle, monkeypat
     replies = slack.command("/jibiki gaps")
     settle()
     assert "Something went wrong" in shown(*replies)
+
+
+def test_a_second_report_embeds_only_the_new_questions(embedder):
+    embedded = []
+    watched = SimpleNamespace(name="watched", embed=lambda texts: embedded.extend(texts) or embedder.embed(texts))
+    dog, same = "Can I bring my dog to work?", "May I take my dog to the office?"
+    assert group_by_meaning([LEAVE, dog, dog], watched) == [[1, 2], [0]]
+    assert group_by_meaning([dog, LEAVE, same], watched) == [[0, 2], [1]]
+    assert embedded == [LEAVE, dog, same]
