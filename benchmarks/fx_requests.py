@@ -67,7 +67,10 @@ def by_mention(text, services, audience):
     exposure = VendorExposure(lambda: VENDORS, "JPY", services.read_rates)
     parts = Question(text=text, audience=audience).parts().values()
     found = dict.fromkeys(each for part in parts for each in gather_rates(services, exposure, part, audience))
-    return "\n".join(f"{each.text}\n[{each.title}]" for each in found) or "WENT TO THE DOCUMENTS"
+    return (
+        "\n".join(f"{each.text}\n[{each.title}]" + "\n[with its file]" * bool(each.files) for each in found)
+        or "WENT TO THE DOCUMENTS"
+    )
 
 
 def main():

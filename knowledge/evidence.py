@@ -61,6 +61,12 @@ class Evidence(Value):
     """Its page says that it is no longer in force."""
     share_read: float | None = None
     """How much of its page a chat model was given."""
+    is_reply: bool = False
+    """Its tool wrote it as the reply to a part of the message. It opens the answer, and no model rewords it."""
+    is_whole_reply: bool = False
+    """The message asks nothing else."""
+    files: str | None = None
+    """What its tool needs to make the files that go with it."""
 
     @property
     def is_outdated(self) -> bool:

@@ -6,15 +6,16 @@ import unicodedata
 from datetime import date
 from functools import cache
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Annotated, Any, Self, TypeVar
 from zoneinfo import ZoneInfo
 
-from pydantic import Field, PrivateAttr, ValidationError, create_model
+from pydantic import AfterValidator, Field, PrivateAttr, ValidationError, create_model
 
 from bot.app.environment import config_path, read_text, variable
 from bot.app.features import parts
 from bot.app.model_settings import Models
 from bot.app.section import Channel, Location, People, Section, Url
+from knowledge.days_off import checked_place
 from knowledge.errors import JibikiError
 from knowledge.language.text import Language
 from knowledge.true_time import now
@@ -40,6 +41,7 @@ class Settings(Extended):
     """The keys that belong to no one feature."""
 
     timezone: ZoneInfo = ZoneInfo("UTC")
+    holidays: Annotated[str, AfterValidator(checked_place)] | None = None
     language: Language = "en"
     admin_channel: Channel | None = None
     admins: tuple[People, ...] = ()

@@ -1,7 +1,7 @@
 """Every kind of evidence that a mention can reach: the features' tools, and those that the settings name."""
 
 import runpy
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from bot.wording import say
 from graphs.tools import Tool
 from knowledge.audience import STAFF, Audience
 from knowledge.errors import JibikiError
+from knowledge.evidence import Evidence
 from knowledge.language.text import Language
 
 
@@ -27,6 +28,8 @@ class FeatureTool:
     """The channels that its evidence is tied to, so that their members are looked up."""
     warm_up: Callable[[Core], object] | None = None
     """Loads what the first question would otherwise wait for."""
+    files: Callable[[Core, str, Audience], Iterable[tuple[str, bytes]]] | None = None
+    """The name and content of each file that an Evidence's `files` stands for."""
 
 
 def all_tools(core: Core) -> list[Tool]:
@@ -41,6 +44,12 @@ def all_tools(core: Core) -> list[Tool]:
 @service
 def own_tools(core: Core) -> list[Tool]:
     return [_load_tool(path) for path in core.settings.tools]
+
+
+def files_of(core: Core, evidence: Evidence, audience: Audience) -> Iterator[tuple[str, bytes]]:
+    for part in parts("tool", FeatureTool):
+        if evidence.files and part.files and part.name == evidence.tool:
+            yield from part.files(core, evidence.files, audience)
 
 
 def tool_title(name: str, language: Language) -> str:

@@ -45,6 +45,7 @@ class Answerer:
     shortfalls_of: Callable[[Query, Audience], Sequence[Shortfall]] = lambda query, audience: ()
     page_of: Callable[[Audience, Evidence], Sequence[Evidence]] = lambda audience, found: ()
     today: Callable[[], date] = lambda: now().date()
+    holidays: str | None = None
 
     def answer(self, question: Question, run_id: str | None = None) -> Run:
         """A job that is resumed passes the same id, and its model calls are not paid for again."""
@@ -108,6 +109,7 @@ class Answerer:
             read_page=read_page,
             depth=PASSAGES_SEARCHED,
             today=today,
+            holidays=self.holidays,
         )
 
     def _tools_for_drafting(self, audience: Audience) -> dict[str, str]:

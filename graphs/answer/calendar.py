@@ -1,7 +1,7 @@
 """Arithmetic on dates, for a model that names the operands and the operation."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from datetime import date, timedelta
 from fractions import Fraction
 
@@ -14,6 +14,7 @@ from knowledge.language.values import values_in
 
 _DAY = timedelta(days=1)
 _FURTHEST = 4000
+_LONGEST_BREAK = 10
 _LAST_DAY = re.compile(r"\blast\b|\bfinal\b|\bend of\b|month[- ]end|末|最終")
 _WORKING = re.compile(r"business|working|weekday|営業日|平日")
 
@@ -29,7 +30,7 @@ def read_date(written: str, today: date) -> date | None:
     return min(days, key=lambda each: abs(each - today), default=None)
 
 
-def shifted_by(start: date, length: Amount, direction: int) -> date:
+def shifted_by(start: date, length: Amount, direction: int, holidays: Container[date] = ()) -> date:
     sizes = {name: size * length.figure for name, size in length.units}
     name = next((name for name in ("business days", "months", "seconds") if name in sizes), None)
     count = sizes[name] / (DAY if name == "seconds" else 1) if name else Fraction(1, 2)
@@ -40,21 +41,25 @@ def shifted_by(start: date, length: Amount, direction: int) -> date:
     if name == "seconds":
         return start + direction * int(count) * _DAY
     for _ in range(int(count)):
-        start = off_the_weekend(start + direction * _DAY, direction)
+        start = on_a_working_day(start + direction * _DAY, direction, holidays)
     return start
 
 
-def off_the_weekend(day: date, direction: int) -> date:
-    while day.weekday() > 4:
+def on_a_working_day(day: date, direction: int, holidays: Container[date]) -> date:
+    while day.weekday() > 4 or day in holidays:
         day += direction * _DAY
     return day
 
 
-def next_of(schedule: Sequence[str], today: date, direction: int = 0) -> date:
-    """The first day from today on that one of the rules names. `direction` moves one that falls on a weekend."""
-    rules = [_rule(written) for written in schedule]
-    days = (today + ahead * _DAY for ahead in range(-2, 4 * 366))
-    due = (off_the_weekend(day, direction) if direction else day for day in days if any(rule(day) for rule in rules))
+def next_of(schedule: Sequence[str], today: date, direction: int = 0, holidays: Container[date] = ()) -> date:
+    """The first day from today on that one of the rules names. `direction` moves one that falls on a day off."""
+    rules = [_rule(written, holidays) for written in schedule]
+    days = (today + ahead * _DAY for ahead in range(-_LONGEST_BREAK, 4 * 366))
+    due = (
+        on_a_working_day(day, direction, holidays) if direction else day
+        for day in days
+        if any(rule(day) for rule in rules)
+    )
     if found := next((day for day in due if day >= today), None):
         return found
     raise CannotCalculate("No day fits that schedule.")
@@ -72,10 +77,11 @@ def counts_working_days(written: str) -> bool:
     return bool(_WORKING.search(written.lower()))
 
 
-def _rule(written: str) -> Callable[[date], bool]:
+def _rule(written: str, holidays: Container[date]) -> Callable[[date], bool]:
     """Reads "the 25th", "1 April", "Friday", "the second Tuesday", 月末 or 第3営業日."""
     values = values_in(written)
     weekdays = set(range(5)) if counts_working_days(written) else set(find_weekdays(values.folded))
+    closed = holidays if counts_working_days(written) else ()
     counts = [each.figure for each in values.quantities]
     if values.dates and not counts:
         parts = {each for day in values.dates if len(day.readings) == 1 for each in day.readings if each[2]}
@@ -88,7 +94,7 @@ def _rule(written: str) -> Callable[[date], bool]:
 
     def fits(day: date) -> bool:
         month = [each for number in range(1, 32) if (each := _valid(day.year, day.month, number))]
-        alike = [each for each in month if not weekdays or each.weekday() in weekdays]
+        alike = [each for each in month if (not weekdays or each.weekday() in weekdays) and each not in closed]
         if day not in alike:
             return False
         is_short_month = not weekdays and day == month[-1] and any(count and day.day < count <= 31 for count in counts)

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import date
 from itertools import zip_longest
 from typing import Any
 
 from graphs.answer import prompts
 from graphs.answer.checks import question_back
-from graphs.answer.outcome import Answered, NeedsDetail
+from graphs.answer.outcome import Answered, Citation, NeedsDetail
 from graphs.answer.partial import in_askers_words
 from graphs.answer.question import Question
 from graphs.answer.reading import ReadPage, asks_for_a_summary, reading_for, reading_for_a_summary
@@ -61,6 +61,10 @@ class ChatReasoner:
         ranked = self._worth_reading([item for item in in_turn if item.score is not None], beside_a_tool=bool(made))
         if len(found) > 1:
             self.parts = found
+        if any(item.is_whole_reply for item in made) and all(
+            item.probability < self.grading.bars.sure for item in ranked
+        ):
+            return Graded(made, made)
         reading = made + self._reading(question, ranked)
         best = max((item.probability for item in ranked), default=0)
         if made or not ranked or best >= self.grading.bars.sure:
@@ -109,6 +113,26 @@ class ChatReasoner:
         return Rewrite(form.search, None if internal else form.web_search, ask_back)
 
     def draft(self, question: Question, evidence: dict[str, Evidence], critique: Sequence[str]) -> Draft:
+        is_all_made = all(item.score is None for item in evidence.values())
+        if is_all_made and any(item.is_whole_reply for item in evidence.values()):
+            return Draft(quotations=[Citation(evidence=item, quote=item.text) for item in evidence.values()])
+        replies = [Citation(evidence=item, quote=item.text) for item in evidence.values() if item.is_reply]
+        drafted = self._written(question, evidence, critique)
+        if not replies or drafted.lookups:
+            return drafted
+        rest = [
+            claim
+            for claim in drafted.claims
+            if claim.working
+            or not claim.supports
+            or not all(each.evidence_id in evidence and evidence[each.evidence_id].is_reply for each in claim.supports)
+        ]
+        if drafted.claims:
+            return replace(drafted, claims=rest, quotations=replies)
+        still_open = [part for part, items in self.parts.items() if not any(item.is_reply for item in items)]
+        return Draft(quotations=replies, unanswered=still_open)
+
+    def _written(self, question: Question, evidence: dict[str, Evidence], critique: Sequence[str]) -> Draft:
         content: dict[str, Any] = {
             "evidence": _evidence_for_prompt(evidence, with_links=_WITH_LINKS),
             **_question_and_thread(question),
@@ -173,6 +197,7 @@ class ChatReasoner:
         return NeedsDetail() if form.unsupported_claims or form.no_invention < _LEAST_FAITHFUL else asked
 
     def judge(self, question: Question, answer: Answered) -> Judgement:
+        answer = answer.model_copy(update={"claims": tuple(claim for claim in answer.claims if claim.text)})
         cited = dict.fromkeys(citation.evidence for citation in answer.citations)
         names = {evidence: f"e{number}" for number, evidence in enumerate(cited, 1)}
         content = {

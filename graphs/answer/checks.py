@@ -31,7 +31,7 @@ _PRESUMES = re.compile(
 
 
 def check_claim(
-    drafted: DraftedClaim, evidence: dict[str, Evidence], question: Question, today: date
+    drafted: DraftedClaim, evidence: dict[str, Evidence], question: Question, today: date, holidays: str | None = None
 ) -> Claim | list[Fault]:
     citations, faults = [], []
     for support in drafted.supports:
@@ -48,7 +48,7 @@ def check_claim(
     quoted = "\n".join(f"{_stated_above(citation.evidence)}\n{citation.quote}" for citation in citations)
     asked = "\n".join(question.own_words)
     try:
-        working = Calculator(quoted, asked, today, question.language).carry_out(drafted.working)
+        working = Calculator(quoted, asked, today, question.language, holidays).carry_out(drafted.working)
         text = _with_result(drafted.text, working)
     except CannotCalculate as error:
         return [Fault("bad_working", f"{error} In: {drafted.text}")]

@@ -145,7 +145,7 @@ def _verdict(state: AnswerState, services: Services) -> Update:
     is_last = state.checks > 0 or not services.can_redraft()
     if not (answer := assembled(drafted, passed, may_leave_open=is_last)):
         return {"critique": faults, "faults": faults, "reason": "failed_checks"}
-    judgement = services.reasoner.judge(question, answer)
+    judgement = None if answer.is_quotation else services.reasoner.judge(question, answer)
     if judgement is None:
         return {"outcome": answer}
     judged = {"scores": judgement.scores, "held": answer}
@@ -163,7 +163,7 @@ def _verdict(state: AnswerState, services: Services) -> Update:
 def _checked(claim: DraftedClaim, state: AnswerState, services: Services) -> Claim | list[Fault]:
     from graphs.answer.checks import check_claim  # Its patterns are slow to compile, and local mode writes no claims.
 
-    return check_claim(claim, state.evidence, state.question, services.today)
+    return check_claim(claim, state.evidence, state.question, services.today, services.holidays)
 
 
 def ask_back(state: AnswerState) -> Update:

@@ -33,6 +33,8 @@ class Worked(Value):
     """For the next date of a schedule, today comes first."""
     result: str
     skips_weekends: bool = False
+    holidays: str | None = None
+    """The place whose holidays it skips too."""
 
 
 class Claim(Value):

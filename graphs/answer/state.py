@@ -29,6 +29,7 @@ class Services:
     depth: int | None = None
     """How many passages a search should return, if not the usual number."""
     today: date = field(default_factory=lambda: now().date())
+    holidays: str | None = None
 
 
 @dataclass

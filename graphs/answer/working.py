@@ -14,6 +14,7 @@ from graphs.answer.reasoner import Step
 from graphs.answer.sums import Amount, CannotCalculate, read_amount, work_out
 from graphs.checks.quantities import rate_of
 from graphs.checks.values import unsourced_values
+from knowledge.days_off import holidays_of
 from knowledge.language.text import Language, fold
 from knowledge.language.times import find_weekdays
 from knowledge.language.units import DAY
@@ -36,6 +37,8 @@ class Calculator:
     asked: str
     today: date
     language: Language
+    holidays: str | None = None
+    """The place whose holidays are no working days."""
 
     def carry_out(self, steps: Sequence[Step]) -> tuple[Worked, ...]:
         """Raises CannotCalculate."""
@@ -56,6 +59,7 @@ class Calculator:
                     operands=tuple(map(self._shown, operands)),
                     result=self._shown(result),
                     skips_weekends=skips_weekends and isinstance(result, date),
+                    holidays=self.holidays if skips_weekends and isinstance(result, date) else None,
                 )
             )
         return tuple(working)
@@ -64,17 +68,18 @@ class Calculator:
         self, step: Step, earlier: Sequence[Amount | date]
     ) -> tuple[Amount | date, Sequence[Amount | date | str]]:
         direction = {"earlier": -1, "later": 1, None: 0}[step.on_a_weekend]
+        days_off = holidays_of(self.holidays)
         if direction and not _WEEKEND.search(fold(self.quoted)):
             raise CannotCalculate("The quotes do not say what happens on a weekend.")
         if step.operation == "next_date":
             rules = [self._schedule(written) for written in step.operands]
-            return calendar.next_of(rules, self.today, direction), [self.today, *rules]
+            return calendar.next_of(rules, self.today, direction, days_off), [self.today, *rules]
         operands = [self._operand(written, earlier) for written in step.operands]
         amounts = [each for each in operands if isinstance(each, Amount)]
         match step.operation, operands:
             case "add" | "subtract", [date() as start, Amount() as length]:
-                day = calendar.shifted_by(start, length, 1 if step.operation == "add" else -1)
-                return calendar.off_the_weekend(day, direction) if direction else day, operands
+                day = calendar.shifted_by(start, length, 1 if step.operation == "add" else -1, days_off)
+                return calendar.on_a_working_day(day, direction, days_off) if direction else day, operands
             case "subtract", [date() as last, date() as first]:
                 unit = " days" if self.language == "en" else "日"
                 return Amount(Fraction((last - first).days), frozenset({("seconds", DAY)}), after=unit), operands

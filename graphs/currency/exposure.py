@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 from decimal import ROUND_HALF_UP, Decimal
 
-from graphs.currency.figures import SPANS, Span, change_percent
+from graphs.currency.figures import SPANS, Span, change_percent, round_rate
 from knowledge.rates.history import LONGEST_CLOSURE, ReadRates, last_day
 from knowledge.value import Value
 from knowledge.watchlist.vendor import Vendor
@@ -27,7 +27,6 @@ class Exposed(Value):
     """A year's spend, in the currency that the vendor is paid in."""
     date: date
     rate: Decimal
-    """Not rounded."""
     provider: str | None
     """Set if it is not the team's usual one."""
     cost: Decimal
@@ -60,7 +59,12 @@ def exposure_of(vendors: Sequence[Vendor], home: str, on: date, read_rates: Read
     history = read_rates(
         [(code, home) for code in currencies if code and code != home], on - SPANS["1y"] - LONGEST_CLOSURE, on
     )
-    prices = {currency: history.pair(currency, home) for currency in currencies if currency and currency != home}
+    # At the rates as they are shown, so that every reply gives one total for the same spend.
+    prices = {
+        currency: {day: round_rate(rate) for day, rate in history.pair(currency, home).items()}
+        for currency in currencies
+        if currency and currency != home
+    }
     priced = {
         vendor.name: _exposed(vendor, home, on, prices, history.provider_of((code or "", home), ""))
         for vendor, code in foreign

@@ -19,11 +19,19 @@ _LONGEST_PUBLISHED = 8
 _ROUNDING = Context(prec=60, rounding=ROUND_HALF_UP)
 
 
-def round_rate(rate: Decimal) -> Decimal:
+def round_rate(rate: Decimal, *, is_computed: bool = False) -> Decimal:
     """Six significant digits and at least two decimals. A rate as it was published loses no digit."""
     own = len(rate.normalize().as_tuple().digits)
-    digits = max(own, RATE_DIGITS) if own <= _LONGEST_PUBLISHED else RATE_DIGITS
+    digits = max(own, RATE_DIGITS) if own <= _LONGEST_PUBLISHED and not is_computed else RATE_DIGITS
     return _to_places(rate, max(digits - 1 - rate.adjusted(), 2))
+
+
+def rate_that_ties(rate: Decimal, given: Decimal, currency: str) -> Decimal:
+    """With the fewest digits, six or more, at which the amount times the rate shown is the result shown."""
+    result = round_money(given * rate, currency)
+    fewest = -int(round_rate(rate, is_computed=True).as_tuple().exponent)
+    longer = (_to_places(rate, places) for places in range(fewest, fewest + 20))
+    return next((each for each in longer if round_money(given * each, currency) == result), rate)
 
 
 def round_money(amount: Decimal, currency: str) -> Decimal:

@@ -3,7 +3,7 @@ from typing import Any
 
 from graphs.currency import own_rates
 from graphs.currency import review as checks
-from graphs.currency.figures import change_percent, pad_money, round_money, round_rate
+from graphs.currency.figures import change_percent, pad_money, rate_that_ties, round_money, round_rate
 from graphs.currency.outcome import Comparison, Pair, Report
 from graphs.currency.own_rates import OwnRates, own_rates_for, totals_of
 from graphs.currency.request import ConversionRequest, ExposureRequest, Leg, RateRequest, Request, SheetRequest, Typed
@@ -118,6 +118,7 @@ def _pair(leg: Leg, chosen: checks.Chosen, provider: str, own: OwnRates | None, 
         inverse=round_rate(1 / rate),
         given=leg.amount and pad_money(leg.amount, leg.base),
         amount=leg.amount and round_money(leg.amount * rate, leg.quote),
+        applied=leg.amount and rate_that_ties(rate, leg.amount, leg.quote),
         own=own
         and (own.against(leg, Period(asked, asked), rate) or own.against(leg, Period(chosen.day, chosen.day), rate)),
         comparisons=tuple(

@@ -92,6 +92,8 @@ class Pair(Value):
     given: Decimal | None
     """The amount of the base."""
     amount: Decimal | None
+    applied: Decimal | None = None
+    """The rate, with the digits that make the amount tie to it."""
     inverse: Decimal
     own: Against | None = None
     comparisons: tuple[Comparison, ...]
@@ -139,8 +141,10 @@ class Row(Value):
     """Always with the closing rate and the average. The change is a percentage."""
     amount: Decimal | None = None
     amounts: dict[Measure, Decimal]
+    applied: dict[Measure, Decimal]
+    """The rates, with the digits that make the amounts tie to them."""
     dates: dict[Measure, date]
-    """Of the high and the low."""
+    """Of the opening rate, the high and the low."""
     own: Against | None = None
     days: int
     complete: bool
@@ -175,8 +179,9 @@ class Sheet(Value):
 class Converted(Value):
     base: str
     currency: str
-    amount: Decimal
-    result: Decimal
+    amount: Decimal | None
+    """None if only the rate is asked for."""
+    result: Decimal | None
     rate: Quoted | None
     """None for an amount that is in the currency already."""
 

@@ -69,15 +69,15 @@ class OwnRates:
             is_given=bool(wanted.value),
         )
 
-    def against(self, leg: Leg, period: Period, market: Decimal) -> Against | None:
+    def against(self, leg: Leg, period: Period, market: Decimal, *, is_mean: bool = False) -> Against | None:
         if not (quoted := self.quoted(leg, period, market)):
             return None
         same_way = market if quoted.base == leg.base else 1 / market
         at_own = leg.amount and round_money(leg.amount * _price(quoted, leg), leg.quote)
         return Against(
             quoted=quoted,
-            market=round_rate(same_way),
-            difference=round_rate(same_way) - quoted.rate,
+            market=(shown := round_rate(same_way, is_computed=is_mean)),
+            difference=shown - quoted.rate,
             change_percent=change_percent(quoted.rate, same_way),
             amount=at_own,
             amount_difference=leg.amount and at_own and round_money(leg.amount * market, leg.quote) - at_own,
@@ -106,6 +106,8 @@ def own_rates_for(wanted: OwnRate, books: Books | None) -> OwnRates:
 
 
 def convert(request: ConversionRequest, own: OwnRates, history: History, today: date) -> Conversion:
+    if all(leg.amount is None for leg in request.legs):
+        return _listed(request, own, history, today)
     lines, exact = [], []
     for leg in request.legs:
         assert leg.amount is not None
@@ -118,6 +120,23 @@ def convert(request: ConversionRequest, own: OwnRates, history: History, today: 
         given, result = pad_money(leg.amount, leg.base), round_money(value, leg.quote)
         lines.append(Converted(base=leg.base, currency=leg.quote, amount=given, result=result, rate=quoted))
     return Conversion(request=request, lines=tuple(lines), totals=totals_of(exact) if request.adds_up else ())
+
+
+def _listed(request: ConversionRequest, own: OwnRates, history: History, today: date) -> Conversion:
+    """The table's own rates for the time, such as one for each half of the year."""
+    period, lines, lacking = request.period or Period(today, today), [], []
+    for leg in request.legs:
+        market = next(reversed(history.pair(*leg.pair).values()), None)
+        of_pair = (entry.period for entry in own.entries if {entry.base, entry.quote} == set(leg.pair))
+        inside = {each for each in of_pair if period.first <= each.first and each.last <= period.last}
+        parts = sorted((each for each in inside if not each.is_day), key=lambda each: each.first)
+        found = [own.quoted(leg, each, market) for each in parts]
+        rates = list(dict.fromkeys(filter(None, found if any(found) else [own.quoted(leg, period, market)])))
+        lines += [Converted(base=leg.base, currency=leg.quote, amount=None, result=None, rate=each) for each in rates]
+        lacking += [] if rates else [leg]
+    if not lines:
+        raise Refusal("no_own_rate", kind=str(own.wanted.kind), pairs=", ".join(leg.name for leg in lacking))
+    return Conversion(request=request, lines=tuple(lines), notes=tuple(own.missing(lacking, "")))
 
 
 def totals_of(amounts: Iterable[tuple[str, Decimal]]) -> tuple[Total, ...]:

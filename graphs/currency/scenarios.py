@@ -51,10 +51,9 @@ def exposure_report(request: ExposureRequest, services: Services) -> ExposureRep
 
 
 def _scenario(request: ExposureRequest, leg: Leg, vendors: list[Exposed]) -> Scenario:
-    # From the rate as it is shown, so that 10 yen on a million dollars is ten million.
-    rate, moved = round_rate(vendors[0].rate), None
+    rate, moved = vendors[0].rate, None
     if request.percent is not None:
-        moved = rate * (1 + request.percent / 100)
+        moved = round_rate(rate * (1 + request.percent / 100), is_computed=True)
     elif request.shift is not None:
         moved = rate + request.shift
     elif request.own and (quoted := OwnRates(request.own).quoted(leg, ALWAYS, rate)):
@@ -62,14 +61,13 @@ def _scenario(request: ExposureRequest, leg: Leg, vendors: list[Exposed]) -> Sce
     if moved is not None and moved <= 0:
         raise Refusal("bad_scenario")
     spend = sum((vendor.spend for vendor in vendors), Decimal(0))
+    cost = sum((vendor.cost for vendor in vendors), Decimal(0))
     return Scenario(
         currency=leg.base,
         vendors=len(vendors),
         spend=spend,
         rate=round_rate(rate),
-        cost=(spend * rate).quantize(Decimal(1), ROUND_HALF_UP)
-        if moved
-        else sum((each.cost for each in vendors), Decimal(0)),
+        cost=cost,
         moved_rate=moved and round_rate(moved),
-        moved_cost=moved and (spend * moved).quantize(Decimal(1), ROUND_HALF_UP),
+        moved_cost=moved and (cost + spend * (moved - rate)).quantize(Decimal(1), ROUND_HALF_UP),
     )

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from decimal import Decimal
 from itertools import pairwise
 
-from graphs.currency.figures import change_percent, pad_money, round_money, round_rate
+from graphs.currency.figures import change_percent, pad_money, rate_that_ties, round_money, round_rate
 from graphs.currency.outcome import Difference, Note, Row, Sheet, Total
 from graphs.currency.own_rates import OwnRates, totals_of
 from graphs.currency.request import Leg, Measure, Refusal, SheetRequest
@@ -65,7 +65,7 @@ def sheet_of(request: SheetRequest, history: History, provider: str, own: OwnRat
         periods = [period for period in request.periods if priced.days_of(period)]
         rows += [_row(priced, period, request, own) for period in periods]
         if request.step and len(periods) > 1 and request.is_one_stretch:
-            overall.append(_row(priced, whole, request, own))
+            overall.append(_row(priced, Period(whole.first, request.until or whole.last), request, own))
         if request.compares:
             differences += _differences(priced, periods, request.measures)
         notes += filter(None, (jump(leg.name, series, day) for period in periods for day in priced.days_of(period)))
@@ -103,7 +103,9 @@ def sheet_of(request: SheetRequest, history: History, provider: str, own: OwnRat
 def _row(priced: _Priced, period: Period, request: SheetRequest, own: OwnRates | None) -> Row:
     leg, days, exact = priced.leg, priced.days_of(period), priced.exact(period)
     rates = {
-        name: round_rate(rate) for name, rate in exact.items() if name in (*request.measures, "closing", "average")
+        name: round_rate(rate, is_computed=name == "average" and len(days) > 1)
+        for name, rate in exact.items()
+        if name in (*request.measures, "closing", "average")
     }
     if "change" in request.measures:
         rates["change"] = change_percent(exact["opening"], exact["closing"])
@@ -120,14 +122,20 @@ def _row(priced: _Priced, period: Period, request: SheetRequest, own: OwnRates |
         period=period,
         end_date=days[-1],
         rates=rates,
-        dates={name: next(day for day in days if priced.series[day] == exact[name]) for name in extremes},
+        dates={name: next(day for day in days if priced.series[day] == exact[name]) for name in extremes}
+        | {"opening": last_day(priced.series, days[0] - timedelta(days=1)) or days[0]},
+        applied={
+            name: rate_that_ties(exact[name], leg.amount, leg.quote)
+            for name in request.measures
+            if leg.amount and name in exact
+        },
         amount=leg.amount and pad_money(leg.amount, leg.base),
         amounts={
             name: round_money(leg.amount * exact[name], leg.quote)
             for name in request.measures
             if leg.amount and name in exact
         },
-        own=own and own.against(leg, compared, exact["closing" if is_closing else "average"]),
+        own=own and own.against(leg, compared, exact["closing" if is_closing else "average"], is_mean=not is_closing),
         days=len(days),
         complete=period.is_day or (unbroken and priced.days[-1] >= last_weekday),
     )
@@ -137,12 +145,14 @@ def _differences(priced: _Priced, periods: Sequence[Period], measures: Sequence[
     for earlier, later in pairwise(periods):
         old, new = priced.exact(earlier), priced.exact(later)
         for measure in (measure for measure in measures if measure in old):
+            is_mean = measure == "average"
             yield Difference(
                 pair=priced.leg.name,
                 measure=measure,
                 earlier=earlier,
                 later=later,
-                difference=round_rate(new[measure]) - round_rate(old[measure]),
+                difference=round_rate(new[measure], is_computed=is_mean)
+                - round_rate(old[measure], is_computed=is_mean),
                 amount=_on_the_amount(priced.leg, old[measure], new[measure]),
                 change_percent=change_percent(old[measure], new[measure]),
             )

@@ -109,14 +109,10 @@ def understand(typed: Typed, conventions: Conventions) -> Request:
         if money.is_a_plain_list(3) and all(conventions.home not in leg.pair for leg in legs)
         else None,
     }
-    is_ahead = len(whens) == 1 and whens[0].meant.first > conventions.calendar.today
-    if own and own.kind in ("budget", "booking") and not own.value and is_ahead:
-        # Next year's budget rate has no market to stand beside.
-        shared["legs"] = [leg._replace(amount=leg.amount or Decimal(1)) for leg in legs]
-        return ConversionRequest(**shared, period=whens[0].meant)
-    is_set_against = bool(roles & ({"versus", "change", "market", "now"} | STEPS)) or len(whens) > 1
+    is_set_against = bool(roles & ({"versus", "change", "market"} | STEPS)) or len(whens) > 1
+    is_set_against = is_set_against or ("now" in roles and legs[0].amount is not None)
     is_set_against = is_set_against or "average" in roles or bool(own and own.value and roles & MEASURES)
-    if own and not is_set_against and legs[0].amount is not None:
+    if own and not is_set_against and (legs[0].amount is not None or not (own.value or roles & FILES)):
         closes = "closing" in roles and whens
         period = Period(whens[0].period.last, whens[0].period.last) if closes else whens[0].meant if whens else None
         return ConversionRequest(**shared, period=period)

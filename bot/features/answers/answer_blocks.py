@@ -46,7 +46,7 @@ def _sources(notes: Sequence[Footnote], language: Language, with_quotes: bool) -
             if len(notes) > 1
             else say(language, "written.source", source=_source(note).removeprefix("[1] "))
         )
-        for citation in note.citations if with_quotes else ():
+        for citation in (each for each in note.citations if with_quotes and not each.evidence.is_reply):
             yield f"“{' '.join(with_own_links(shorten(citation.quote, _SHORT_QUOTE), citation.links).split())}”"
 
 

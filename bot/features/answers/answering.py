@@ -1,7 +1,7 @@
 """From a stored question to its one reply. Every step is safe to repeat."""
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -9,6 +9,7 @@ from functools import partial
 
 from bot.app.bindings import BoundDirectory
 from bot.app.context import Bot
+from bot.app.tools import files_of
 from bot.features.answers import messages
 from bot.features.answers.asker import tell_asker, you_asked
 from bot.features.answers.attachments import read_attachments
@@ -34,9 +35,10 @@ from bot.slack.waiting import seconds_left, within
 from bot.wording import say
 from graphs.answer.answerer import Answerer
 from graphs.answer.attached import answer_with
-from graphs.answer.outcome import Failed, HandedOver
+from graphs.answer.outcome import Answered, Failed, HandedOver
 from graphs.answer.run import Run, load_run, save_run
 from knowledge.audience import Audience, breadth
+from knowledge.evidence import Evidence
 from knowledge.index.backlog import files_to_read
 from knowledge.language.text import language_of
 from knowledge.shortfall import Shortfall
@@ -96,6 +98,7 @@ class Replier:
     people: People
     help_links: Mapping[str, str]
     sources: Sequence[Source]
+    files_of: Callable[[Evidence, Audience], Iterable[tuple[str, bytes]]]
 
     def answer(self, question_id: str, *, was_called: bool = True) -> None:
         """`was_called` is false for a message in a thread that did not mention the bot."""
@@ -222,6 +225,18 @@ class Replier:
 
         with checking_each_try(check_readers):
             tell_asker(self.delivery, f"reply:{asked.id}", asked, message)
+            self._send_files(asked, run)
+
+    def _send_files(self, asked: StoredQuestion, run: Run) -> None:
+        """They go where the reply went."""
+        cited = (
+            dict.fromkeys(each.evidence for each in run.outcome.citations) if isinstance(run.outcome, Answered) else ()
+        )
+        for name, content in (file for each in cited for file in self.files_of(each, run.question.audience)):
+            is_in_thread = self.delivery.posted(f"reply:{asked.id}")
+            channel = asked.channel if is_in_thread else self.delivery.direct_channel(asked.asker)
+            thread = asked.thread if is_in_thread else None
+            self.delivery.upload(f"reply:{asked.id}:{name}", channel, thread, name, name, content)
 
     def _run_for_room(self, asked: StoredQuestion, room: Room, own: Audience) -> Run | None:
         """None if the answer lies in a source that the asker may read and the room may not."""
@@ -304,4 +319,5 @@ def replier_of(bot: Bot) -> Replier:
         people_of(bot),
         links,
         sources_of(bot.core),
+        partial(files_of, bot.core),
     )

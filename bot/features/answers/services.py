@@ -26,4 +26,5 @@ def answerer_of(core: Core) -> Answerer:
         shortfalls,
         partial(page_of, index),
         core.settings.today,
+        core.settings.holidays,
     )

@@ -41,7 +41,7 @@ def lines_of(answer: Answered, language: Language) -> list[Line]:
         is_step = claim.is_step and is_a_procedure
         step = (0 if heading else step) + is_step
         marker = f"{step}." if is_step else "•" if answer.is_summary and (at or heading) else ""
-        text = _OWN_NUMBER.sub("", claim.text) if marker else claim.text
+        text = _OWN_NUMBER.sub("", claim.text) if marker else claim.text or claim.citations[0].quote
         if _is_outdated(claim):
             text = say(language, "written.outdated", claim=text)
         said = _said_in(claim)
@@ -97,4 +97,6 @@ def _working(step: Worked, language: Language) -> str:
             last=rules[-1],
             result=step.result,
         )
+    if step.holidays:
+        return say(language, "written.working_holidays", working=shown, place=step.holidays)
     return say(language, "written.working_days" if step.skips_weekends else "written.working", working=shown)

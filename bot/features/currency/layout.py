@@ -51,8 +51,7 @@ def lay_out(outcome: Figures, language: Language, exposure: Sequence[str] = ()) 
         case ExposureReport():
             parts += _exposure(outcome, language)
     if providers := providers_of(outcome):
-        rounding = f" {say(language, 'currency.unrounded')}" if _is_from_more_digits(outcome) else ""
-        parts.append(Line(phrasing.source(providers, language) + rounding, "small"))
+        parts.append(Line(phrasing.source(providers, language), "small"))
     return parts
 
 
@@ -68,8 +67,8 @@ def _report(report: Report, language: Language, exposure: Sequence[str]) -> Iter
     yield from _totals(report.totals, language)
     for pair in report.pairs:
         yield Line(phrasing.headline(pair), "strong")
-        if pair.given == 100 and pair.rate < 1:  # As the won and the rupiah are quoted.
-            yield Line(f"100 {pair.base} = {figure(pair.rate.scaleb(2))} {pair.currency}")
+        if phrasing.is_quoted_per_hundred(pair) and pair.given != 100:
+            yield Line(phrasing.per_hundred(pair))
         if pair.rate < _HARD_TO_READ:
             yield Line(f"1 {pair.currency} = {figure(pair.inverse)} {pair.base}")
         if pair.own:
@@ -99,17 +98,6 @@ def _at_home(request: Request) -> Iterator[Line]:
             yield Line(f"{figure(leg.amount)} {leg.base}", "strong")
 
 
-def _is_from_more_digits(outcome: Figures) -> bool:
-    """Whether an amount differs from its rate as shown times what was given."""
-    if isinstance(outcome, Report):
-        sums = [(pair.given, pair.rate, pair.amount) for pair in outcome.pairs]
-    elif isinstance(outcome, Sheet):
-        sums = [(row.amount, row.rates[name], amount) for row in outcome.rows for name, amount in row.amounts.items()]
-    else:
-        sums = [(each.spend, each.rate, each.cost) for each in outcome.currencies] if outcome.kind == "exposure" else []
-    return any(given and amount and abs(given * rate - amount) >= 1 for given, rate, amount in sums)
-
-
 def _quoted(quoted: Quoted, language: Language) -> str:
     name = phrasing.kind_name(quoted.kind, language)
     if quoted.period:
@@ -130,7 +118,10 @@ def _against(own: Against, currency: str, language: Language) -> Iterator[Line]:
 def _conversion(conversion: Conversion, language: Language) -> Iterator[Part]:
     yield from _totals(conversion.totals, language)
     for line in conversion.lines:
-        if line.rate:
+        if line.rate and (line.amount is None or line.result is None):
+            text = _quoted(line.rate, language)
+            yield Line(text[0].upper() + text[1:], "strong")
+        elif line.rate and line.amount is not None and line.result is not None:
             converted = f"{figure(line.amount)} {line.base} = {figure(line.result)} {line.currency}"
             yield Line(f"{converted} ({_quoted(line.rate, language)})", "strong")
     is_given = any(line.rate and line.rate.is_given for line in conversion.lines)
@@ -169,12 +160,13 @@ def _row_in_words(row: Row, measures: Sequence[Measure], language: Language) -> 
         days += "" if row.complete else f", {phrasing.status(row, language)}"
         yield Line(f"{row.base}/{row.currency}, {period_name(row.period, language)} ({days})")
     for measure in measures:
-        name = say(language, f"currency.label_{measure}", date=day(language, row.dates.get(measure, row.end_date)))
+        label = "latest" if measure == "closing" and not row.complete else measure
+        name = say(language, f"currency.label_{label}", date=day(language, row.dates.get(measure, row.end_date)))
         name = day(language, row.end_date) if row.period.is_day and measure == "closing" else name
         if measure == "change":
             yield Line(f"{name}: {percent(row.rates[measure])}", "strong")
             continue
-        rate = f"1 {row.base} = {figure(row.rates[measure])} {row.currency}"
+        rate = f"1 {row.base} = {figure(row.applied.get(measure, row.rates[measure]))} {row.currency}"
         if row.amount and row.amount != 1:
             rate = f"{figure(row.amount)} {row.base} = {figure(row.amounts[measure])} {row.currency} ({rate})"
         yield Line(f"{name}: {rate}", "strong")
@@ -196,7 +188,7 @@ def sheet_columns(sheet: Sheet, language: Language) -> dict[str, list[Decimal | 
         return say(language, f"currency.column_{names.get(measure, f'of_{measure}')}")
 
     columns: dict[str, list[Decimal | None]] = {
-        heading(each): [row.rates[each] for row in rows] for each in request.measures
+        heading(each): [row.applied.get(each, row.rates[each]) for row in rows] for each in request.measures
     }
     for measure in (measure for measure in request.measures if any(measure in row.amounts for row in rows)):
         columns[say(language, "currency.column_amount_at", rate=heading(measure))] = [

@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from babel.dates import format_date
 from babel.lists import format_list
+from babel.numbers import get_currency_precision
 
 from bot.wording import day, say
 from graphs.currency.alerts import Crossing, Rule
@@ -36,10 +37,21 @@ def title(report: Report, language: Language) -> str:
 
 
 def headline(pair: Pair) -> str:
-    rate = f"1 {pair.base} = {figure(pair.rate)} {pair.currency}"
+    if pair.given == 100 and is_quoted_per_hundred(pair):
+        return per_hundred(pair)
     if pair.given is None or pair.amount is None or pair.given == 1:
-        return rate
+        return f"1 {pair.base} = {figure(pair.rate)} {pair.currency}"
+    rate = f"1 {pair.base} = {figure(pair.applied or pair.rate)} {pair.currency}"
     return f"{figure(pair.given)} {pair.base} = {figure(pair.amount)} {pair.currency} ({rate})"
+
+
+def is_quoted_per_hundred(pair: Pair) -> bool:
+    """As Japan's banks quote the won and the rupiah."""
+    return pair.rate < 1 and not get_currency_precision(pair.currency)
+
+
+def per_hundred(pair: Pair) -> str:
+    return f"100 {pair.base} = {figure(pair.rate.scaleb(2))} {pair.currency}"
 
 
 def movement(report: Report, pair: Pair, language: Language) -> str:

@@ -1,6 +1,6 @@
 """Reports that a whole channel sees, shared or scheduled."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from bot.app.context import Bot
@@ -40,10 +40,14 @@ def poster_of(bot: Bot) -> ReportPoster:
 def upload_sheet(
     delivery: Delivery, key: str, channel: str, thread: str | None, sheet: Sheet, language: Language
 ) -> None:
+    for at, (name, content) in enumerate(files_of_sheet(sheet, language)):
+        delivery.upload(f"{key}:{'chart' if at else 'file'}", channel, thread, name, name, content)
+
+
+def files_of_sheet(sheet: Sheet, language: Language) -> Iterator[tuple[str, bytes]]:
     name, content = as_file(sheet, language)
-    delivery.upload(f"{key}:file", channel, thread, name, name, content)
+    yield name, content
     if sheet.request.with_chart and len(sheet.request.periods) > 1:
         from bot.features.currency.sheet_chart import sheet_chart
 
-        name = f"{name.rpartition('.')[0]}.png"
-        delivery.upload(f"{key}:chart", channel, thread, name, name, sheet_chart(sheet))
+        yield f"{name.rpartition('.')[0]}.png", sheet_chart(sheet)

@@ -16,8 +16,8 @@ Cell = str | int | date | Decimal | None
 
 def as_file(sheet: Sheet, language: Language) -> tuple[str, bytes]:
     """Its name and its content."""
-    whole, bases = sheet.request.whole, {row.base for row in sheet.rows}
-    first, last = max(whole.first, min(row.end_date for row in sheet.rows)), max(row.end_date for row in sheet.rows)
+    bases = {row.base for row in sheet.rows}
+    first, last = min(row.period.first for row in sheet.rows), max(row.end_date for row in sheet.rows)
     name = f"rates-{bases.pop() + '-' if len(bases) == 1 else ''}{first:%Y-%m}-to-{last:%Y-%m}"
     if sheet.request.file == "xlsx":
         return f"{name}.xlsx", as_workbook(sheet, language)

@@ -43,8 +43,8 @@ def as_json(outcome: Figures, language: Language) -> dict[str, Any]:
                 {"base": line.base, "currency": line.currency, "given": line.amount, "amount": line.result}
                 | {
                     "rate": line.result / line.amount
-                    if not line.rate or line.rate.base != line.base
-                    else line.rate.rate
+                    if line.result and line.amount and (not line.rate or line.rate.base != line.base)
+                    else line.rate and (line.rate.rate if line.rate.base == line.base else 1 / line.rate.rate)
                 }
                 for line in outcome.lines
             ]

@@ -17,14 +17,16 @@ from bot.wording import day, say
 from graphs.currency.graph import look_up
 from graphs.currency.outcome import Conversion, ExposureReport, Figures, Report, Sheet
 from graphs.currency.recognise import currencies_named, is_about_rates, latest_rates, may_be_about_rates, rate_request
-from graphs.currency.request import ExposureRequest, Refusal, Refused, Request, Typed
+from graphs.currency.request import ExposureRequest, Refusal, Refused, Request, SheetRequest, Typed
 from graphs.currency.restating import understand_with_help
 from graphs.currency.state import Services
 from graphs.tools import Tool
 from knowledge.audience import COMPANY, PUBLIC, Audience
 from knowledge.errors import JibikiError
 from knowledge.evidence import Evidence, Query
+from knowledge.language.parts import questions_in
 from knowledge.language.text import Language, fold
+from knowledge.value import Value
 from knowledge.watchlist.names import Names
 
 _OUR_COSTS = re.compile(
@@ -37,13 +39,18 @@ _FOLLOWS_UP = re.compile(
 _MOST_ROWS = 40
 
 
+class _Files(Value):
+    request: SheetRequest
+    language: Language
+
+
 def gather_rates(services: Services, exposure: VendorExposure, query: Query, audience: Audience) -> list[Evidence]:
     # Currencies and dates go to the rate service, so they come from the asker, whatever a model asks for.
     asked, language = query.asked_for or query.text, query.language
     try:
         request = _request(query, services)
     except Refusal as refusal:
-        return [_refusal(refusal.refused, language)]
+        return [_refusal(refusal.refused, query)]
     if request is None and not query.asked_for:
         return []
     request = request or latest_rates(currencies_named(asked, services.conventions), services.usual)
@@ -57,14 +64,19 @@ def gather_rates(services: Services, exposure: VendorExposure, query: Query, aud
         request = latest_rates(currencies_named(asked, services.conventions), services.usual)
     outcome = look_up(request, language, replace(services, gateway=None))
     if isinstance(outcome, Refused):
-        return [_refusal(outcome, language)]
+        return [_refusal(outcome, query)]
     is_moving = isinstance(outcome, Report) and (outcome.request.with_history or is_about_rates(asked))
     text = "\n".join(_lines(outcome, language, with_history=bool(query.asked_for) or is_moving))
     is_private = isinstance(request, ExposureRequest) or (request.own and not request.own.value and services.books)
-    title = _title(outcome, language)
-    if services.gateway and services.gateway.has_model and not isinstance(outcome, Conversion):
-        title += f" ({understood(outcome.request, language)})"  # A model words the reply, but not its sources.
-    rates = Evidence(title=title, text=text, label=COMPANY if is_private else PUBLIC)
+    has_files = isinstance(outcome, Sheet) and outcome.request.file
+    rates = Evidence(
+        title=_title(outcome, language),
+        text=text,
+        label=COMPANY if is_private else PUBLIC,
+        is_reply=not query.asked_for,
+        is_whole_reply=_is_all_that_is_asked(query),
+        files=_Files(request=outcome.request, language=language).model_dump_json() if has_files else None,
+    )
     wants_vendors = isinstance(outcome, Report) and audience.may_read(COMPANY)
     return [rates, *(_exposure(exposure, query, outcome) if isinstance(outcome, Report) and wants_vendors else ())]
 
@@ -91,6 +103,10 @@ def _request(query: Query, services: Services) -> Request | None:
             return None
         run_id = f"fx:{hashlib.sha256(message.encode()).hexdigest()[:16]}"
         return understand_with_help(typed, conventions, services.gateway, run_id)
+
+
+def _is_all_that_is_asked(query: Query) -> bool:
+    return not query.asked_for and query.text == (query.message or query.text) and len(questions_in(query.text)[1]) < 2
 
 
 def _asks_for_exposure(text: str) -> bool:
@@ -139,8 +155,8 @@ def _lines(outcome: Figures, language: Language, *, with_history: bool) -> Itera
                 cells = (f"{part.headings[at]} {row[at]}" for at in sorted(part.figures))
                 is_open = row[-1] == say(language, "currency.incomplete")
                 yield f"{row[0]} {row[1]}: {', '.join(cells)}" + (f" ({row[-1]})" if is_open else "")
-    if isinstance(outcome, Sheet) and (is_cut or outcome.request.file):
-        yield say(language, "currency.too_long_for_a_reply" if is_cut else "currency.file_by_command")
+    if is_cut:
+        yield say(language, "currency.too_long_for_a_reply")
 
 
 def _exposure(exposure: VendorExposure, query: Query, report: Report) -> list[Evidence]:
@@ -159,17 +175,31 @@ def _exposure(exposure: VendorExposure, query: Query, report: Report) -> list[Ev
     return [Evidence(title=title, text="\n".join(lines), label=COMPANY)] if lines else []
 
 
-def _refusal(refused: Refused, language: Language) -> Evidence:
+def _refusal(refused: Refused, query: Query) -> Evidence:
+    language = query.language
     if refused.reason == "service_down":
         raise JibikiError(phrasing.explain(refused, "en"))
     label = COMPANY if refused.reason in ("own_table_unread", "no_own_rate", "no_exposure", "far_rate") else PUBLIC
     return Evidence(
-        title=say(language, "currency.rates_refused"), text=phrasing.explain(refused, language), label=label
+        title=say(language, "currency.rates_refused"),
+        text=phrasing.explain(refused, language),
+        label=label,
+        is_reply=not query.asked_for,
     )
 
 
 def _gather(core: Core, query: Query, audience: Audience) -> list[Evidence]:
     return gather_rates(currency_services(core, audience), exposure_of_vendors(core), query, audience)
+
+
+def _files(core: Core, wanted: str, audience: Audience) -> Iterator[tuple[str, bytes]]:
+    from bot.features.currency.posting import files_of_sheet
+
+    files = _Files.model_validate_json(wanted)
+    sheet = look_up(files.request, files.language, currency_services(core, audience))
+    if not isinstance(sheet, Sheet):  # Its rates were stored a moment ago, so the job tries again.
+        raise JibikiError("The rate sheet could not be made again for its file.")
+    return files_of_sheet(sheet, files.language)
 
 
 def _build(core: Core) -> Tool:
@@ -183,4 +213,5 @@ TOOL: FeatureTool = FeatureTool(
     "currency.tool",
     _build,
     warm_up=lambda core: currencies_named("ready", currency_services(core).conventions),
+    files=_files,
 )

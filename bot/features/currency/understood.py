@@ -44,9 +44,16 @@ def _parts(request: Request, language: Language) -> Iterator[str]:
         case SheetRequest():
             yield from _periods(request, language)
     if own := request.own:
+        is_alone = isinstance(request, ConversionRequest) and all(leg.amount is None for leg in request.legs)
         name = kind_name(own.kind, language) + (f" {figure(own.value)}" if own.value else "")
-        yield say(
-            language, "currency.at_own" if isinstance(request, ConversionRequest) else "currency.with_own", rate=name
+        yield (
+            name
+            if is_alone
+            else say(
+                language,
+                "currency.at_own" if isinstance(request, ConversionRequest) else "currency.with_own",
+                rate=name,
+            )
         )
 
 

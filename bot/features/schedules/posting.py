@@ -6,8 +6,6 @@ from datetime import date, datetime
 from bot.app.context import Bot
 from bot.app.reports import ScheduledPost, offered_reports
 from bot.app.settings import Settings
-from bot.features.schedules.holidays import holidays_of
-from bot.features.schedules.settings import ScheduleSettings
 from bot.features.schedules.store import Subscription, every_subscription
 from bot.features.schedules.views import report_name
 from bot.runtime.jobs import Job
@@ -15,6 +13,7 @@ from bot.runtime.recurrence import Recurrence
 from bot.slack.api import SlackRefused
 from bot.slack.blocks import notice
 from bot.wording import day, say
+from knowledge.days_off import holidays_of
 from knowledge.errors import JibikiError
 from knowledge.store.database import Database
 from knowledge.store.schema import now
@@ -22,7 +21,7 @@ from knowledge.store.schema import now
 
 def due(bot: Bot, moment: datetime) -> Iterator[tuple[str, Job]]:
     for entry in every_subscription(bot.database, bot.settings, moment):
-        days_off = holidays_of(ScheduleSettings.of(bot.settings).holidays)
+        days_off = holidays_of(bot.settings.holidays)
         slot = Recurrence(entry.at, entry.days, bot.settings.timezone, days_off).latest(moment, entry.since)
         if slot and not entry.paused:
             if slot.isoformat() > (bot.database.note(_latest_slot(entry)) or ""):

@@ -2,12 +2,11 @@ import re
 from datetime import time
 from typing import TYPE_CHECKING, Annotated, Self
 
-from pydantic import AfterValidator, BeforeValidator, field_validator, model_validator
+from pydantic import BeforeValidator, field_validator, model_validator
 
 from bot.app.currency_codes import Currencies
 from bot.app.section import Channel, Section
 from bot.app.settings import Settings
-from bot.features.schedules.holidays import checked_place
 from bot.runtime.recurrence import FIRST_WORKING_DAY
 from knowledge.language.text import fold
 
@@ -86,7 +85,6 @@ class Schedule(Section):
 
 class ScheduleSettings(Settings):
     schedule: tuple[Schedule, ...] = ()
-    holidays: Annotated[str, AfterValidator(checked_place)] | None = None
 
 
 def _reports() -> dict[str, "Report"]:

@@ -6,7 +6,7 @@ from babel.dates import get_day_names
 
 from bot.app.reports import offered_reports
 from bot.app.settings import Settings
-from bot.features.schedules.settings import EVERY_DAY, WEEKDAYS, ScheduleSettings
+from bot.features.schedules.settings import EVERY_DAY, WEEKDAYS
 from bot.features.schedules.store import Subscription
 from bot.runtime.recurrence import FIRST_WORKING_DAY
 from bot.slack import blocks
@@ -30,7 +30,7 @@ def describe(entry: Subscription, settings: Settings, language: Language) -> str
         report += f" ({choice.describe(settings, entry.currencies or choice.usual(settings))})"
     when = {"days": _days(entry.days, language), "time": f"{entry.at:%H:%M}", "zone": settings.timezone.key}
     described = say(language, "schedules.described", report=report, **when)
-    place = ScheduleSettings.of(settings).holidays
+    place = settings.holidays
     return described + (say(language, "schedules.but_holidays", place=place) if place else "")
 
 

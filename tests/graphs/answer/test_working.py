@@ -71,3 +71,16 @@ def test_step_may_use_an_earlier_result():
 @given(st.integers(1, 10**9), st.integers(1, 10**9))
 def test_sum_is_exact(one, other):
     assert result(f"${one:,}", f"${other}", ("add", [f"${one}", f"${other:,}"])) == f"${one + other:,}"
+
+
+@pytest.mark.parametrize(
+    ("quoted", "step", "expected"),
+    [
+        ("within 3 business days", ("add", ["today", "3 business days"]), "Mon 11 May 2026"),
+        ("the second business day", ("next_date", ["the second business day"]), "Thu 7 May 2026"),
+        ("the 5th, or the business day before", ("next_date", ["the 5th"], "earlier"), "Fri 1 May 2026"),
+        ("the first Monday", ("next_date", ["the first Monday"]), "Mon 4 May 2026"),
+    ],
+)
+def test_business_days_skip_the_companys_holidays(quoted, step, expected):
+    assert Calculator(quoted, "today", date(2026, 5, 1), "en", "JP").carry_out([Step(*step)])[0].result == expected

@@ -1,3 +1,4 @@
+import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -21,6 +22,7 @@ def command(
     excel: Annotated[Path | None, typer.Option(metavar="FILE", help="The same, as an Excel workbook.")] = None,
 ) -> None:
     """Show exchange rates, and how they have moved."""
+    gc.disable()  # The run is short, and collecting while the libraries load takes a tenth of it.
     from bot.app.core import Core
     from bot.app.settings import load_settings
     from bot.cli.terminal import err, print_json

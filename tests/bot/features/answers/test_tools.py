@@ -84,10 +84,10 @@ def test_one_mention_cites_documents_rates_and_risk_history(slack, openai, frank
     )
     remember_fire(start_bot(**company).core)
     reply = shown(slack.reply_to(slack.mention(ACROSS)))
+    assert reply.startswith("USD/JPY · latest")
     for cited in ("Acme contract", "ECB reference rates", "<https://news.example.com/fire|Risk history of Acme Inc.>"):
         assert f"] {cited}" in reply
     for fact in (
-        "(USD/JPY · latest)",
         "45 days",
         "1 USD = 150.000 JPY",
         "risk High: Fire at Acme plant",
@@ -97,9 +97,22 @@ def test_one_mention_cites_documents_rates_and_risk_history(slack, openai, frank
     assert len(openai.calls) == 3
 
 
-def test_rate_that_a_model_changes_is_not_posted(openai, frankfurter, make_core):
+@pytest.mark.parametrize(("more", "calls"), [("", 0), (" When are Acme's invoices due?", 1)])
+def test_rate_that_a_model_changes_is_not_posted(openai, frankfurter, make_core, company, more, calls):
     openai.script["Drafting"] = drafted(("A dollar is 155 yen.", "e1", "1 USD = 150.000 JPY"))
-    assert ask(make_core(), "What is the dollar to yen rate?").trace.faults == ("unsourced_number",) * 2
+    outcome = ask(make_core(**company), f"What is the dollar to yen rate?{more}").outcome
+    assert outcome.citations[0].quote.startswith("USD/JPY · latest — 1 USD = 150.000 JPY")
+    assert "155" not in outcome.model_dump_json()
+    assert len(openai.calls) == calls
+
+
+def test_mention_that_asks_for_a_sheet_gets_its_file(slack, frankfurter, start_bot, settle):
+    start_bot()
+    reply = slack.reply_to(slack.mention("Could I have last month's daily USD/JPY rates in Excel?"))
+    settle()
+    assert "by day" in shown(reply).splitlines()[0]
+    (file,) = slack.uploads.values()
+    assert file["name"].endswith(".xlsx") and file["thread_ts"] == reply["thread_ts"]
 
 
 @pytest.mark.parametrize("asks_forever", [True, False])
@@ -109,7 +122,7 @@ def test_question_across_tools_takes_five_calls_at_most(openai, tavily, frankfur
         looking_up(vendors="Acme", web="x") if "tools" in content or asks_forever else cite_all(content)
     )
     run = ask(make_core(**company), ACROSS)
-    assert run.outcome.kind == "handed_over"
+    assert run.outcome.kind == "handed_over" or (run.outcome.is_quotation and run.outcome.unanswered)
     assert 3 <= len(openai.calls) <= 5
 
 

@@ -1,4 +1,4 @@
-"""The days on which schedules rest."""
+"""The holidays on which the company does not work."""
 
 from collections.abc import Container
 from datetime import date
