@@ -15,10 +15,8 @@ from pathlib import Path
 from typing import get_args
 
 import numpy as np
-from scipy import sparse
-from scipy.optimize import minimize
-from scipy.special import log_softmax
 
+from benchmarks.logistic import fit_weights
 from bot.features.answers.overhearing import SURELY_A_QUESTION
 from graphs.intent.model import FILE, Fitted, Kind, cue_weight, cues_in, meaning_of
 from knowledge.language.text import language_of, sentence_spans
@@ -84,25 +82,10 @@ def fit(rows, labels=Kind):
     seen = Counter(cue for cue, _ in {(cue, origin) for _, cues, _, origin in rows for cue in cues})
     short = {cue for _, cues, _, _ in rows if len(cues) < 16 for cue in cues}
     names = sorted(cue for cue, count in seen.items() if count >= 4 or (cue in short and count >= 2))
-    column = {cue: at for at, cue in enumerate(names)}
-    cued = sparse.lil_matrix((len(rows), len(names)))
-    for at, (_, cues, _, _) in enumerate(rows):
-        cued[at, [column[cue] for cue in cues if cue in column]] = cue_weight(cues)
-    dense, cued = np.array([[1, *row[0]] for row in rows]), cued.tocsr()
-    truth = np.eye(len(kinds))[[kinds.index(row[2]) for row in rows]]
-    weight = (truth @ (len(rows) / len(kinds) / truth.sum(0)) ** 0.5)[:, None]
-    split = dense.shape[1]
-
-    def loss(flat):
-        weights = flat.reshape(-1, len(kinds))
-        logs = log_softmax(dense @ weights[:split] + cued @ weights[split:], axis=1)
-        error = weight * (np.exp(logs) - truth)
-        slope = np.vstack([dense.T @ error, cued.T @ error]) + PENALTY * weights
-        return -(weight * truth * logs).sum() + PENALTY / 2 * flat @ flat, slope.ravel()
-
-    start = np.zeros((split + len(names)) * len(kinds))
-    found = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 120}).x
-    weights = (found.reshape(-1, len(kinds)).round(2) + 0).tolist()
+    dense = np.array([[1, *row[0]] for row in rows])
+    truth = np.eye(len(KINDS))[[KINDS.index(row[2]) for row in rows]]
+    found = fit_weights(dense, [row[1] for row in rows], truth, names, PENALTY, cue_weight)
+    weights, split = (found.round(2) + 0).tolist(), dense.shape[1]
     cues = {cue: row for cue, row in zip(names, weights[split:], strict=True) if max(map(abs, row)) >= 0.15}
     return Fitted[labels](kinds=kinds, bias=weights[0], meaning=weights[1:split], cues=cues)
 

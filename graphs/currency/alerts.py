@@ -7,15 +7,16 @@ from decimal import Decimal
 from itertools import pairwise
 from typing import Literal
 
-from graphs.currency.clauses import OWN
 from graphs.currency.figures import change_percent, round_rate
 from graphs.currency.outcome import Note, Pair, Report
+from graphs.currency.reading import read
 from graphs.currency.request import Leg, RateRequest, Refusal, Refused
 from graphs.currency.review import jump
-from graphs.currency.scan import Token, amount_of
+from graphs.currency.scan import amount_of
+from graphs.currency.senses import check_words
 from graphs.currency.state import Services
 from graphs.currency.steps import look_up_once
-from graphs.currency.understand import check_words, read
+from graphs.currency.tokens import OWN, Token
 from knowledge.language.period_words import Calendar
 from knowledge.language.text import fold
 from knowledge.rates.history import Series

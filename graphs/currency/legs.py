@@ -6,15 +6,16 @@ from decimal import Decimal
 
 from babel.numbers import get_currency_precision
 
-from graphs.currency.clauses import OWN
 from graphs.currency.request import MOST_CURRENCIES, Leg, Refusal
-from graphs.currency.scan import Token, amount_of, role_at
+from graphs.currency.scan import amount_of
+from graphs.currency.tokens import OWN, Token, next_to, role_at, token_at
 from knowledge.language.currencies import name_of
 
 # They stand between a word and the figure or currency that it governs, and change nothing.
-_TRANSPARENT = {"filler", "item", "then", "which", "that_rate", "asking", "now", "market", "because"}
+_TRANSPARENT = {"filler", "then", "which", "that_rate", "now", "market", "rather"}
 _KEPT = {"a", "an", "one", "で", "に", "へ", "を", "は", "が", "建て", "建", "ベース", "だ", "貨", "貨額"}
-_BEFORE_A_RATE = OWN | {"at", "versus", "if"}
+_LARGEST_AT_HOME = 1000
+_BEFORE_A_RATE = OWN | {"at", "with", "versus", "if"}
 
 
 @dataclass(frozen=True)
@@ -56,18 +57,26 @@ class Money:
             and all(replace(each, follows_and=False) == _Named(each.code) for each in self.named)
         )
 
+    def take_limit(self, home: str) -> Decimal | None:
+        """Of two amounts that are not added up, one that is in the currency asked for is what the other must fit."""
+        targets = {each.code for each in self.named if each.is_target} or {home}
+        limits = [each for each in self.amounts if each.code in targets]
+        if len(self.amounts) != 2 or len(limits) != 1 or len(targets) != 1:
+            return None
+        self.named = [each for each in self.named if each is not limits[0]] + [_Named(limits[0].code, is_target=True)]
+        return limits[0].amount
+
     @property
     def amounts(self) -> list[_Named]:
         return [each for each in self.named if each.amount is not None]
 
 
-def money_in(tokens: Sequence[Token], home: str = "", *, expects_rate: bool = False) -> Money:
-    """With `expects_rate`, any figure is a rate."""
+def money_in(tokens: Sequence[Token], home: str = "") -> Money:
     kept = [token for token in tokens if token.role not in _TRANSPARENT or token.written in _KEPT]
     kept = [token for at, token in enumerate(kept) if not _is_spare_sign(kept, at)]
     money = Money()
     is_referred_to = any(token.role == "that_rate" for token in tokens) and sum(t.role == "number" for t in kept) > 1
-    money.rate, kept = _take_rate(kept, home, expects_rate, is_referred_to)
+    money.rate, kept = _take_rate(kept, home, is_referred_to)
     owners = _owners(kept)
     money.loose = [
         token.written for at, token in enumerate(kept) if token.role == "number" and at not in owners.values()
@@ -80,7 +89,9 @@ def money_in(tokens: Sequence[Token], home: str = "", *, expects_rate: bool = Fa
         named = _Named(token.code, follows_and=_follows_and(kept, first))
         if at in owners:
             amount = amount_of(kept[owners[at]].written, decimals_expected=get_currency_precision(token.code) > 2)
-            is_taken_off = role_at(kept, first - 1) in ("minus", "dash") and bool(money.amounts)
+            is_taken_off = role_at(kept, next_to(kept, first, -1, 2)) == "minus" or (
+                role_at(kept, first - 1) == "dash" and bool(money.amounts)
+            )
             named = replace(named, amount=-amount if is_taken_off else amount)
         if (other := _partner(kept, at)) and other not in owners:
             named, taken = replace(named, quote=kept[other].code), other
@@ -194,9 +205,13 @@ def _owners(tokens: list[Token]) -> dict[int, int]:
             continue
         before = at - 1 if role_at(tokens, at - 1) == "code" and at - 1 not in owners else None
         after = at + 1 if role_at(tokens, at + 1) == "code" else None
+        if before is not None and after is not None and _adjoin(tokens, at) != _adjoin(tokens, before):
+            owners[after if _adjoin(tokens, at) else before] = at
+            continue
         if before is not None:
             is_sign = not tokens[before].written[-1].isalpha()
-            is_second = role_at(tokens, at - 2) in ("code", "slash", "dash", "versus", "to", "in")
+            link = at - 2 - (role_at(tokens, at - 2) in ("slash", "dash", "versus", "to", "in"))
+            is_second = role_at(tokens, link) == "code" and _adjoin(tokens, link)
             is_touched = after is not None and tokens[after].start == token.end
             # 「香港ドル 18,000 円換算」 asks for yen.
             is_asked_for = after is not None and not tokens[after].written.isascii()
@@ -204,9 +219,18 @@ def _owners(tokens: list[Token]) -> dict[int, int]:
             if is_sign or is_its_own:
                 owners[before] = at
                 continue
-        if after is not None:
+        if after is not None and (_adjoin(tokens, at) or not any(each.code for each in tokens[:at])):
             owners[after] = at
+        elif (role_at(tokens, at - 2), role_at(tokens, at - 1)) == ("code", "comma") and role_at(
+            tokens, at - 3
+        ) not in ("code", "slash", "to"):
+            owners.setdefault(at - 2, at)  # "They bill in dollars: 15,300."
     return owners
+
+
+def _adjoin(tokens: list[Token], at: int) -> bool:
+    """Whether no word stood between this token and the next."""
+    return tokens[at + 1].start - tokens[at].end <= 1
 
 
 def _partner(tokens: list[Token], at: int) -> int | None:
@@ -237,6 +261,7 @@ def _is_target(tokens: list[Token], at: int, so_far: Money) -> bool:
     # A list of targets goes on, unless what follows is priced in something itself.
     starts_anew = role_at(tokens, at + 1) in ("to", "in", "versus") and role_at(tokens, at + 2) == "code"
     is_listed = before in ("code", "comma", "and", "slash") and not starts_anew and tokens[at].written.isascii()
+    is_listed = is_listed and (before != "code" or _adjoin(tokens, at - 1))
     return bool(is_listed and so_far.named and so_far.named[-1].is_target) or bool(so_far.amounts and not starts_anew)
 
 
@@ -244,7 +269,7 @@ def _follows_and(tokens: list[Token], at: int) -> bool:
     """In Japanese a comma or a space does for an "and", since a pair is written as one word."""
     before = [token for token in tokens[max(at - 2, 0) : at] if token.role != "comma"]
     is_listed = bool(before and before[-1].code) and not tokens[at].written.isascii()
-    return role_at(tokens, at - 1) == "and" or is_listed
+    return role_at(tokens, at - 1) in ("and", "plus") or is_listed
 
 
 def _is_unit(tokens: list[Token], at: int) -> bool:
@@ -252,16 +277,15 @@ def _is_unit(tokens: list[Token], at: int) -> bool:
     return at > 0 and (tokens[at - 1].role == "per" or tokens[at - 1].written in ("a", "an", "one"))
 
 
-def _take_rate(
-    tokens: list[Token], home: str, expects_rate: bool, is_referred_to: bool
-) -> tuple[GivenRate | None, list[Token]]:
+def _take_rate(tokens: list[Token], home: str, is_referred_to: bool) -> tuple[GivenRate | None, list[Token]]:
     figures = [at for at, token in enumerate(tokens) if token.role == "number"]
     for at in reversed(figures):
         first = last = at
         unit = per = None
-        if role_at(tokens, at + 1) == "code" and not _partner(tokens, at + 1):
+        is_signed = role_at(tokens, at - 1) == "code" and not tokens[at - 1].written[-1].isalpha()
+        if role_at(tokens, at + 1) == "code" and not is_signed and _adjoin(tokens, at) and not _partner(tokens, at + 1):
             last, unit = at + 1, tokens[at + 1].code
-        elif role_at(tokens, at - 1) == "code" and not tokens[at - 1].written[-1].isalpha():
+        elif is_signed:
             first, unit = at - 1, tokens[at - 1].code
         elif role_at(tokens, at + 1) == "code" and role_at(tokens, at + 2) == "slash":
             is_led = role_at(tokens, at - 1) in _BEFORE_A_RATE
@@ -279,7 +303,7 @@ def _take_rate(
             token for token in tokens[:first] if token.written not in _KEPT and token.role not in ("equals", "comma")
         ]
         before = role_at(leading, len(leading) - 1)
-        following = tokens[last + 1] if last + 1 < len(tokens) else Token("", "")
+        following = token_at(tokens, last + 1 + (token_at(tokens, last + 1).written == "を"))
         has_other = len(figures) > 1 + bool(per and tokens[first].written == "1")
         is_led = before in _BEFORE_A_RATE and (before != "versus" or not has_other or not unit)
         is_led = is_led or (
@@ -292,20 +316,39 @@ def _take_rate(
             and (following.written in ("で", "換算") or following.role == "if")
             and before not in ("and", "plus")
         )
-        if before == "at" and leading[-1].written in ("with", "use", "using") and not has_other:
+        if before == "with" and not has_other:
             is_led = False
-        is_quote = unit == home or any(each.code == unit for each in (*tokens[:first], *tokens[last + 1 :]))
-        if unit and not has_other and not is_quote and (before in OWN or following.role in OWN):
-            is_led = is_followed = False  # The dollars of 「5000ドル 仲値」 are an amount.
-        is_large = abs(amount_of(tokens[at].written, decimals_expected=True)) >= 100_000
+        size = abs(amount_of(tokens[at].written, decimals_expected=True))
         is_led = is_led or (is_referred_to and at == figures[0])
-        if not is_large and (per or is_led or is_followed or expects_rate):
+        if unit and not per:
+            # The dollars of 「5000ドル 仲値」 are an amount. A rate is counted in what the amount is turned into.
+            others = [place for place, each in enumerate(tokens) if each.code == unit and not first <= place <= last]
+            is_quote = any("number" not in (role_at(tokens, place - 1), role_at(tokens, place + 1)) for place in others)
+            if not (size < _LARGEST_AT_HOME if unit == home else is_quote or before == "at"):
+                continue
+            is_listed = any(each.role in ("plus", "minus", "which") for each in tokens) or before == "and"
+            is_listed = is_listed or all(each.role in ("number", "code", "comma") for each in tokens)
+            is_led = is_led or (has_other and unit == home and not is_listed and following.role != "and")
+        # Beside an amount, a figure with no currency can only be the rate. The market is the check on that.
+        is_after_a_pair = any(
+            role_at(tokens, base) == "code" and _partner(tokens, base) == at - 1 for base in (at - 2, at - 3)
+        )
+        is_bare = not unit and (role_at(tokens, at - 1) != "code" or is_after_a_pair) and len(figures) == 2
+        is_led = is_led or (is_bare and _has_a_currency(tokens, sum(figures) - at))
+        is_large = size >= 100_000 or (
+            size >= _LARGEST_AT_HOME and not (has_other or per or is_after_a_pair or before == "versus")
+        )
+        if not is_large and (per or is_led or is_followed):
             return GivenRate(_rate_of(tokens[at]), unit, per), [
                 *tokens[:first],
                 Token("comma", ""),
                 *tokens[last + 1 :],
             ]
     return None, tokens
+
+
+def _has_a_currency(tokens: list[Token], at: int) -> bool:
+    return "code" in (role_at(tokens, at - 1), role_at(tokens, at + 1))
 
 
 def _rate_of(token: Token) -> Decimal:
@@ -327,6 +370,8 @@ def _is_spare_sign(tokens: list[Token], at: int) -> bool:
             earlier = role_at(tokens, at - 2)
             return earlier not in ("to", "in", "code") and "number" in (earlier, after)
     if after != "number" or role_at(tokens, at + 2) != "code" or sign.written[-1].isalpha():
+        return False
+    if role_at(tokens, at + 3) == "number" and not tokens[at + 2].written[-1].isalpha():
         return False
     code = tokens[at + 2].code
     is_shared = (sign.written == "$" and _is_written_with_dollar_sign(code)) or (sign.written, code) == ("¥", "CNY")

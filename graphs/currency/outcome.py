@@ -194,14 +194,18 @@ class Conversion(Value):
     notes: tuple[Note, ...] = ()
 
 
+class Moved(Value):
+    rate: Decimal
+    cost: Decimal
+
+
 class Scenario(Value):
     currency: str
     vendors: int
     spend: Decimal
     rate: Decimal
     cost: Decimal
-    moved_rate: Decimal | None = None
-    moved_cost: Decimal | None = None
+    moved: tuple[Moved, ...] = ()
 
 
 class ExposureReport(Value):

@@ -25,6 +25,7 @@ Reason = Literal[
     "unknown_word_like",
     "unsupported",
     "no_forecast",
+    "beyond_rates",
     "other_provider",
     "too_many_currencies",
     "one_currency",
@@ -128,7 +129,11 @@ class Understood(Value):
     could_be_in: str | None = None
     """The currency of the books, if a list of others was priced against its first."""
     aside: tuple[str, ...] = ()
-    """Words that were taken for background."""
+    """What was said and not used."""
+    working: tuple[str, ...] = ()
+    """How the amounts were worked out from what was typed."""
+    limit: Decimal | None = None
+    """A budget to set the result against, in the quote."""
     left_to_model: tuple[str, ...] = ()
     """Words that the grammar lacks, which the chat model read."""
 
@@ -181,16 +186,20 @@ class ConversionRequest(Understood):
     period: Period | None = None
 
 
-class ExposureRequest(Understood):
-    """With no legs, to every currency. With `own` or `percent`, at a rate that the first leg may move to."""
+class Supposed(Value):
+    """One what-if: a level, or a move in percent or in units of the home currency, as in 10円円安."""
 
+    currency: str | None
+    """None for every one."""
+    level: Decimal | None = None
     percent: Decimal | None = None
     shift: Decimal | None = None
-    """A move of so many units of the quote, as in 10円円安."""
 
-    @property
-    def is_a_what_if(self) -> bool:
-        return bool(self.own or self.percent or self.shift)
+
+class ExposureRequest(Understood):
+    """With no legs, to every currency."""
+
+    supposed: tuple[Supposed, ...] = ()
 
 
 Request = RateRequest | SheetRequest | ConversionRequest | ExposureRequest

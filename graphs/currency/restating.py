@@ -3,9 +3,11 @@
 from decimal import Decimal
 from typing import Literal
 
+from graphs.currency.reading import read
 from graphs.currency.request import Refusal, Request, Typed
-from graphs.currency.scan import Token, amount_of, scan
-from graphs.currency.understand import Conventions, read, understand
+from graphs.currency.scan import amount_of, scan
+from graphs.currency.tokens import Token
+from graphs.currency.understand import Conventions, understand
 from graphs.llm.gateway import Form, Gateway
 from graphs.llm.provider import ModelUnavailable
 
@@ -43,7 +45,7 @@ def understand_with_help(typed: Typed, conventions: Conventions, gateway: Gatewa
     except Refusal as refusal:
         if refusal.refused.reason != "unknown_word" or not gateway or not gateway.has_model:
             raise
-        tokens = read(typed.text, conventions.calendar).tokens
+        tokens = read(typed.text, conventions.calendar, conventions.home).tokens
         if not any(token.code for token in tokens) or any(token.role in _BEYOND_THE_FORM for token in tokens):
             raise
         try:

@@ -4,9 +4,9 @@ from decimal import ROUND_HALF_UP, Decimal
 
 from graphs.currency.exposure import Exposed, exposure_of
 from graphs.currency.figures import SPANS, round_rate
-from graphs.currency.outcome import ExposureReport, Scenario
+from graphs.currency.outcome import ExposureReport, Moved, Scenario
 from graphs.currency.own_rates import OwnRates
-from graphs.currency.request import ExposureRequest, Leg, Refusal
+from graphs.currency.request import ExposureRequest, Leg, OwnRate, Refusal, Supposed
 from graphs.currency.review import about_the_date
 from graphs.currency.state import Services
 from knowledge.errors import JibikiError
@@ -51,23 +51,21 @@ def exposure_report(request: ExposureRequest, services: Services) -> ExposureRep
 
 
 def _scenario(request: ExposureRequest, leg: Leg, vendors: list[Exposed]) -> Scenario:
-    rate, moved = vendors[0].rate, None
-    if request.percent is not None:
-        moved = round_rate(rate * (1 + request.percent / 100), is_computed=True)
-    elif request.shift is not None:
-        moved = rate + request.shift
-    elif request.own and (quoted := OwnRates(request.own).quoted(leg, ALWAYS, rate)):
-        moved = quoted.rate if quoted.base == leg.base else 1 / quoted.rate
-    if moved is not None and moved <= 0:
-        raise Refusal("bad_scenario")
+    rate = vendors[0].rate
     spend = sum((vendor.spend for vendor in vendors), Decimal(0))
     cost = sum((vendor.cost for vendor in vendors), Decimal(0))
-    return Scenario(
-        currency=leg.base,
-        vendors=len(vendors),
-        spend=spend,
-        rate=round_rate(rate),
-        cost=cost,
-        moved_rate=moved and round_rate(moved),
-        moved_cost=moved and (cost + spend * (moved - rate)).quantize(Decimal(1), ROUND_HALF_UP),
+    rates = (_moved(each, leg, rate) for each in request.supposed if each.currency in (None, leg.base))
+    moved = (
+        Moved(rate=round_rate(each), cost=(cost + spend * (each - rate)).quantize(Decimal(1), ROUND_HALF_UP))
+        for each in rates
     )
+    return Scenario(currency=leg.base, vendors=len(vendors), spend=spend, rate=rate, cost=cost, moved=tuple(moved))
+
+
+def _moved(supposed: Supposed, leg: Leg, rate: Decimal) -> Decimal:
+    if supposed.level and (quoted := OwnRates(OwnRate(value=supposed.level)).quoted(leg, ALWAYS, rate)):
+        return quoted.rate if quoted.base == leg.base else round_rate(1 / quoted.rate, is_computed=True)
+    moved = rate * (1 + (supposed.percent or Decimal(0)) / 100) + (supposed.shift or 0)
+    if moved <= 0:
+        raise Refusal("bad_scenario")
+    return round_rate(moved, is_computed=True)

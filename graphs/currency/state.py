@@ -25,10 +25,11 @@ class Services:
     year_end_month: int = 12
     books: Books | None = None
     """None unless everyone who will read the reply is of the company."""
+    holidays: str | None = None
 
     @property
     def conventions(self) -> Conventions:
-        calendar = Calendar(self.today(), self.year_end_month)
+        calendar = Calendar(self.today(), self.year_end_month, self.holidays)
         return Conventions(self.usual, self.home or self.usual[0], calendar, self.provider)
 
 

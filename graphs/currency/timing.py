@@ -6,13 +6,14 @@ from dataclasses import replace
 from datetime import timedelta
 
 from graphs.currency.request import Refusal
-from graphs.currency.scan import Token, role_at
+from graphs.currency.tokens import Token, role_at, token_at
 from knowledge.language.dates import Period
 from knowledge.language.errors import NotUnderstood
 from knowledge.language.period_words import Calendar, Said
 from knowledge.language.periods import When, months_before, narrowed, place, place_range
 
-_PASSED_OVER = {"filler", "asking", "rate"}
+_CLOSE_A_RANGE = ("まで", "にかけて")
+_PASSED_OVER = {"filler", "rate"}
 
 
 def times_in(tokens: Sequence[Token], calendar: Calendar) -> list[When]:
@@ -83,6 +84,10 @@ def _said(tokens: list[Token], at: int) -> Said:
 def _with_loose_pieces_joined(tokens: list[Token]) -> list[Token]:
     """The pieces of one time may stand apart: "the Q2 average for FY2025", 2025年度のドル円の上期平均."""
     places = [at for at, token in enumerate(tokens) if token.said]
+    if len(places) == 3 and _is_range(tokens, places[1], places[2], 2) and not _said(tokens, places[0]).month:
+        places = (
+            places[:2] if _said(tokens, places[0]).year or _said(tokens, places[0]).within else places
+        )  # 去年の夏、7月から8月.
     if len(places) != 2:
         return tokens
     one, other = (_said(tokens, at) for at in places)
@@ -107,6 +112,8 @@ def _is_set_against(tokens: list[Token], at: int) -> bool:
 
 def _is_an_end_of_a_range(tokens: list[Token], at: int) -> bool:
     after = role_at(tokens, at + 1)
+    if token_at(tokens, at - 1).written in _CLOSE_A_RANGE:
+        return False
     is_start = (
         after in ("to", "until", "versus")
         or (after in ("from", "since") and not tokens[at + 1].written.isascii())
@@ -153,9 +160,13 @@ def _runs_on(tokens: list[Token], at: int) -> bool:
     """ "Since April", 4月以降 and "this year so far" run up to today."""
     before, after = (tokens[place] if 0 <= place < len(tokens) else Token("", "") for place in (at - 1, at + 1))
     is_led = before.role in ("since", "from") and before.written.isascii()
+    is_led = is_led or (
+        sum(bool(each.said) for each in tokens) == 1
+        and any(each.written in ("since", "since then", "そこから") for each in tokens)
+    )
     is_followed = after.role in ("since", "from") and not after.written.isascii()
     is_a_day = bool(_said(tokens, at).day or (_said(tokens, at).within or (None, ""))[1] == "day")
     # "The rate from yesterday" and "from last month" mean that time's.
     if before.written == "from" and (is_a_day or _said(tokens, at).within or _said(tokens, at).edge == "end"):
         is_led = any(token.role in ("change", "up", "down", "average") and is_a_day for token in tokens)
-    return is_led or is_followed or after.role == "so_far" or (after.written == "to date")
+    return is_led or is_followed or after.role == "so_far"

@@ -29,7 +29,7 @@ _EVERYDAY_NAMES = {
     "IDR": "rupiah, ルピア",
     "THB": "฿, baht, バーツ",
     "VND": "₫, dong, ドン",
-    "MYR": "ringgit, リンギット",
+    "MYR": "ringgit, リンギ, リンギット",
     "BRL": "r$, reais, レアル",
     "TRY": "₺, lira, リラ",
     "PLN": "zloty, złoty, ズロチ",
@@ -37,8 +37,30 @@ _EVERYDAY_NAMES = {
     "ZAR": "rand, ランド",
     "ILS": "₪, shekel, シェケル",
     "RUB": "₽, ruble, rouble, ルーブル",
-    "AED": "uae dirham, uaeディルハム",
+    "AED": "dirham, uae dirham, ディルハム, uaeディルハム",
 }
+WELL_KNOWN = frozenset(_EVERYDAY_NAMES)
+_OTHER_NAMES_OF_COUNTRIES = {
+    "US": "usa america 米国 アメリカ",
+    "GB": "uk britain england 英国",
+    "AU": "豪州",
+    "CN": "中国",
+}
+_OTHER_NAMES_OF_COUNTRIES |= {
+    "KR": "korea korean",
+    "HK": "香港",
+    "SA": "サウジ",
+    "ZA": "南ア",
+    "TR": "turkey",
+    "AE": "uae",
+}
+_OTHER_NAMES_OF_COUNTRIES |= {"CZ": "czech", "MO": "macau マカオ", "TW": "taiwanese", "AR": "argentinian"}
+# Spellings of one unit, which people do not keep apart.
+_ONE_UNIT = (
+    "krone krona koruna kroner kronor crown クローネ クローナ",
+    "rial riyal リヤル リアル",
+    "leu lei レウ レイ",
+)
 # Signs that several currencies use, the usual one first. Shift JIS stores its yen sign as a backslash.
 _SHARED_SIGNS = {"$": ("USD", "AUD", "CAD", "HKD", "MXN", "NZD", "SGD", "TWD"), "¥": ("JPY", "CNY"), "\\": ("JPY",)}
 
@@ -71,6 +93,32 @@ def name_pattern() -> re.Pattern[str]:
     """Matches the longest of `names`, in the group `name`, and the "s" of an English plural after it."""
     longest_first = sorted(names(), key=len, reverse=True)
     return re.compile(rf"(?P<name>{'|'.join(map(re.escape, longest_first))})(?:(?<![a-z])|s?(?![a-z]))")
+
+
+@cache
+def countries() -> dict[str, str]:
+    """Folded names of countries, and the adjectives in their currencies' names, each with its currency."""
+    known = {fold(name_of(code, "en")).rpartition(" ")[0]: code for code in _in_use()}
+    for territory, english in Locale("en").territories.items():
+        if used := get_territory_currencies(territory)[:1]:
+            others = _OTHER_NAMES_OF_COUNTRIES.get(territory, "").split()
+            short = fold(english).partition(" sar ")[0]
+            known |= dict.fromkeys((short, Locale("ja").territories.get(territory, short), *others), used[0])
+    return {name: code for name, code in known.items() if name not in ("", "us")}
+
+
+@cache
+def units() -> dict[str, tuple[str, ...]]:
+    """The last word of each currency's name, with every currency that it may mean."""
+    found: dict[str, set[str]] = {}
+    for code in _in_use():
+        for name in (name_of(code, "en"), Locale("ja").currencies.get(code, "")):
+            if " " in name:
+                found.setdefault(fold(name).rpartition(" ")[2].replace("ó", "o"), set()).add(code)
+    for spellings in map(str.split, _ONE_UNIT):
+        shared = {code for word in spellings for code in found.get(word, ())}
+        found |= dict.fromkeys(spellings, shared)
+    return {word: tuple(sorted(codes)) for word, codes in found.items()}
 
 
 def possible_codes(word: str) -> tuple[str, ...]:

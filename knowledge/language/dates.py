@@ -50,6 +50,9 @@ _UNITS = {"day": "days", "week": "weeks", "month": "months", "year": "years"}
 _UNITS |= {"日": "days", "週間": "weeks", "年": "years"} | {f"{ka}月": "months" for ka in "かヶカケヵ"}
 
 
+_DAY_AND_MONTH = re.compile(r"(?<![\d/])(\d\d?)/(\d\d?)(?!\d)")
+
+
 def _calendar(match: re.Match[str], today: date) -> Period:
     parts = match.groupdict()
     year = int(parts["year"]) if parts.get("year") else None
@@ -83,6 +86,12 @@ def _either_order(match: re.Match[str], today: date) -> Period:
     # Japanese always puts the month first.
     if year is None and re.search("[ぁ-ヺ一-鿿]", match.string):
         return _period(None, one, other, today)
+    # Beside 10/15, 10/1 is in October too.
+    beside = {
+        int(first) > 12 for first, second in _DAY_AND_MONTH.findall(match.string) if max(int(first), int(second)) > 12
+    }
+    if len(beside) == 1 and max(one, other) <= 12:
+        return _period(year, *((other, one) if beside.pop() else (one, other)), today)
     if one != other and max(one, other) <= 12:
         first, second = (_period(year, *order, today).first for order in ((one, other), (other, one)))
         raise NotUnderstood("ambiguous_date", written=match[0], one=first, other=second, example=first.isoformat())

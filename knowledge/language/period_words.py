@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from dateutil.relativedelta import relativedelta
 
+from knowledge.days_off import holidays_of
 from knowledge.language.dates import ERAS, MONTH_NAME, WEEKDAYS, Period, month_number, period_at
 from knowledge.language.errors import NotUnderstood
 
@@ -21,6 +22,8 @@ MONTHS_IN: dict[Unit, int] = {"month": 1, "quarter": 3, "half": 6, "year": 12}
 class Calendar:
     today: date
     year_end_month: int = 12
+    holidays: str | None = None
+    """The place whose holidays are no working days."""
 
     def around(self, day: date, unit: Unit, basis: Basis = "fiscal", away: int = 0) -> Period:
         """The period that holds the day, or the one so many later."""
@@ -31,6 +34,12 @@ class Calendar:
         months = MONTHS_IN[unit]
         into = (day.month - 1 - (self.year_end_month if basis == "fiscal" else 0)) % months
         return months_from(day.replace(day=1) + relativedelta(months=away * months - into), months)
+
+    def working_day(self, day: date, way: int) -> date:
+        """The day, or the nearest working day after it (1) or before it (-1)."""
+        while day.weekday() > 4 or day in holidays_of(self.holidays):
+            day += timedelta(days=way)
+        return day
 
     def differs(self, unit: Unit) -> bool:
         """Whether the financial year cuts this unit elsewhere than the calendar does."""
@@ -69,6 +78,8 @@ class Said:
     leaning: Basis | None = None
     """As the words are usually meant."""
     is_year_earlier: bool | None = None
+    is_its_week: bool | None = None
+    """The week that holds the day."""
 
     @property
     def is_placed(self) -> bool:
@@ -131,9 +142,9 @@ _DAYS_AWAY |= {
     "前日": -1,
 }
 _DAYS_AWAY |= {"明日": 1, "あした": 1, "明後日": 2, "あさって": 2}
-_ERAS = ERAS | {"r": ERAS["令和"], "h": ERAS["平成"], "reiwa": ERAS["令和"], "heisei": ERAS["平成"]}
+_ERAS = ERAS | {"昭和": 1925, "r": ERAS["令和"], "h": ERAS["平成"], "reiwa": ERAS["令和"], "heisei": ERAS["平成"]}
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
-_ANY_YEAR = r"(?:(?P<era>令和|平成|r|h(?=\d\d)) ?(?P<era_year>\d\d?|元)|'?(?P<year>\d{4}|\d\d))"
+_ANY_YEAR = r"(?:(?P<era>令和|平成|昭和|r|h(?=\d\d)) ?(?P<era_year>\d\d?|元)|'?(?P<year>\d{4}|\d\d))"
 _MONTH = rf"(?P<month>{MONTH_NAME})(?![a-z])\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _NO_MORE = r"(?![.,]?\d)"
@@ -294,8 +305,20 @@ def _year_earlier(match: _Match, _: Calendar) -> Said:
     return Said(is_year_earlier=True, edge_of=_UNITS.get(match["unit"]) if match["unit"] != "期" else None)
 
 
-def _working_day_before(_: _Match, calendar: Calendar) -> Said:
-    return _on(calendar.today - timedelta(days={0: 3, 6: 2}.get(calendar.today.weekday(), 1)))
+def _working_days_before(match: _Match, calendar: Calendar) -> Said:
+    day = calendar.today
+    for _ in range(_count(match) if match.groupdict().get("count") else 1):
+        day = calendar.working_day(day - timedelta(days=1), -1)
+    return _on(day)
+
+
+def _third_of_a_month(match: _Match, _: Calendar) -> Said:
+    first, last = {"上": (1, 10), "中": (11, 20), "下": (21, 31)}[match["third"]]
+    return Said(day=first, last_day=last)
+
+
+def _end_of_a_week(match: _Match, calendar: Calendar) -> Said:
+    return _on(calendar.around(calendar.today, "week", away=_AWAY[match["away"]]).first + timedelta(days=4))
 
 
 _ENDED = rf"(?:ended|ending|to) (?:(?:on|in) )?(?:(?:28|29|30|31)(?:st|th)? )?{_MONTH}(?: (?:28|29|30|31)(?:st|th)?)?"
@@ -313,6 +336,7 @@ _PIECES: list[tuple[str, _Reader]] = [
     (r"(?P<month>\d\d?) ?月(?:度|分|中(?!旬))?", _plain),
     (rf"(?P<month>\d\d?)(?={_TO}\d\d?月)", _plain),
     (r"(?P<day>\d\d?)日(?!間|前|分)", _plain),
+    (r"(?P<month>\d\d?)月(?P<day>\d\d?)日分", _plain),
     (r"(?P<day>\d\d?)(?:st|nd|rd|th)", _plain),
     (rf"{_DAY}(?:{_TO}(?P<last_day>\d\d?)(?:st|nd|rd|th)?)?(?: of |[- ])?{_MONTH}", _plain),
     (rf"{_DAY}-?{_MONTH}-?(?P<year>\d{{4}}|\d\d){_NO_MORE}", _plain),
@@ -325,7 +349,7 @@ _PIECES: list[tuple[str, _Reader]] = [
     (rf"{_ANY_YEAR} ?(?:事業|会計)?年度", _fiscal_year),
     (rf"{_YEAR} ?(?:fy|(?:fiscal|financial) year)", _fiscal_year),
     (rf"(?:{_ANY_YEAR}[年/.] ?)?(?P<month>\d\d?)月?期(?!中|間)", _year_ending),
-    (r"fye? ?(?P<year>\d{4}|\d\d)[/.](?P<month>0?[1-9]|1[0-2])(?!\d)", _year_ending),
+    (r"fye? ?(?P<year>\d{4}|\d\d)[-/.](?P<month>0?[1-9]|1[0-2])(?!\d)", _year_ending),
     (r"fye? ?(?P<month>0?[1-9]|1[0-2])/(?P<year>\d{4}|\d\d)(?!\d)", _year_ending),
     (rf"fye (?:{_MONTH} )?{_YEAR}", _year_ending),
     (rf"(?:fy|(?:fiscal|financial) year) {_ENDED}(?:,? {_YEAR})?", _year_ending),
@@ -334,7 +358,7 @@ _PIECES: list[tuple[str, _Reader]] = [
     (rf"{_BASIS}(?P<nth>[1-4](?=q)|[12](?=h))[qh](?P<year>\d{{4}}|\d\d)?(?!\d)", _part),
     (rf"{_YEAR}[-/]?(?:q(?=[1-4])|h(?=[12]))(?P<nth>\d)(?!\d)", _part),
     (rf"(?P<nth>first|1st|second|2nd|third|3rd|fourth|4th)[ -]{_BASIS}quarter", _part),
-    (rf"(?P<nth>first|1st|second|2nd)[ -]{_BASIS}half", _part),
+    (rf"(?P<nth>first|1st|second|2nd)[ -]{_BASIS}(?:half|semester)", _part),
     (r"第?(?P<nth>[1-4]) ?(?:四半期|q)", _part),
     (r"(?P<nth>[上下])半?期", _part),
     (r"中間期|中間決算", lambda *_: Said(part=("half", 1), basis="fiscal")),
@@ -343,8 +367,18 @@ _PIECES: list[tuple[str, _Reader]] = [
     (rf"(?P<away>先々|前々|先先|前前|一昨|再来|直[近前]の?|前の|[今当本先前昨去来翌]){_JAPANESE_UNIT}", _relative),
     (r"おととし", lambda _, calendar: Said(year=calendar.today.year - 2)),
     ("|".join(_DAYS_AWAY), lambda match, calendar: _on(calendar.today + timedelta(days=_DAYS_AWAY[match[0]]))),
-    (r"(?:last|previous|prior) (?:business|working|trading) day(?! of| in)|前営業日", _working_day_before),
-    (rf"{_COUNT} ?[かヶカケヵ箇]?{_LENGTH}(?:s? (?:ago|back)|間?前)", lambda match, on: _on(on.today - _length(match))),
+    (r"(?:last|previous|prior) (?:business|working|trading) day(?! of| in)|前営業日", _working_days_before),
+    (rf"{_COUNT} ?(?:(?:business|working|trading) days? (?:ago|back)|営業日前)", _working_days_before),
+    (r"(?P<away>先々|先|前)週末", _end_of_a_week),
+    (r"week (?:of|beginning|starting|commencing)|の週", lambda *_: Said(is_its_week=True)),
+    (r"(?:the )?first(?= of )", lambda *_: Said(day=1)),
+    (r"(?P<count>\d\d)[ -]?(?P<unit>週|week)(?=高値|安値| high| low)", _trailing),
+    (r"(?P<basis>fiscal|financial|calendar) (?P<unit>year)[- ]start", _edge("start")),
+    (rf"{_COUNT} ?[かヶカケヵ箇]?{_LENGTH}(?:s? (?:ago|back|before(?= today))(?: today)?"
+     r"|間?前(?:の今日)?)", lambda match, on: _on(on.today - _length(match))),
+    (rf"{_COUNT}[かヶカケヵ箇]?{_LENGTH}間?[後先]", lambda match, calendar: _on(calendar.today + _length(match))),
+    (r"(?P<third>[上中下])旬", _third_of_a_month),
+    (r"半年後", lambda match, calendar: _on(calendar.today + _length(match))),
     (r"半年前|half a year ago", lambda match, calendar: _on(calendar.today - _length(match))),
     (rf"(?:last|past|previous|trailing|過去|直近|ここ|この|最近) ?{_COUNT} ?{_BASIS}[かヶカケヵ箇]?{_LENGTH}(?:s"
      r"|間|分)?", _trailing),

@@ -1,5 +1,6 @@
 """Puts what was said of a time on the calendar, with the company's financial year."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
@@ -106,6 +107,11 @@ def _placed(said: Said, calendar: Calendar) -> When:
     if said.weekday is not None:
         when = _weekday(said.weekday, when, calendar.today)
     assert when
+    if said.is_its_week:
+        when = When(calendar.around(when.period.first, "week"), "week")
+    if said.edge == "start" and re.search("business|working|trading|営業日", said.written):
+        day = calendar.working_day(when.period.first, 1)
+        return replace(when, period=Period(day, day), unit="day")
     return narrowed(when, said) if said.edge else when
 
 
@@ -187,7 +193,9 @@ def _month(said: Said, year: When | None, today: date) -> When:
 def _day(said: Said, month: When | None, today: date) -> When:
     assert said.day
     within = month.period.first if month else today - relativedelta(months=int(said.day > today.day))
-    first, last = within.replace(day=said.day), within.replace(day=said.last_day or said.day)
+    first, last = within.replace(day=said.day), within.replace(day=said.day)
+    if said.last_day:
+        last = month_of(first).last if "下旬" in said.written else within.replace(day=said.last_day)
     if last < first:
         raise ValueError(said.written)
     return When(Period(first, last), "range" if said.last_day else "day", taken_as=month.taken_as if month else None)

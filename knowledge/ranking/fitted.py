@@ -39,8 +39,6 @@ class Bars(Value):
 
     def at(self, strictness: float) -> "Bars":
         shift = _STRICTNESS_RANGE * (strictness - 0.5)
-        from scipy.special import expit, logit  # Slow to load, and every command reads the settings.
-
         return Bars(sure=expit(logit(self.sure) + shift), closest=expit(logit(self.closest) + shift))
 
 
@@ -86,8 +84,6 @@ def standing(candidates: Sequence[Candidate], fits: Sequence[float]) -> dict[str
     read = best.signals.get("english_reranker", best.signals.get("reranker", 0))
     # The last share is for "none of these", which a small index would otherwise never get. It shrinks when the
     # reranker is sure, as it is of an error code that no other signal knows.
-    from scipy.special import logit, softmax
-
     shares = softmax([*fits, -1.0 - max(read - _RERANKER_IS_SURE, 0) / 2])[:-1]
     agreement = sum(share for share, each in zip(shares, candidates, strict=True) if _is_near(each, best))
     return best.signals | {

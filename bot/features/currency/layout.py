@@ -50,6 +50,7 @@ def lay_out(outcome: Figures, language: Language, exposure: Sequence[str] = ()) 
             parts += _conversion(outcome, language)
         case ExposureReport():
             parts += _exposure(outcome, language)
+    parts += _against_the_limit(outcome, language)
     if providers := providers_of(outcome):
         parts.append(Line(phrasing.source(providers, language), "small"))
     return parts
@@ -83,6 +84,26 @@ def _report(report: Report, language: Language, exposure: Sequence[str]) -> Iter
         yield from (Line(f"• {line}") for line in exposure)
     if report.commentary:
         yield Line(say(language, "currency.commentary", text=report.commentary))
+
+
+def _against_the_limit(outcome: Figures, language: Language) -> Iterator[Line]:
+    if (limit := outcome.request.limit) is None:
+        return
+    match outcome:
+        case Report():
+            results = [pair.amount for pair in outcome.pairs]
+        case Conversion():
+            results = [line.result for line in outcome.lines]
+        case _:
+            rows = outcome.rows if isinstance(outcome, Sheet) else ()
+            results = [amount for row in rows for amount in row.amounts.values()]
+    code = outcome.request.legs[0].quote
+    for result in filter(None, results):
+        amounts = {"result": result, "limit": limit, "gap": abs(result - limit)}
+        shown = {name: f"{figure(amount)} {code}" for name, amount in amounts.items()}
+        yield Line(
+            say(language, "currency.over_limit" if result > limit else "currency.under_limit", **shown), "strong"
+        )
 
 
 def _totals(totals: Sequence[Total], language: Language, measure: str = "") -> Iterator[Line]:
@@ -231,18 +252,17 @@ def _exposure(report: ExposureReport, language: Language) -> Iterator[Part]:
         spend, cost = f"{figure(each.spend)} {each.currency}", f"{figure(each.cost)} {home}"
         rate = f"1 {each.currency} = {figure(each.rate)} {home}"
         yield Line(say(language, "exposure.currency", count=each.vendors, spend=spend, cost=cost, rate=rate), "strong")
-        if each.moved_rate and each.moved_cost is not None:
-            rate, cost = f"1 {each.currency} = {figure(each.moved_rate)} {home}", f"{figure(each.moved_cost)} {home}"
-            extra = _more_or_less(each.moved_cost - each.cost, home, language)
+        for moved in each.moved:
+            rate, cost = f"1 {each.currency} = {figure(moved.rate)} {home}", f"{figure(moved.cost)} {home}"
+            extra = _more_or_less(moved.cost - each.cost, home, language)
             yield Line(say(language, "exposure.moved", rate=rate, cost=cost, extra=extra), "strong")
-    moved = [each.moved_cost - each.cost for each in report.currencies if each.moved_cost is not None]
-    if len(moved) > 1:
-        yield Line(
-            say(language, "currency.total", amount=_more_or_less(sum(moved, Decimal(0)), home, language)), "strong"
-        )
+    extras = [[moved.cost - each.cost for moved in each.moved] for each in report.currencies if each.moved]
+    if len(extras) > 1 and len(set(map(len, extras))) == 1:
+        totals = (_more_or_less(sum(case, Decimal(0)), home, language) for case in zip(*extras, strict=True))
+        yield Line(say(language, "currency.total", amount=" / ".join(totals)), "strong")
     lines = exposure_words.lines_of(report.exposure, language)
     # Beside a what-if, only the line on vendors that were left out.
     yield from (
-        Line(f"• {line}") for line in (lines[len(lines) - bool(report.exposure.unpriced) :] if moved else lines)
+        Line(f"• {line}") for line in (lines[len(lines) - bool(report.exposure.unpriced) :] if extras else lines)
     )
     yield Line(say(language, "exposure.basis"), "small")

@@ -17,9 +17,10 @@ from bot.wording import day, say
 from graphs.currency.graph import look_up
 from graphs.currency.legs import legs_of, money_in
 from graphs.currency.outcome import Report, Sheet
+from graphs.currency.reading import read
 from graphs.currency.request import Leg, RateRequest, Refusal, Refused, SheetRequest
+from graphs.currency.senses import check_words
 from graphs.currency.state import Services
-from graphs.currency.understand import check_words, read
 from knowledge.errors import JibikiError
 from knowledge.language.dates import Period
 from knowledge.language.period_words import Calendar

@@ -32,6 +32,7 @@ def currency_services(core: Core, audience: Audience | None = None) -> Services:
         home=settings.books_currency,
         year_end_month=settings.year_end_month,
         books=books if audience and audience.may_read(COMPANY) else None,
+        holidays=settings.holidays,
     )
 
 

@@ -16,7 +16,7 @@ from bot.features.currency.understood import understood
 from bot.wording import day, say
 from graphs.currency.graph import look_up
 from graphs.currency.outcome import Conversion, ExposureReport, Figures, Report, Sheet
-from graphs.currency.recognise import currencies_named, is_about_rates, latest_rates, may_be_about_rates, rate_request
+from graphs.currency.recognise import currencies_named, is_about_rates, latest_rates, rate_request
 from graphs.currency.request import ExposureRequest, Refusal, Refused, Request, SheetRequest, Typed
 from graphs.currency.restating import understand_with_help
 from graphs.currency.state import Services
@@ -54,18 +54,10 @@ def gather_rates(services: Services, exposure: VendorExposure, query: Query, aud
     if request is None and not query.asked_for:
         return []
     request = request or latest_rates(currencies_named(asked, services.conventions), services.usual)
-    if (
-        isinstance(request, ExposureRequest)
-        and not request.is_a_what_if
-        and is_about_rates(asked)
-        and not _asks_for_exposure(asked)
-    ):
-        # "What does the weak yen do to our costs?" is about the rate too, which anyone may see.
-        request = latest_rates(currencies_named(asked, services.conventions), services.usual)
     outcome = look_up(request, language, replace(services, gateway=None))
     if isinstance(outcome, Refused):
         return [_refusal(outcome, query)]
-    is_moving = isinstance(outcome, Report) and (outcome.request.with_history or is_about_rates(asked))
+    is_moving = isinstance(outcome, Report) and outcome.request.with_history
     text = "\n".join(_lines(outcome, language, with_history=bool(query.asked_for) or is_moving))
     is_private = isinstance(request, ExposureRequest) or (request.own and not request.own.value and services.books)
     has_files = isinstance(outcome, Sheet) and outcome.request.file
@@ -90,7 +82,7 @@ def _request(query: Query, services: Services) -> Request | None:
     earlier = [text for text in query.earlier if text.split() and not (is_a_part and text.split()[-1] in message)]
     follows_up = bool(earlier and _FOLLOWS_UP.search(fold(message)) and _is_a_request(earlier[-1], services))
     typed = Typed(text=message, earlier=earlier[-1] if follows_up else None)
-    if is_a_part and not may_be_about_rates(part, conventions):
+    if is_a_part and not is_about_rates(part):
         return None
     try:
         return rate_request(typed, conventions) or (rate_request(Typed(text=part), conventions) if is_a_part else None)
@@ -99,7 +91,7 @@ def _request(query: Query, services: Services) -> Request | None:
             raise
         if is_a_part:  # The words may belong to another question in the message.
             return rate_request(Typed(text=part), conventions)
-        if follows_up and not may_be_about_rates(message, conventions):
+        if follows_up and not is_about_rates(message):
             return None
         run_id = f"fx:{hashlib.sha256(message.encode()).hexdigest()[:16]}"
         return understand_with_help(typed, conventions, services.gateway, run_id)
@@ -107,10 +99,6 @@ def _request(query: Query, services: Services) -> Request | None:
 
 def _is_all_that_is_asked(query: Query) -> bool:
     return not query.asked_for and query.text == (query.message or query.text) and len(questions_in(query.text)[1]) < 2
-
-
-def _asks_for_exposure(text: str) -> bool:
-    return bool(re.search("expos|エクスポ|為替リスク", fold(text)))
 
 
 def _is_a_request(text: str, services: Services) -> bool:

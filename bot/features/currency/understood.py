@@ -22,6 +22,8 @@ def assumptions(request: Request, language: Language) -> Iterator[str]:
     if request.taken_as:
         month = format_date(date(2000, request.year_end_month, 1), "MMMM", locale=language)
         yield say(language, f"currency.taken_as_{request.taken_as}", month=month)
+    if request.working:
+        yield say(language, "currency.working", working="; ".join(request.working))
     if request.could_be_in:
         yield say(language, "currency.first_is_base", home=request.could_be_in)
     for key, words in (("aside", request.aside), ("left_to_model", request.left_to_model)):
@@ -43,6 +45,8 @@ def _parts(request: Request, language: Language) -> Iterator[str]:
             yield period_name(period, language)
         case SheetRequest():
             yield from _periods(request, language)
+    if request.limit:
+        yield say(language, "currency.against_limit", limit=f"{figure(request.limit)} {request.legs[0].quote}")
     if own := request.own:
         is_alone = isinstance(request, ConversionRequest) and all(leg.amount is None for leg in request.legs)
         name = kind_name(own.kind, language) + (f" {figure(own.value)}" if own.value else "")
@@ -87,7 +91,11 @@ def _periods(request: SheetRequest, language: Language) -> Iterator[str]:
 def _exposure(request: ExposureRequest, language: Language) -> Iterator[str]:
     yield say(language, "exposure.asked")
     yield ", ".join(leg.name for leg in request.legs) or say(language, "exposure.every_currency")
-    if request.own and request.own.value:
-        yield say(language, "exposure.if_at", rate=figure(request.own.value))
-    elif (move := request.percent or request.shift) is not None:
-        yield say(language, "exposure.if_moved", move=f"{move:+,f}" + ("%" if request.percent else ""))
+    is_named = len({each.currency for each in request.supposed}) > 1
+    for each in request.supposed:
+        name = f"{each.currency}: " if is_named else ""
+        if each.level:
+            yield name + say(language, "exposure.if_at", rate=figure(each.level))
+        else:
+            move = f"{each.percent:+,f}%" if each.percent else f"{each.shift:+,f}"
+            yield name + say(language, "exposure.if_moved", move=move)

@@ -7,10 +7,12 @@ from datetime import date
 import pytest
 
 from bot.features.currency.understood import understood
+from graphs.currency.reading import read
 from graphs.currency.recognise import rate_request
 from graphs.currency.request import Refusal, Typed
 from graphs.currency.restating import understand_with_help
 from graphs.currency.scan import _vocabulary
+from graphs.currency.tokens import FACTS as FACT_ROLES
 from graphs.currency.understand import Conventions, understand
 from knowledge.language.period_words import Calendar
 
@@ -78,6 +80,25 @@ READINGS = {
         "ドイツの取引先から12,000ユーロの請求書が来たのですが、11月10日のレートで円だといくらになりますか？",
     ],
     "500 USD → JPY · latest": ["来週の出張の準備をしています。500ドルは今何円くらいでしょうか？"],
+    "INR/JPY, THB/JPY · 31 Mar 2026": ["インドとタイの通貨の期末レートをお願いします"],
+    "5,000 MXN → JPY · latest": ["5,000 pesos in yen? Mexico, not Philippines", "メキシコのペソで5,000は何円？"],
+    "1,200 USD → JPY · latest": [
+        *("15% of 8,000 usd in yen", "What's $1,000 plus 20% VAT in yen?", "$1,500 with a 20% discount, in yen"),
+        *("Split $3,600 three ways, in yen", "1,500ドルから300ドルを引いた残りを円で", "4,000ドルの3割は何円？"),
+        *("120 dollars in yen. Oops, 1,200 dollars", "1,200ユーロ、いや1,200ドルを円に", "1200 dolars in yne"),
+    ],
+    "42.50 GBP + 18 GBP → JPY · latest": ["42.50 + 18 GBP in yen"],
+    "12,000 EUR → JPY · latest · against 2,000,000 JPY": [
+        *(
+            "Budget is 2 million yen. Does that cover a 12,000 euro quote?",
+            "予算200万円で1万2千ユーロの装置は買えますか？",
+        )
+    ],
+    "USD/JPY · 19 Nov 2026": ["3営業日前のドル円", "USD/JPY three business days ago"],
+    "USD/JPY · 9 Nov 2026 – 15 Nov 2026 · average": ["USD/JPY average for the week of Nov 9", "11/9の週のドル円の平均"],
+    "Exposure of a year's vendor spend · USD/JPY, EUR/JPY · USD: if the rate is 145 · EUR: if the rate is 170": [
+        *("scenario usd 145 eur 170", "ドルが145円、ユーロが170円になったら影響額は？")
+    ],
     "Exposure of a year's vendor spend · USD/JPY · if the rate is 170": [
         *("What happens to our costs if USD/JPY goes to 170?", "ドル円が170円になったら影響は？", "もしドル170円なら")
     ],
@@ -102,7 +123,8 @@ def test_a_command_and_a_mention_are_read_alike(text, reading):
         ("来年のドル円の見通しは？", "no_forecast"),
         ("今月末のドル円は？", "future_date"),
         ("What was USD/JPY on that day?", "which_time"),
-        ("インドとタイの通貨の期末レートをお願いします", "unknown_word"),
+        ("How many pesos is $100?", "unknown_word_like"),
+        ("Is the dollar going to hit 170?", "no_forecast"),
         ("How much would we lose on our receivables if the dollar goes to 138?", "only_spend"),
         ("BOJ rate for USD/JPY", "other_provider"),
         ("100 usd + 200 eur in jpy at 150", "rate_needs_pair"),
@@ -152,33 +174,71 @@ def test_a_financial_year_follows_its_last_month(month, first):
 
 PLAIN = ["usd jpy", "What is 100 USD in yen?", "100ドル は 何円", "EUR/GBP for October", "先月 の ドル円 を 教えて"]
 PLAIN += ["Hi! Could you give me USD/JPY on 2026-03-31 please?", "convert $5,000 to JPY at 150"]
-MEANINGFUL = ["2024", "yesterday", "last year", "FY2025", "Q2", "CHF", "250", "forward", "median", "monthly", "TTM"]
-MEANINGFUL += [
-    "budget",
-    "highest",
+FACTS = [
+    "2024",
+    "yesterday",
+    "last year",
+    "FY2025",
+    "Q2",
+    "CHF",
+    "250",
     "2%",
-    "not",
-    "zorp",
     "tomorrow",
+    "Brazil",
     "昨日",
     "前期",
-    "四半期ごと",
-    "手数料",
-    "仲値",
-    "謎",
+    "タイ",
 ]
+MEANINGFUL = [*FACTS, "forward", "median", "monthly", "TTM", "budget", "highest", "not"]
+MEANINGFUL += ["四半期ごと", "手数料", "仲値"]
+
+
+def is_changed_or_named(plain, text, added):
+    try:
+        request = understand(Typed(text=text), TEAM)
+    except Refusal:
+        return True
+    is_named = added.lower() in " ".join(request.aside)
+    return is_named or request.model_copy(update={"aside": ()}) != understand(Typed(text=plain), TEAM)
+
+
+def insertions(choices):
+    chance = random.Random(18)
+    for _ in range(600):
+        plain, added = chance.choice(PLAIN), chance.choice(choices)
+        words = plain.split()
+        words.insert(chance.randint(0, len(words)), added)
+        yield plain, " ".join(words), added
 
 
 def test_a_word_that_changes_the_meaning_changes_the_reading_or_is_named():
-    chance = random.Random(18)
-    for _ in range(600):
-        plain, added = chance.choice(PLAIN), chance.choice(MEANINGFUL)
-        words = plain.split()
-        words.insert(chance.randint(0, len(words)), added)
-        with suppress(Refusal):
-            request = understand(Typed(text=" ".join(words)), TEAM)
-            is_named = added.lower() in " ".join(request.aside)
-            assert is_named or request.model_copy(update={"aside": ()}) != understand(Typed(text=plain), TEAM), words
+    assert not {text for plain, text, added in insertions(MEANINGFUL) if not is_changed_or_named(plain, text, added)}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("usd jpy {}", "{} EUR/GBP October", "What is the {} rate for the dollar?", "What is 100 USD in {} yen?"),
+        *("Give me the {} average for EUR in March", "What is $100 in {}?", "What was the euro at {}?"),
+        *("ドル円 {}", "ドルの{}レートを教えて", "先月の{}平均をユーロ円で", "100ドルは何{}？"),
+    ],
+)
+def test_an_unknown_word_is_named_where_it_could_change_the_request(text):
+    for word in ("zorp", "quillish", "brontine") if text.isascii() else ("奇怪", "ゾルプ"):
+        assert is_changed_or_named(text.format(""), text.format(word), word), word
+
+
+def test_no_fact_is_lost_even_if_the_model_takes_it_for_an_aside(monkeypatch):
+    dice = random.Random(3)
+    monkeypatch.setattr(
+        "graphs.currency.asides.chance", lambda _, cues: 0.99 * ("is <code>" not in cues and dice.random() < 0.5)
+    )
+    for _, text, added in insertions(FACTS):
+        reading = read(text, TEAM.calendar, "JPY")
+        accounted_for = " ".join(
+            [*reading.aside, *(token.written for token in reading.tokens if token.role in FACT_ROLES)]
+        )
+        assert added.lower().rstrip("%") in accounted_for, text
 
 
 @pytest.mark.parametrize("count", [1500, pytest.param(40_000, marks=pytest.mark.full)])

@@ -153,7 +153,7 @@ def test_months_and_years_ask_for_the_monthly_table(text, first, last):
         ("usd jpy tomorrow", "24 Nov 2026 is in the future"),
         ("usd jpy 1998-12-31", "starts on 4 Jan 1999"),
         ("usd jpy 2026-06-01 to 2026-01-06", "as a range"),
-        ("usd jpy Q2", "fiscal (2026-07-01 – 2026-09-30) or calendar"),
+        ("100 usd jpy end of Q2", "fiscal (2026-07-01 – 2026-09-30) or calendar"),
         ("monthly usd jpy 2001 2020", "120 months"),
         ("usd " * 200, "too long"),
     ],
