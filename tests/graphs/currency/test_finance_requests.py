@@ -207,7 +207,7 @@ def insertions(choices):
     for _ in range(600):
         plain, added = chance.choice(PLAIN), chance.choice(choices)
         words = plain.split()
-        words.insert(chance.randint(0, len(words)), added)
+        words.insert(chance.randint(added == "not" and words[0] == "Hi!", len(words)), added)  # "Not hi" asks nothing.
         yield plain, " ".join(words), added
 
 
