@@ -85,6 +85,8 @@ def sheet_of(request: SheetRequest, history: History, provider: str, own: OwnRat
     running = (row for row in rows if not request.step or row.period == request.periods[-1])
     if unfinished := [row for row in running if not row.complete]:
         notes.append(Note(reason="unfinished", details={"date": unfinished[-1].end_date}))
+    if len(request.periods) == 1 and whole.is_day and rows[0].end_date != whole.last:
+        notes.append(Note(reason="closed_day", details={"asked": whole.last, "date": rows[0].end_date}))
     notes += stand_ins(dict.fromkeys((row.base, row.currency) for row in rows), history, provider)
     if own:
         notes = own.missing((Leg(row.base, row.currency) for row in rows if not row.own), provider) + notes

@@ -128,6 +128,8 @@ def _lines(outcome: Figures, language: Language, *, with_history: bool) -> Itera
     opening, *parts = lay_out(outcome, language)
     if isinstance(outcome, Report):  # The evidence's title has the date.
         parts.remove(Line(phrasing.title(outcome, language)))
+    if providers_of(outcome):  # The evidence's title names them.
+        parts.pop()
     assert isinstance(opening, Line)
     figures = [part for part in parts if isinstance(part, Line) and part.style == "strong"]
     # A lone figure joins the opening, unless a doubt about it must be read first.
