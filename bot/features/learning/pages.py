@@ -19,7 +19,8 @@ def cited_pages(run: Run | None, reader: Audience) -> list[CorrectedPage]:
     pages: dict[str, CorrectedPage] = {}
     for citation in run.outcome.citations if run and isinstance(run.outcome, Answered) else ():
         page = citation.evidence
-        if page.tool == "documents" and page.document and reader.may_read(page.label):
+        # Not a thread: a correction keeps the words that it corrects, beyond their retention and any erasure.
+        if page.tool == "documents" and page.document and not page.said and reader.may_read(page.label):
             found = CorrectedPage(
                 label=page.label, document=page.document, title=page.heading, url=page.url, quote=citation.quote
             )

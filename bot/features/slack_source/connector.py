@@ -140,7 +140,7 @@ class SlackChannel(Connector):
             yield from self._read_again()
             if (database.note(note) or "") == noted:  # Unless events were missed meanwhile.
                 database.set_note(note, f"{scope} {self._began.isoformat()}")
-        for known in threads.each(table.c.read_at < self._began):
+        for known in threads.each(table.c.read_at < self._began, table.c.ts.not_in(self._failed)):
             yield from self._listed(known, None)
 
     def _scan(self) -> Iterator[Listed]:

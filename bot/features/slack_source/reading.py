@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, datetime, timedelta, tzinfo
 from functools import cache, partial
 
 from bot.features.slack_source.calls import PatientCalls
@@ -49,12 +49,14 @@ class ChannelReader:
     def history(self, oldest: float, limit: int = 999) -> Iterator[list[Raw]]:
         """The messages that begin a thread or stand alone, newest first."""
         which = {"channel": self.channel, "oldest": f"{max(oldest, 0):.6f}", "limit": limit}
+        which["latest"] = as_ts(now() + timedelta(days=1))  # With `oldest` alone, Slack begins at that end.
         for page in pages(self._client.conversations_history, "messages", self._call, **which):
             yield [message for message in page if message.get("thread_ts") in (None, message["ts"])]
 
     def read(self, known: Known, first: Raw | None = None) -> tuple[Known, Thread]:
-        """`first` is its message in the history, which is all of it if it has no replies."""
-        raw = [first] if first and not first.get("reply_count") else self._messages(known.ts)
+        """`first` is its message in the history, which is all of it if nobody but Jibiki has replied."""
+        is_whole = first and (not first.get("reply_count") or first.get("reply_users") == [self._directory.bot_user])
+        raw = [first] if first and is_whole else self._messages(known.ts)
         thread = thread_of(known.ts, raw, self._directory.bot_user, self._is_erased)
         files = [each for message, file in thread.files for each in self._described(file, message.by, message.ts)]
         holds = {
@@ -63,7 +65,7 @@ class ChannelReader:
             *(name for file in files for name in (file.id, file.by, file.owner)),
         }
         found = {
-            "last_ts": raw[-1]["ts"] if raw else known.ts,
+            "last_ts": max(raw[-1]["ts"], raw[0].get("latest_reply") or "") if raw else known.ts,
             "mark": mark_of(first or raw[0]) if raw else "",
             "version": thread.version,
             "has_replies": len(raw) > 1,
