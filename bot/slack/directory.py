@@ -126,6 +126,10 @@ class Directory:
             return self._people.readings.get(user)
         return Person(user, user, is_staff=False)
 
+    def is_of_another_company(self, user: dict[str, Any]) -> bool:
+        """From Slack's own description of them."""
+        return not self._people.is_ours(user)
+
     def names(self, users: Iterable[str]) -> dict[str, str]:
         """By id, of those who are known or found at once."""
         return self._people.names(users)

@@ -36,7 +36,10 @@ def download(client: SlackClient, info: dict[str, object], most_bytes: int) -> b
 
 
 def _body(response: httpx.Response, info: dict[str, object], most_bytes: int) -> bytes:
-    if response.status_code == 429 or response.is_server_error:
+    if response.status_code == 429:
+        asked = response.headers.get("retry-after", "")
+        raise SlackBusy("rate limit", float(asked) if asked.isdecimal() else 1.0)
+    if response.is_server_error:
         raise SlackBusy(str(response.status_code))
     is_sign_in_page = "text/html" in response.headers.get("content-type", "") and info.get("filetype") != "html"
     if not response.is_success or is_sign_in_page:

@@ -150,9 +150,12 @@ class People:
     def _read_one(self, user: str) -> Person:
         return self._as_person(look_up(self._client.users_info, user=user, include_locale=True)["user"])
 
-    def _as_person(self, user: dict[str, Any]) -> Person:
+    def is_ours(self, user: dict[str, Any]) -> bool:
         enterprise = (user.get("enterprise_user") or {}).get("enterprise_id")
-        ours = user.get("team_id") == self._team or (enterprise is not None and enterprise == self._enterprise)
+        return user.get("team_id") == self._team or (enterprise is not None and enterprise == self._enterprise)
+
+    def _as_person(self, user: dict[str, Any]) -> Person:
+        ours = self.is_ours(user)
         limited = any(user.get(flag) for flag in ("is_restricted", "is_ultra_restricted", "is_stranger", "deleted"))
         language = _LANGUAGES.get((user.get("locale") or "")[:2])
         return Person(user["id"], name_of(user), ours and not limited, bool(user.get("deleted")), language)

@@ -18,6 +18,7 @@ _MAY_COVER_IT = -0.5
 _ON_ONE_POINT = 0.4
 _AS_GOOD = 1.5
 _BEHIND = 0.75  # Shown beside the other, but never as an answer of equal rank.
+_JUST_BEHIND = 0.001  # Where the page is a guess, no further guess comes between them.
 _OUT_OF_SIGHT = 4.0
 
 
@@ -26,7 +27,7 @@ def among_pages(pages: Sequence[Evidence], said: Sequence[Candidate], ranker: Ra
     fits = sorted(zip(ranker.fits(said), said, strict=True), key=lambda pair: -pair[0])
     threads = [_scored(each.evidence, min(_SLOPE * fit + _BIAS, _SUREST)) for fit, each in fits]
     in_force = [page for page in pages if not page.is_outdated and page.probability >= ranker.bars.closest]
-    placed = [_behind_the_policy(each, in_force) for each in _latest_first(threads)]
+    placed = [_behind_the_policy(each, in_force, ranker.bars.sure) for each in _latest_first(threads)]
     return sorted([*pages, *placed], key=lambda each: -_score(each))
 
 
@@ -52,7 +53,7 @@ def _latest_first(threads: Sequence[Evidence]) -> list[Evidence]:
     return [_scored(latest, top), *others]
 
 
-def _behind_the_policy(thread: Evidence, pages: Sequence[Evidence]) -> Evidence:
+def _behind_the_policy(thread: Evidence, pages: Sequence[Evidence], sure: float) -> Evidence:
     """A thread's title is a question in people's own words, so it would beat the very page that answers that."""
     for page in pages:
         is_on_its_point = _is_on_one_point(page, thread)
@@ -60,7 +61,8 @@ def _behind_the_policy(thread: Evidence, pages: Sequence[Evidence]) -> Evidence:
             is_overtaken = (
                 is_on_its_point and page.edition.date and page.dated and thread.said and page.dated > thread.said.on
             )
-            return _scored(thread, min(_score(thread), _score(page) - (_OUT_OF_SIGHT if is_overtaken else _BEHIND)))
+            gap = _OUT_OF_SIGHT if is_overtaken else _BEHIND if page.probability >= sure else _JUST_BEHIND
+            return _scored(thread, min(_score(thread), _score(page) - gap))
     return thread
 
 

@@ -113,11 +113,19 @@ def counts(database: Database, source: str) -> Counts:
 
 def withdraw(database: Database, source: str, item_id: str) -> None:
     """The item stops answering at once, and is fetched again by a sync that starts after this."""
-    this = {"source": source, "key": digest(item_id)}
+    _withdraw(database, source, {"source": source, "key": digest(item_id)})
+
+
+def withdraw_all(database: Database, source: str) -> None:
+    _withdraw(database, source, {"source": source})
+
+
+def _withdraw(database: Database, source: str, this: dict[str, str]) -> None:
     with database.transaction() as sql:
         wanting = update(remote_sources).where(remote_sources.c.name == source).values(is_wanted=True)
         if (under_way := sql.scalar(wanting.returning(remote_sources.c.round))) is not None:
-            insert_new(sql, remote_items, this | {"round": 0, "is_restricted": False})
+            if "key" in this:
+                insert_new(sql, remote_items, this | {"round": 0, "is_restricted": False})
             nothing = NO_TEXT | dict.fromkeys(("path", "url", "naming", "causes"))  # A file's name is words too.
             sql.execute(update(remote_items).filter_by(**this).values(withdrawn_in=under_way, **nothing))
             sql.execute(delete(remote_texts).filter_by(**this))

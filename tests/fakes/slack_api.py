@@ -232,11 +232,13 @@ class SlackApi(LoopbackServer):
         return {field: items[start:end], "response_metadata": {"next_cursor": str(end) if end < len(items) else ""}}
 
     def _history(self, given, messages):
+        require(given.get("oldest") != "0.000000", "invalid_ts_oldest")
         hidden = () if given.get("include_all_metadata") in ("1", "true") else ("metadata",)
         oldest, latest = float(given.get("oldest") or 0), float(given.get("latest") or math.inf)
         recent = (message for message in messages if oldest < float(message["ts"]) < latest)
         shown = [{key: value for key, value in message.items() if key not in hidden} for message in recent]
-        return self._page(given, "messages", shown)
+        page = self._page(given, "messages", shown)
+        return page | {"has_more": bool(page["response_metadata"]["next_cursor"])}
 
     def _described(self, channel):
         return {key: value for key, value in channel.items() if key != "members"} | {
@@ -290,6 +292,9 @@ class SlackApi(LoopbackServer):
             for post in messages[::-1]
             if post.get("thread_ts") in (None, post["ts"]) or post.get("subtype") == "thread_broadcast"
         ]
+        if given.get("oldest") and not given.get("latest"):  # It then pages forward, each page newest first.
+            page = self._history(given, outside_threads[::-1])
+            return page | {"messages": page["messages"][::-1]}
         return self._history(given, outside_threads)
 
     def conversations_replies(self, given):
@@ -382,6 +387,7 @@ class SlackApi(LoopbackServer):
     def files_info(self, given):
         require(given["file"] in self.files, "file_not_found")
         require(self.files[given["file"]][0].get("access") != "none", "not_visible")
+        require(not (refusal := self.files[given["file"]][0].get("refused_with")), refusal)
         return {"file": self.files[given["file"]][0]}
 
     def canvases_getContent(self, given):

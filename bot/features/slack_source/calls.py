@@ -3,9 +3,6 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
-from urllib.parse import urlsplit
-
-from slack_sdk.web import SlackResponse
 
 from bot.slack.api import SlackBusy, SlackError, SlackRefused
 from bot.slack.client import DEAD_TOKEN, SlackClient
@@ -23,7 +20,7 @@ class PatientCalls:
         self._client = client
         self._context = context
 
-    def __call__(self, method: Callable[..., SlackResponse], **arguments: Any) -> Any:
+    def __call__(self, method: Callable[..., Any], **arguments: Any) -> Any:
         attempt = 0
         while True:
             self._context.pause(0)
@@ -38,26 +35,24 @@ class PatientCalls:
 
 
 @contextmanager
-def as_source_errors(client: SlackClient) -> Iterator[None]:
+def as_source_errors() -> Iterator[None]:
     try:
         yield
     except SlackError as error:
-        cause = cause_of(error, client)
+        cause = cause_of(error)
         raise SourceError(cause.code, **cause.details) from error
 
 
-def cause_of(error: SlackError, client: SlackClient) -> Cause:
+def cause_of(error: SlackError) -> Cause:
     match error:
         case SlackBusy(retry_after=float(seconds)):
             return Cause("rate_limited", {"seconds": round(seconds)})
         case SlackBusy():
-            return Cause("unreachable", {"host": urlsplit(client.base_url).hostname or "", "error": error.cause})
+            return Cause("unreachable", {"host": "Slack", "error": error.cause})
         case SlackRefused(code="missing_scope"):
             return Cause("scope_missing", {"scope": error.needed or "of manifest.yaml"})
-        case SlackRefused(code="not_in_channel" | "channel_not_found" as code):
+        case SlackRefused(code="not_in_channel" | "channel_not_found" | "cut_short" as code):
             return Cause(code)
-        case SlackRefused(code="file_not_found" | "file_deleted"):
-            return Cause("not_found")
         case SlackRefused() if error.code in DEAD_TOKEN:
             return Cause("token_refused")
     return Cause("slack_refused", {"error": getattr(error, "code", "")})

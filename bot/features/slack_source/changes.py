@@ -10,7 +10,7 @@ from bot.features.slack_source.store import Known, as_ts, find_threads, forget_t
 from bot.features.slack_source.tables import channel_threads as table
 from knowledge.index.ledger import remove_documents
 from knowledge.index.tables import chunks, documents
-from knowledge.sources.mirror import check_soon, withdraw
+from knowledge.sources.mirror import check_soon, withdraw, withdraw_all
 from knowledge.store.database import Database
 from knowledge.store.schema import now
 
@@ -59,11 +59,17 @@ def on_file(database: Database, file_id: str, *, is_gone: bool) -> None:
 
 def on_removed(database: Database, source: str) -> None:
     """Whoever takes Jibiki out of a channel takes its threads away too."""
-    if threads := find_threads(database, table.c.source == source):
+    if find_threads(database, table.c.source == source, most=1):
         database.set_note(scan_note(source), now().isoformat())
-        for known in threads:
-            _withdraw(database, known, [file.id for file in known.files])
+        withdraw_all(database, source)
         forget_threads(database, table.c.source == source)
+
+
+def drop_threads(database: Database, threads: Iterable[Known]) -> None:
+    """With their text, which no erasure could find afterwards."""
+    for known in threads:
+        _withdraw(database, known, [file.id for file in known.files])
+        forget_threads(database, table.c.source == known.source, table.c.ts == known.ts)
 
 
 def erase(database: Database, user: str) -> str | None:
@@ -74,6 +80,9 @@ def erase(database: Database, user: str) -> str | None:
         others = tuple(file for file in known.files if file.id not in theirs)
         note_change(database, known, holds=known.holds.replace(f" {user} ", " "), files=others)
         _withdraw(database, known, theirs)
+    for known in find_threads(database, table.c.files.is_not(None)):  # Any canvas may name them.
+        for canvas in (file for file in known.files if file.is_canvas):
+            withdraw(database, known.source, canvas.id)
     indexed = select(documents.c.source, documents.c.path).join_from(chunks, documents).distinct()
     names_them = type_coerce(chunks.c.said, Text).contains(f'"{user}"', autoescape=True)
     with database.transaction() as sql:
@@ -85,9 +94,7 @@ def erase(database: Database, user: str) -> str | None:
 
 def expire(database: Database, before: datetime) -> None:
     """A sync does this too, but only while Slack answers."""
-    for known in find_threads(database, table.c.last_ts < as_ts(before)):
-        _withdraw(database, known, [file.id for file in known.files])
-    forget_threads(database, table.c.last_ts < as_ts(before))
+    drop_threads(database, find_threads(database, table.c.last_ts < as_ts(before)))
 
 
 def _withdraw(database: Database, known: Known, files: Iterable[str]) -> None:

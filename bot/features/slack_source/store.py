@@ -107,6 +107,3 @@ class KnownThreads:
                 .values(row)
                 .on_conflict_do_update(index_elements=list(table.primary_key), set_=read)
             )
-
-    def forget(self, *conditions: ColumnElement[bool]) -> None:
-        forget_threads(self.database, table.c.source == self.source, *conditions)

@@ -11,6 +11,7 @@ from bot.features.answers.services import answerer_of
 from bot.features.answers.terminal import as_json, as_text
 from bot.features.documents.exports import index_of
 from bot.features.documents.remote import Puller
+from bot.features.slack_source.changes import scan_soon
 from bot.wording import day
 from graphs.answer.question import Question
 from knowledge.audience import STAFF
@@ -128,6 +129,18 @@ def test_an_edit_while_its_thread_is_being_read_is_not_lost(slack, reading, thre
     assert "4F" not in known(core)
     sync(core)
     assert "5F" in known(core)
+
+
+@pytest.mark.full
+def test_a_long_scan_makes_way_for_an_event_and_then_goes_on(slack, reading, thread, sync, known):
+    _, reply = thread(*COLOUR)
+    core = reading().core
+    for number in range(25):
+        thread(f"Where is printer {number}?", f"It is in room {number}, by the window.", days_ago=2)
+    scan_soon(core.database, "#help")
+    slack.faults["users.info"] = [lambda: slack.edit(reply, COLOUR[1].replace("3F", "5F"))]
+    assert sync(core) is None and known(core).count("by the window") == 10
+    assert sync(core) is None and known(core).count("by the window") == 25 and "5F" in known(core)
 
 
 @pytest.mark.full

@@ -2,20 +2,24 @@
 
 import threading
 import time
+from datetime import timedelta
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sqlalchemy import update
 
 from bot.features.documents.doctor import check_remote_sources
 from bot.features.documents.exports import index_of
-from bot.features.slack_source import connector
+from bot.features.slack_source import listing
 from bot.features.slack_source.connector import SlackChannel
+from bot.features.slack_source.tables import channel_threads
 from bot.features.slack_source.text import readable
-from bot.runtime.retention import expire
+from bot.runtime.retention import erase, expire
 from bot.slack import pacing
 from bot.slack.api import make_client
 from bot.slack.markup import escape
+from knowledge.store.schema import now
 from tests.fakes.server import LoopbackServer, Response
 from tests.fakes.slack_api import BOT, BOT_TOKEN, RATE_LIMITED, SERVER_ERROR
 
@@ -144,8 +148,8 @@ def test_a_scan_finds_what_no_event_told(slack, core, thread, sync, known):
 def test_an_unchanged_channel_costs_a_bounded_rescan_that_comes_round_to_every_thread(
     slack, core, thread, sync, known, monkeypatch
 ):
-    monkeypatch.setattr(connector, "LATEST_READ_AGAIN", 1)
-    monkeypatch.setattr(connector, "STALEST_READ_AGAIN", 2)
+    monkeypatch.setattr(listing, "LATEST_READ_AGAIN", 1)
+    monkeypatch.setattr(listing, "STALEST_READ_AGAIN", 2)
     replies = [thread(f"Where is printer {n}?", f"It is in room {n}, by the window.")[1] for n in range(7)]
     sync(core)
     for reply in replies:
@@ -242,6 +246,7 @@ def test_a_canvas_is_read_only_while_it_is_shared_with_the_channel(slack, core, 
         (lambda slack: slack.remove_bot("CHELP", heard=False), "/invite @Jibiki"),
         (lambda slack: slack.channels.pop("CHELP"), "no such channel"),
         (lambda slack: slack.scopes.remove("canvases:read"), "need the scope canvases:read"),
+        (lambda slack: slack.add_user("UDEV", is_restricted=True), "by DM alone"),
         (lambda slack: None, "last 90 days of #help"),
     ],
 )
@@ -249,6 +254,63 @@ def test_doctor_names_what_is_missing(slack, core, trouble, named):
     trouble(slack)
     (finding,) = check_remote_sources(core)
     assert named in finding.text
+
+
+@pytest.mark.parametrize("code", ["channel_canvas_deleted", "canvas_disabled_user_team"])
+def test_a_canvas_that_slack_refuses_stops_answering_and_fails_nothing(slack, core, thread, sync, known, code):
+    canvases = [slack.canvas(f"FAQ {n}", "Loaners are in locker 12.", ["CHELP"], tab_of="CHELP") for n in range(2)]
+    thread(*COLOUR, files=canvases[1:])
+    sync(core)
+    assert known(core).count("locker 12") == 2
+    for canvas in canvases:
+        slack.edit_file(canvas, refused_with=code, heard=False)
+    assert sync(core) is None and known(core).splitlines() == list(COLOUR)
+
+
+def test_what_the_history_shows_to_be_gone_goes_though_another_thread_fails(
+    slack, core, thread, sync, known, monkeypatch
+):
+    monkeypatch.setattr(listing, "LATEST_READ_AGAIN", 0)
+    monkeypatch.setattr(listing, "STALEST_READ_AGAIN", 0)
+    deleted = thread("What is the door code?", "The code is 7741.")
+    thread(*COLOUR, files=[pay := slack.share("pay.txt", "Cy earns 9 million.")])
+    sync(core)
+    assert "7741" in known(core) and "9 million" in known(core)
+    for message in reversed(deleted):
+        slack.delete(message, heard=False)
+    slack.delete_file(pay, heard=False)
+    sync(core)
+    assert "9 million" not in known(core) and "7741" not in known(core)
+    doomed = thread(*KEYBOARD)
+    sync(core)
+    for message in reversed(doomed):
+        slack.delete(message, heard=False)
+    thread("Is there a scanner?", "It is on the third floor.")
+    slack.faults["conversations.replies"] = ["team_access_not_granted"]
+    assert sync(core).code == "slack_refused" and known(core).splitlines() == list(COLOUR)
+
+
+def test_a_history_that_breaks_off_and_a_clock_that_is_behind_delete_nothing(slack, core, thread, sync, known):
+    thread(*COLOUR, days_ago=2), thread(*KEYBOARD)
+    sync(core)
+    slack.faults["conversations.history"] = [{"ok": True, "messages": [], "has_more": True}]
+    assert sync(core).code == "cut_short"
+    with core.database.transaction() as sql:
+        sql.execute(update(channel_threads).values(read_at=now() + timedelta(minutes=1)))
+    core.serving = True
+    assert sync(core) is None and set(known(core).splitlines()) == {*COLOUR, *KEYBOARD}
+
+
+def test_an_erased_name_leaves_canvases_and_another_company_is_marked(slack, core, thread, sync, known):
+    slack.canvas("IT FAQ", "For a loaner ask <@UBOB>.", ["CHELP"], tab_of="CHELP")
+    slack.add_user("UDEV", team_id="T2")
+    first, _ = thread(*COLOUR)
+    slack.say("That didn't work", "UANN", "CHELP", first, ts=slack.days_ago(1), heard=False)
+    sync(core)
+    assert "@Bob" in known(core) and "Dev (external): Pick" in known(core)
+    erase(core.database, "UBOB")
+    sync(core)
+    assert "For a loaner ask @…" in known(core)
 
 
 def test_an_answer_that_is_written_into_the_handbook_is_not_withheld(make_core, write_files, thread, sync):

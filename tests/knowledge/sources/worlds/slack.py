@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.features.slack_source import connector
+from bot.features.slack_source import listing
 from bot.slack import pacing
 from tests.fakes.slack import FakeSlack
 from tests.fakes.slack_api import BOT_TOKEN, RATE_LIMITED, SERVER_ERROR
@@ -19,8 +19,8 @@ class World:
         self._patch = pytest.MonkeyPatch()
         self._patch.setattr(pacing, "MINUTE_SECONDS", 0.1)
         # The rescan for edits fetches threads that have not changed, on purpose. Its bound has a test of its own.
-        self._patch.setattr(connector, "LATEST_READ_AGAIN", 0)
-        self._patch.setattr(connector, "STALEST_READ_AGAIN", 0)
+        self._patch.setattr(listing, "LATEST_READ_AGAIN", 0)
+        self._patch.setattr(listing, "STALEST_READ_AGAIN", 0)
 
     def close(self):
         self._patch.undo()
