@@ -105,6 +105,7 @@ Code = Literal[
     "git_missing",
     "git_failed",
     "git_access",
+    "git_moved",
     "no_such_branch",
     "no_such_folder",
     "lfs_pointer",

@@ -136,9 +136,12 @@ def forget_all_but(database: Database, sources: Sequence[Source]) -> None:
     with database.transaction() as sql:
         gone = set(sql.scalars(select(remote_sources.c.name))) - {each.name for each in sources if each.is_remote}
     for name in gone:
-        shutil.rmtree(clone_folder(database.folder, name), ignore_errors=True)
         with database.transaction() as sql:
             _forget(sql, name)
+    # Not by `gone`, which only the first replica sees.
+    wanted = {clone_folder(database.folder, each.name) for each in sources}
+    for folder in set(clone_folder(database.folder, "").parent.glob("*")) - wanted:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _forget(sql: Connection, name: str) -> None:

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from datetime import timedelta
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -34,9 +35,9 @@ from knowledge.sources.connector import (
 )
 from knowledge.sources.listing import Listing
 from knowledge.sources.mirror import NO_TEXT, digest, packed
-from knowledge.sources.round import Round
+from knowledge.sources.round import TRUSTED_FOR, Round
 from knowledge.sources.source import Source
-from knowledge.sources.state import PASSING_CAUSES, note_patterns_used
+from knowledge.sources.state import PASSING_CAUSES, State, note_patterns_used, states
 from knowledge.store.database import Database
 from knowledge.store.schema import now
 
@@ -54,6 +55,8 @@ _NOT_ABOUT_ACCESS = (
     "too_large",
     "own_source",
 )
+_PLAINLY_LOCKED = ("needs_sign_in", "no_such_folder")
+_NOT_A_REFUSAL = (*PASSING_CAUSES, "git_failed", "git_missing", "own_source", "system_error")
 _FAILS_EVERY_FETCH = ("token_refused", "token_malformed", "rate_limited")
 _OUTAGES = ("unreachable", "service_error")
 _MOST_OUTAGES_IN_A_ROW = 20
@@ -107,11 +110,19 @@ def pull(database: Database, kind: type[Connector], context: Context, pulled: Pu
                 _Pull(connect(kind, context, source), this_round, reader, pulled).run()
         except SourceError as error:
             pulled.failure = error.cause
-            if kind.has_restrictions and not pulled.listed and not error.cause.code.startswith(_NOT_ABOUT_ACCESS):
+            since = states(database).get(source.name, State()).failing_since or now()
+            if not pulled.listed and _is_locked(kind, error.cause.code, now() - since):
                 this_round.distrust()
     this_round.end(settings_digest(source), time.monotonic() - started, pulled.failure)
     if source.exclude and not pulled.failure:
         note_patterns_used(database, source, pulled.patterns_used)
+
+
+def _is_locked(kind: type[Connector], code: str, failing_for: timedelta) -> bool:
+    """Whether a source that could not be listed at all may have been taken from its audience."""
+    if kind.has_restrictions:  # Its pages run out by themselves in a day.
+        return not code.startswith(_NOT_ABOUT_ACCESS)
+    return code in _PLAINLY_LOCKED or (failing_for >= TRUSTED_FOR and code not in _NOT_A_REFUSAL)
 
 
 def connect(kind: type[Connector], context: Context, source: Source) -> Connector:

@@ -15,7 +15,7 @@ from bot.cli.doctor.checks import ChannelUse, Checks, audience_channels
 from bot.cli.doctor.finding import Finding, failed, passed, warned
 from bot.cli.doctor.models import fix_for, unset_key
 from bot.cli.terminal import printable
-from bot.features.documents.kinds import connector_class
+from bot.features.documents.kinds import connector_class, host_of
 from bot.features.documents.remote import context_for
 from bot.features.documents.settings import DocumentSettings
 from bot.features.documents.terminal import advice
@@ -33,6 +33,7 @@ from knowledge.sources.pull import probe
 from knowledge.sources.state import State, states, unused_patterns
 
 _PROBE_SECONDS = 60
+_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 
 
 def check_folders(core: Core) -> Iterator[Finding]:
@@ -87,6 +88,8 @@ def check_remote_sources(core: Core) -> Iterator[Finding]:
         if state.causes:
             text = f"{text} Its last sync failed: {why_unread('en', *state.causes)}."
             yield warned(subject, text, "Run jibiki sync.")
+        elif context.secrets and source.name.startswith("http://") and host_of(source.name) not in _THIS_MACHINE:
+            yield warned(subject, f"{text} Its token is sent unencrypted.", "Use its https:// address.")
         elif unused := unused_patterns(core.database, source):
             fix = "Write it as jibiki sync prints the path."
             yield warned(subject, printable(f'{text} Its exclude "{unused[0]}" matches nothing.'), fix)

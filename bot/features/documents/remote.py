@@ -1,6 +1,7 @@
 """Gives each remote source its secrets and its endpoint, and syncs it on a thread of its own."""
 
 import logging
+import math
 import threading
 import time
 from collections import defaultdict
@@ -22,6 +23,8 @@ log = logging.getLogger(__name__)
 
 MOST_AT_ONCE = 8
 """Each takes a process that parses, and on Postgres a connection for its lock, which replies must not run short of."""
+_KEPT_FOR_THE_QUICK = 2
+_QUICK_SECONDS = 120
 
 
 def context_for(core: Core, database: Database, source: Source, stop: threading.Event) -> Context:
@@ -98,7 +101,10 @@ class Puller:
             known = defaultdict(State, states(self._core.database))
             due = [each for each in waiting if each.name not in self._tried or is_due(each, known[each.name])]
             due.sort(key=lambda each: self._tried.get(each.name, 0))
-            for source in due[: MOST_AT_ONCE - len(self._running)]:
+            for source in due:
+                is_quick = (known[source.name].seconds_taken or math.inf) < _QUICK_SECONDS
+                if len(self._running) >= MOST_AT_ONCE - (0 if is_quick else _KEPT_FOR_THE_QUICK):
+                    continue
                 pulling = Pulling(
                     self._core, self._core.database, source, waits=False, if_due=source.name in self._tried
                 )

@@ -66,11 +66,24 @@ class Address:
             branch, folder = query.get("version", ["GBHEAD"])[0][2:], query.get("path", [""])[0].strip("/")
             name = f"{origin}{path}?path=/{quote(folder)}&version=GB{quote(branch)}" if query else origin + path
             return cls(name, origin + path, host, path, origin + path, f"{branch}/{folder}".strip("/"), "azure")
+        if found := re.fullmatch(
+            r"((.*)/projects/([^/]+)/repos/([^/]+))(?:/browse/?(.*))?", path
+        ):  # Bitbucket Data Center.
+            branch, web = query.get("at", ["HEAD"])[0].removeprefix("refs/heads/"), origin + found[1]
+            name = origin + path + (f"?at={quote(branch)}" if branch != "HEAD" else "")
+            remote, place = (
+                f"{origin}{found[2]}/scm/{found[3].lower()}/{found[4]}.git",
+                f"{branch}/{unquote(found[5] or '')}",
+            )
+            return cls(name, remote, host, found[1], web, place.strip("/"), "browse")
         for pattern, file_view in _VIEWS if not path.endswith(".git") else ():
             if (found := pattern.fullmatch(path)) and (host, file_view) != ("gitlab.com", "src"):
                 repository, place = found[1].removesuffix(".git"), unquote(found[2])
                 name = origin + quote(unquote(path))
                 return cls(name, f"{origin}{repository}.git", host, repository, origin + repository, place, file_view)
+        if host.startswith("github.") and (found := re.fullmatch(r"(/[^/]+/[^/]+?)(/wiki(/.*)?|\.wiki\.git)", path)):
+            web = f"{origin}{found[1]}/wiki"
+            return cls(web, f"{origin}{found[1]}.wiki.git", host, f"{found[1]}/wiki", web, "", "wiki")
         if host not in FORGES:
             repository, place = path.removesuffix(".git"), unquote(fragment).strip("/")
             name = origin + path + (f"#{place}" if place else "")
@@ -79,9 +92,6 @@ class Address:
         if len(names) < 2:
             raise ValueError(_WHAT_TO_PASTE)
         repository = "/" + "/".join(names if host == "gitlab.com" else names[:2]).removesuffix(".git")
-        if host == "github.com" and (names[2:3] == ["wiki"] or repository.endswith(".wiki")):
-            web = f"{origin}{repository.removesuffix('.wiki')}/wiki"
-            return cls(web, f"{web.removesuffix('/wiki')}.wiki.git", host, f"{repository}/wiki", web, "", "wiki")
         # After a browser's address, it is a heading of the README.
         place, web = unquote(fragment).strip("/") if path.endswith(".git") else "", origin + repository
         name = f"{web}.git#{place}" if place else web
@@ -92,6 +102,8 @@ class Address:
             return None
         if self.file_view == "wiki":
             return f"{self.web}/{quote(path.rpartition('/')[2].rpartition('.')[0])}"
+        if self.file_view == "browse":
+            return f"{self.web}/browse/{quote(path)}?at={quote(branch)}"
         if self.file_view == "azure":
             return f"{self.web}?path=/{quote(path)}&version=GB{quote(branch)}"
         return f"{self.web}/{self.file_view}/{quote(branch)}/{quote(path)}"
@@ -102,7 +114,11 @@ def is_a_repository(address: str) -> bool:
     if _SCP.fullmatch(address) or re.match(r"(ssh|git|file)://", address):
         return True
     parts = urlsplit(address)
-    is_forge = re.match(r"(www\.)?(github\.|gitlab\.|bitbucket\.org|codeberg\.org)", parts.hostname or "")
+    host = (parts.hostname or "").removeprefix("www.")
+    is_forge = host in FORGES or (re.match(r"git(hub|lab)\.[\w-]+\.", host) and not parts.path.startswith("/pages/"))
     return bool(
-        is_forge or re.search(r"\.git/?$|/-/(tree|blob)/|/_git/|/src/branch/|/tree/(main|master)\b", parts.path)
+        is_forge
+        or re.search(
+            r"\.git/?$|/-/(tree|blob)/|/_git/|/src/branch/|/repos/[^/]+/browse|/tree/(main|master)\b", parts.path
+        )
     )

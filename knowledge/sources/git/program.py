@@ -8,6 +8,7 @@ import time
 from base64 import b64encode
 from contextlib import suppress
 
+from knowledge.sources import http
 from knowledge.sources.connector import Context, SourceError
 
 MOST_SECONDS = 1800
@@ -22,17 +23,26 @@ _REFUSED = re.compile(
     r"could not read (Username|Password)|Authentication failed|returned error: 40[13]|[Rr]epository.* not found"
     r"|Permission denied|not exported|does not appear to be a git repository"
 )
+_NO_CONNECTION = re.compile(
+    r"(?i)resolve (host|proxy)|look up|(failed|unable) to connect|connection (refused|reset|closed|timed out)|timed out"
+    r"|empty reply|early EOF|unexpected disconnect|hung up|too slow|(recv|send) failure|unreachable|no route|curl \d+"
+)
 
 
 class Program:
-    def __init__(self, context: Context, remote: str, login: str | None) -> None:
+    def __init__(self, context: Context, remote: str, host: str, login: str | None) -> None:
         """`login` is "user:token", for a remote on HTTP."""
-        self._context, self._has_token = context, bool(login)
+        self._context, self._host, self._has_token = context, host, bool(login)
         settings = {"gc.auto": "0", "maintenance.auto": "false", "http.lowSpeedLimit": "1", "http.lowSpeedTime": "60"}
         if login:
             # After a redirect, git would send the header to the new host.
-            settings[f"http.{remote}.extraHeader"] = f"Authorization: Basic {b64encode(login.encode()).decode()}"
-            settings |= {f"http.{remote}.followRedirects": "false", "credential.helper": ""}
+            origin = "/".join(remote.split("/")[:3])
+            settings[f"http.{origin}.extraHeader"] = f"Authorization: Basic {b64encode(login.encode()).decode()}"
+            settings |= {
+                f"http.{remote}.followRedirects": "false",
+                f"http.{origin}.followRedirects": "false",
+                "credential.helper": "",
+            }
         environment = {name: value for name, value in os.environ.items() if not _NOT_PASSED_ON.fullmatch(name)}
         first = int(environment.get("GIT_CONFIG_COUNT") or 0)
         for number, (key, value) in enumerate(settings.items(), first):
@@ -47,6 +57,7 @@ class Program:
             "GCM_INTERACTIVE": "never",
             "GIT_TRACE_CURL": "1",  # The only way to see Retry-After. It is read here, and goes no further.
             "GIT_TRACE_CURL_NO_DATA": "1",
+            "GIT_LITERAL_PATHSPECS": "1",
             "LC_ALL": "C",
         }
 
@@ -60,9 +71,13 @@ class Program:
             asked = re.findall(r"(?i)Recv header: retry-after: *(\d+)", errors)
             said = "\n".join(line for line in errors.splitlines() if not re.match(r"\d\d:\d\d:\d\d\.\d+ ", line))
             if not re.search(r"error: 429|HTTP 429", said) and not asked:
-                raise self._failure(said)
+                failure = self._failure(said)
+                if failure.cause.code not in ("unreachable", "service_error") or (tries := tries + 1) >= _TRIES - 1:
+                    raise failure
+                self._context.pause(http.BACKOFF_SECONDS * tries)
+                continue
             seconds = min(int(asked[-1]), 86_400) if asked else 2 * 2**tries
-            if (tries := tries + 1) == _TRIES or seconds > _LONGEST_WAIT_SECONDS:
+            if (tries := tries + 1) >= _TRIES or seconds > _LONGEST_WAIT_SECONDS:
                 raise SourceError("rate_limited", seconds=seconds)
             self._context.pause(seconds)
 
@@ -97,12 +112,18 @@ class Program:
     def _failure(self, said: str) -> SourceError:
         if _REFUSED.search(said):
             is_the_tokens_fault = self._has_token and "not found" not in said
-            return SourceError("token_refused" if is_the_tokens_fault else "git_access")
+            asks_who = re.search(r"could not read|Authentication failed|error: 401", said)
+            return SourceError(
+                "token_refused" if is_the_tokens_fault else "needs_sign_in" if asks_who else "git_access"
+            )
         if found := re.search(r"returned error: (\d+)|HTTP (5\d\d)", said):
             if (status := int(found[1] or found[2])) < 400:
-                return SourceError("git_failed", error="the repository has moved; paste its new address")
+                return SourceError("git_moved")
             return SourceError("service_error", status=status)
         # What the server says comes first, and might repeat what it was sent.
         lines = [line for line in said.splitlines() if line.strip() and not line.startswith(("remote:", "warning:"))]
         line = re.sub(r"^(fatal|error): (unable to access '[^']*': )?", "", lines[0] if lines else "no message")
-        return SourceError("git_failed", error=line.strip().rstrip(".")[:200])
+        line = line.strip().rstrip(".")[:200]
+        if _NO_CONNECTION.search(said):
+            return SourceError("unreachable", host=self._host, error=line)
+        return SourceError("git_failed", error=line)

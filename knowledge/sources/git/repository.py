@@ -42,9 +42,12 @@ class Git(Connector):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._address = Address.parse(context.address)
+        self._remote = self._address.remote
         token = next(iter(context.secrets.values()), None)
         user = "x-token-auth" if self._address.host == "bitbucket.org" else "oauth2"
-        self._git = Program(context, self._address.remote, token and (token if ":" in token else f"{user}:{token}"))
+        self._git = Program(
+            context, self._address.remote, self._address.host, token and (token if ":" in token else f"{user}:{token}")
+        )
 
     @classmethod
     def recognises(cls, address: str) -> bool:
@@ -72,7 +75,7 @@ class Git(Connector):
     def items(self) -> Iterator[Listed]:
         branch, commit, folder = self._find(self._address.place)
         is_there = not folder
-        for entry in self._files(branch, commit).split(b"\0")[:-1]:
+        for entry in self._files(branch, commit, folder).split(b"\0")[:-1]:
             about, _, written = entry.partition(b"\t")
             mode, kind, blob, size = about.split()
             whole = written.decode(errors="replace")
@@ -106,13 +109,16 @@ class Git(Connector):
         other = Address.parse(address)
         if other.repository.lower() != self._address.repository.lower():
             return -1
+        own_ref, _, own_folder = self._find(self._address.place)
         try:
-            (ref, _, folder), (own_ref, _, own_folder) = self._find(other.place), self._find(self._address.place)
-            if ref != own_ref and folder == own_folder:
-                return -1
+            ref, _, folder = self._find(other.place)
+            folders = [folder]
         except SourceError:  # Its branch is gone, which must not hand its files to this source.
-            folder = other.place.partition("/")[2]
-        return len(folder) if _lies_in(item.id, folder) else -1
+            ref, folders = "", [other.place[slash.end() :] for slash in re.finditer("/", other.place)]
+        depth = max((len(folder) for folder in folders if _lies_in(item.id, folder)), default=-1)
+        if ref == own_ref:
+            return depth
+        return len(own_folder) if depth > len(own_folder) else -1  # A tie, which only a narrower source wins.
 
     def probe(self) -> str:
         ref, _, folder = self._find(self._address.place)
@@ -123,9 +129,14 @@ class Git(Connector):
     @cached_property
     def _refs(self) -> dict[str, str]:
         """The commit of each branch and tag. That of HEAD is the name of the default branch, if the server says."""
-        lines = self._git.run(
-            "ls-remote", "--symref", "--", self._address.remote, "HEAD", "refs/heads/*", "refs/tags/*"
-        )
+        wanted = ("HEAD", "refs/heads/*", "refs/tags/*")
+        try:
+            lines = self._git.run("ls-remote", "--symref", "--", self._remote, *wanted)
+        except SourceError as error:
+            if error.cause.code != "git_moved" or self._remote.endswith(".git"):
+                raise
+            self._remote += ".git"  # Where GitLab redirects to. With a token, git may follow no redirect.
+            lines = self._git.run("ls-remote", "--symref", "--", self._remote, *wanted)
         refs: dict[str, str] = {}
         for line in lines.decode(errors="replace").splitlines():
             target, _, name = line.partition("\t")
@@ -150,24 +161,24 @@ class Git(Connector):
                 return ref, refs[ref], folder
         raise SourceError("no_such_branch")
 
-    def _files(self, ref: str, commit: str) -> bytes:
+    def _files(self, ref: str, commit: str, folder: str) -> bytes:
         """A copy that a kill or a full disk has damaged is made anew."""
         was_there = self.context.folder.exists()
         try:
-            return self._update(ref, commit)
+            return self._update(ref, commit, folder)
         except SourceError as error:
             if not was_there or error.cause.code != "git_failed":
                 raise
         shutil.rmtree(self.context.folder, ignore_errors=True)
-        return self._update(ref, commit)
+        return self._update(ref, commit, folder)
 
-    def _update(self, ref: str, commit: str) -> bytes:
+    def _update(self, ref: str, commit: str, folder: str) -> bytes:
         if not self.context.folder.exists():
             self.context.folder.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
             self._git.run("init", "--bare", "--quiet", "--template=")
         if (had := self._git.run("for-each-ref", "--format=%(objectname)", _COPY).decode().strip()) != commit:
             options = ("fetch", "--quiet", "--no-tags", "--no-recurse-submodules")
-            what = ("--", self._address.remote, f"+{ref}:{_COPY}")
+            what = ("--", self._remote, f"+{ref}:{_COPY}")
             try:
                 self._git.run(*options, "--depth=1", *what)
             except SourceError as error:
@@ -176,7 +187,7 @@ class Git(Connector):
                 self._git.run(*options, *what)  # A plain file server.
             if had:  # What was deleted or force-pushed away must not stay on this machine.
                 self._git.run("gc", "--quiet", "--prune=now")
-        listing = self._git.run("ls-tree", "-r", "-z", "-l", "--full-tree", _COPY)
+        listing = self._git.run("ls-tree", "-r", "-z", "-l", "--full-tree", _COPY, "--", folder or ".")
         if b" BAD\t" in listing:
             raise SourceError("git_failed", error="a file is missing from its copy")
         return listing

@@ -55,6 +55,11 @@ def identity(address: str) -> str:
     return _INDEX.sub("", address)
 
 
+def loosely(address: str) -> str:
+    """The same for every spelling that some server would take for it."""
+    return identity(re.sub("/+", "/", unquote(address.partition("://")[2]).casefold()))
+
+
 def suffix_of(address: str) -> str:
     found = re.search(r"\.\w+$", urlsplit(address).path)
     return found[0].lower() if found else ""

@@ -15,13 +15,14 @@ from knowledge.sources.connector import (
     Incomplete,
     Item,
     Listed,
+    Missing,
     Restricted,
     Secret,
     SourceError,
     Unread,
 )
 from knowledge.sources.http import Http
-from knowledge.sources.website.addresses import Prefix, identity, is_file, normalised
+from knowledge.sources.website.addresses import Prefix, identity, is_file, loosely, normalised
 from knowledge.sources.website.frontier import Frontier
 from knowledge.sources.website.loading import Found, Loader, Moved, Note, is_the_same
 from knowledge.true_time import now
@@ -106,10 +107,12 @@ class Website(Connector):
 
     def depth_in(self, address: str, item: Item) -> int:
         """Beside an entry for its folder, the address of a page stands for that page alone."""
-        prefix = Prefix.of(address)
-        if len(address) > len(prefix.text):
-            return len(address) if item.id == address else len(prefix.text) - 1 if prefix.holds(item.id) else -1
-        return len(prefix.text) if prefix.holds(item.id) else -1
+        folder, page, asked = map(loosely, (Prefix.of(address).text, address, item.id))
+        if not f"{asked.partition('?')[0]}/".startswith(folder):
+            return -1
+        if len(page) > len(folder):
+            return len(page) if asked.partition("?")[0] == page or asked == page else len(folder) - 1
+        return len(folder)
 
     def probe(self) -> str:
         self._open()
@@ -184,7 +187,15 @@ class Website(Connector):
         # It is the first page, so more is at stake: ask for one that it used to lead to.
         earlier = (link for link in self._loader.links(*before.links) if identity(link) != self._prefix.text)
         other = next((link for link in earlier if not is_file(link) and self._guides.allows(link)), None)
-        return bool(other) and is_the_same(found, self._loader.load(other or "", None)[0])
+        if not other:
+            return False
+        if there := self._loader.load(other, None)[0]:
+            return is_the_same(found, there)
+        if found.links or found.title_digest == before.title_digest:
+            return False
+        # A server's placeholder after a bad deployment; or, if it lasts, all that is left of the site.
+        since = self.context.memory["bare since"] = self.context.memory.get("bare since") or str(now().timestamp())
+        return now().timestamp() - float(since) < REFUSED_FOR_SECONDS
 
     def _visit(self, address: str) -> Iterator[Listed]:
         before = self._loader.recall(address)
@@ -196,9 +207,16 @@ class Website(Connector):
             yield from self._failed(address, before, error)
             return
         except Unreadable as error:
+            self._follow(before or Note())
             yield Unread(identity(address), self._prefix.path_of(address), error.causes[0])
             return
         self._failures = 0
+        if (
+            before
+            and self._is_for_the_index(before)
+            and not (isinstance(found, Note) and self._is_for_the_index(found))
+        ):
+            yield Missing(identity(address))  # Or it would answer for as long as another part of the listing fails.
         if isinstance(found, Moved):
             self._frontier.meet([found.to])
         elif found:
@@ -235,13 +253,15 @@ class Website(Connector):
             self._failures = 0
         if before:
             self._follow(before)
-            if code in _REFUSALS and not before.refused_since:
+            if code in (*_REFUSALS, "needs_scripts") and not before.refused_since:
                 self._loader.remember(address, before := replace(before, refused_since=now().timestamp()))
         has_text = before and self._is_for_the_index(before) and not before.is_a_copy
         refused_for = now().timestamp() - before.refused_since if before and before.refused_since else 0
         if code == "token_refused" or (code in _REFUSALS and (not has_text or refused_for > REFUSED_FOR_SECONDS)):
             if code != "same_page" and (code != "moved_away" or has_text):
                 yield Restricted(identity(address))
+        elif code == "needs_scripts" and refused_for > REFUSED_FOR_SECONDS:
+            yield Unread(identity(address), self._prefix.path_of(address), error.cause)
         elif not before or has_text:
             self._in_hand = error
             yield replace(self._item(address, before or Note(format=".html")), version="", is_settled=False)

@@ -3,6 +3,7 @@
 import re
 import zlib
 from collections.abc import Iterator
+from urllib.parse import urlsplit
 
 import lxml.etree
 from protego import Protego
@@ -28,6 +29,8 @@ class Guides:
         """Raises SourceError if robots.txt fails with a 5xx, which allows nothing. A 4xx allows everything."""
         self._http, self._prefix, self._memory = http, prefix, memory
         reply = self._get(f"{prefix.origin}/robots.txt")
+        if reply and reply.location and "robots" in urlsplit(reply.location).path:  # As the standard asks.
+            reply = http.request("GET", reply.location, accept=range(400, 500), may_leave=True)
         rules = reply.body[:MEGABYTE] if reply and reply.status == 200 else b""
         self._robots = Protego.parse(rules.decode("utf-8-sig", "replace"))
 
@@ -56,7 +59,8 @@ class Guides:
             except SourceError as error:
                 if error.cause.code == "rate_limited":
                     raise
-                yield Incomplete(error.cause)
+                if address not in usual or address in named or self._memory.get(f"sitemap {address}"):
+                    yield Incomplete(error.cause)
             except Unreadable as error:
                 yield Incomplete(error.causes[0])
 

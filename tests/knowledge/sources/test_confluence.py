@@ -5,12 +5,12 @@ import pytest
 from knowledge.audience import STAFF
 from knowledge.evidence import Query
 from knowledge.index.shortfalls import shortfalls_of
-from knowledge.readers.causes import Cause
 from knowledge.readers.formats import read_bytes
 from knowledge.sources import http
 from knowledge.sources.confluence import Confluence
 from knowledge.sources.confluence.storage import as_html
 from knowledge.sources.connector import SourceError
+from knowledge.sources.state import unused_patterns
 from tests.fakes.confluence import SCOPES, FakeConfluence
 from tests.fakes.document_service import LOGIN_PAGE
 from tests.fakes.server import Response
@@ -394,7 +394,7 @@ def test_a_space_stops_answering_when_its_viewers_no_longer_include_the_readers(
     library.sync()
     assert library.text() == ""
     (shortfall,) = shortfalls_of(library.index, Query(text="leave"), STAFF)
-    assert (shortfall.kind, shortfall.causes) == ("unread_source", (Cause("readers_in_doubt"),))
+    assert (shortfall.kind, shortfall.causes) == ("unread_source", ())
 
 
 def test_exclude_takes_a_title_as_people_type_it_and_says_when_it_misses(site, library_of, monkeypatch):
@@ -403,6 +403,7 @@ def test_exclude_takes_a_title_as_people_type_it_and_says_when_it_misses(site, l
     site.add("Leave", "<p>20 days.</p>")
     entry = {"confluence": site.address, "exclude": ["drafts/", "Pay/Bonus", "Salaries", "*.tmp"]}
     library = library_of(entry, **in_settings(site, monkeypatch))
-    assert library.pull()[0].unused_exclusions == ["Salaries"]
+    library.pull()
+    assert unused_patterns(library.index.database, *library.index.sources) == ["Salaries"]
     library.sync()
     assert library.documents() == ["Leave"]

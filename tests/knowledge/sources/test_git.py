@@ -6,7 +6,7 @@ import pytest
 from bot.features.documents.doctor import check_remote_sources
 from bot.features.documents.kinds import entry_for
 from knowledge.sources.git.addresses import Address
-from tests.fakes.server import Response
+from tests.fakes.server import DROP, Response
 from tests.fakes.site import FakeGitHost, FakeSite, Repository
 
 GITHUB = "https://github.com/acme/handbook"
@@ -56,6 +56,12 @@ def cause(report):
             "https://bitbucket.org/a/b.git",
             "main/docs",
             "https://bitbucket.org/a/b/src/main/a%20b.md",
+        ),
+        (
+            "https://code.example.com/projects/HR/repos/book/browse/docs?at=refs%2Fheads%2Fmain",
+            "https://code.example.com/scm/hr/book.git",
+            "main/docs",
+            "https://code.example.com/projects/HR/repos/book/browse/a%20b.md?at=main",
         ),
         (
             "https://dev.azure.com/a/b/_git/c?path=/docs&version=GBmain",
@@ -124,7 +130,7 @@ def test_links_are_not_followed_and_what_git_does_not_hold_is_reported(repositor
     }
 
 
-def test_a_moved_folder_or_a_damaged_copy_loses_nothing(repository, host, library_of, tmp_path):
+def test_a_damaged_copy_is_made_again_and_a_folder_that_leaves_is_silenced(repository, host, library_of, tmp_path):
     library = library_of({"git": f"{host.url}/team/handbook.git#main/docs"})
     library.sync()
     (copy,) = (tmp_path / ".jibiki" / ".sources").iterdir()
@@ -132,7 +138,7 @@ def test_a_moved_folder_or_a_damaged_copy_loses_nothing(repository, host, librar
     repository.commit({"docs/new.md": "Parking is free."})
     assert library.sync().added == ["new.md"]
     repository.git("mv", "docs", "handbook"), repository.commit({})
-    assert cause(library.sync()) == "no_such_folder" and "25 days" in library.text()
+    assert cause(library.sync()) == "no_such_folder" and library.text() == "" and len(library.index.paths()) == 2
     assert [finding.level for finding in check_remote_sources(library.core)] == ["FAIL"]
 
 
@@ -148,7 +154,7 @@ def test_a_token_is_in_no_command_line_and_follows_no_redirect(host, library_of,
     commands, popen = [], subprocess.Popen
     monkeypatch.setattr(subprocess, "Popen", lambda command, **more: commands.append(command) or popen(command, **more))
     host.token = "s3cret-token"
-    assert cause(library_of({"git": f"{host.url}/team/handbook.git"}).sync()) == "git_access"
+    assert cause(library_of({"git": f"{host.url}/team/handbook.git"}).sync()) == "needs_sign_in"
     assert not any("authorization" in request.headers for request in host.requests)
     library = library_of({"git": f"{host.url}/team/handbook.git", "token_env": "REPO_TOKEN"})
     assert library.sync().added and "s3cret" not in repr(commands)
@@ -162,3 +168,33 @@ def test_a_folder_with_a_narrower_audience_is_never_the_whole_repositorys(host, 
     library = library_of({"git": f"{host.url}/team/handbook.git"}, inner)
     assert not library.sync().withheld
     assert library.citing("25 days").label == "#hr" and library.citing("Read docs").label == "company"
+
+
+def test_a_dropped_connection_is_tried_again_and_a_repository_made_private_is_silenced(host, library_of):
+    library = library_of({"git": f"{host.url}/team/handbook.git"})
+    host.once += [DROP]
+    assert library.sync().added
+    host.once += [DROP] * 3
+    assert cause(library.sync()) == "unreachable" and "25 days" in library.text()
+    host.token = "now-private"
+    assert not library.sync().removed and library.text() == ""
+
+
+def test_a_private_repository_is_found_where_gitlab_redirects_to(host, library_of):
+    os.environ["REPO_TOKEN"] = host.token = "s3cret-token"
+    host.once.append(Response(b"", 301, {"Location": "/team/handbook.git/info/refs?service=git-upload-pack"}))
+    assert library_of({"git": f"{host.url}/team/handbook", "token_env": "REPO_TOKEN"}).sync().added
+
+
+@pytest.mark.parametrize(("audience", "is_read"), [("company", True), ("#hr", False)])
+def test_a_folder_of_another_branch_takes_this_ones_only_for_a_narrower_audience(
+    repository, library_of, audience, is_read
+):
+    repository.git("branch", "release/1")
+    repository.commit({"docs/new.md": "Parking is free."})
+    whole = repository.folder.as_uri()
+    library = library_of({"git": whole}, {"git": f"{whole}#release/1/docs", "audience": audience})
+    library.sync()
+    assert ("Parking" in library.text()) == is_read
+    repository.git("branch", "-D", "release/1")
+    assert not library.sync().withheld and ("Parking" in library.text()) == is_read

@@ -346,3 +346,44 @@ def test_tabs_keep_their_names_and_comments_and_excerpts_are_left_out(tabs):
     markup = page("VPN", f'<a name="s1"></a><h2>Install</h2>{tabs}{others}')
     (section,) = read_bytes(read_page(markup.encode(), "https://example.com/vpn/").markup, "vpn.html").sections
     assert (section.anchor, section.text) == ("s1", "Windows:\nUse the portal.\nmacOS:\nUse brew.")
+
+
+@pytest.mark.parametrize(
+    ("status", "answers_at_first", "answers_later"), [(401, False, False), (403, True, False), (503, True, True)]
+)
+def test_a_site_that_is_locked_as_a_whole_is_silenced(
+    site, library, monkeypatch, status, answers_at_first, answers_later
+):
+    library.sync()
+    pages, site.pages = site.pages, dict.fromkeys(site.pages, Response(b"", status))
+    assert not library.sync().removed and bool(library.text()) == answers_at_first
+    monkeypatch.setattr("knowledge.sources.pull.now", lambda: now() + timedelta(hours=25))
+    assert not library.sync().removed and bool(library.text()) == answers_later
+    site.pages = pages
+    assert library.sync().unchanged == 2 and "25 days" in library.text()
+
+
+def test_another_spelling_of_a_narrower_part_is_not_the_outer_sites(site, library_of):
+    link_to(site, "HR/pay/", "/guide//hr/x/")
+    site.pages |= {path: page(path, "<p>Secret.</p>") for path in ("/guide/HR/pay/", "/guide//hr/x/")}
+    library = library_of({"website": f"{site.url}/guide/"}, {"website": f"{site.url}/guide/hr/", "audience": "#hr"})
+    library.sync()
+    assert library.documents() == ["index.html", "leave/index.html"]
+
+
+def test_a_servers_placeholder_replaces_nothing(site, library):
+    library.sync()
+    site.pages = {"/guide/": "<h1>Welcome to nginx!</h1><p>Further configuration is required.</p>"}
+    assert cause(library.sync()) == "same_page" and "25 days" in library.text()
+
+
+def test_a_page_that_is_gone_stops_answering_while_a_sitemap_fails(site, library):
+    library.sync()
+    site.pages |= {"/robots.txt": Response(b"", 301, {"Location": "/static/robots_prod.txt"})}
+    site.pages |= {
+        "/static/robots_prod.txt": Response(f"Sitemap: {site.url}/map.xml".encode()),
+        "/map.xml": Response(b"", 500),
+    }
+    site.pages["/guide/leave/"] = Response(b"", 410)
+    report = library.sync()
+    assert report.unavailable and not report.removed and library.text() == "Welcome."
