@@ -57,7 +57,7 @@ _NOT_ABOUT_ACCESS = (
 )
 _PLAINLY_LOCKED = ("needs_sign_in", "no_such_folder")
 _NOT_A_REFUSAL = (*PASSING_CAUSES, "git_failed", "git_missing", "own_source", "system_error")
-_FAILS_EVERY_FETCH = ("token_refused", "token_malformed", "rate_limited")
+_FAILS_EVERY_FETCH = ("token_refused", "token_malformed")
 _OUTAGES = ("unreachable", "service_error")
 _MOST_OUTAGES_IN_A_ROW = 20
 _MOST_NAMED = 100
@@ -274,6 +274,8 @@ class _Pull:
         return {"version": lasting if document.gaps else whole, "text_digest": text_digest, "causes": ()}, text
 
     def _failed(self, item: Item, known: Row[Any] | None, cause: Cause) -> dict[str, Any]:
+        if cause.code == "rate_limited":  # The listing must wait too.
+            raise SourceError(cause.code, **cause.details)
         # Pages that always fail must not keep the rest from being fetched.
         self._outages += cause.code in _OUTAGES and not (known and known.causes)
         if cause.code in _FAILS_EVERY_FETCH or self._outages >= _MOST_OUTAGES_IN_A_ROW:

@@ -88,6 +88,7 @@ def test_a_page_that_becomes_restricted_stops_answering_before_the_index_hears_o
         assert not sql.exec_driver_sql("SELECT count(*) FROM chunks WHERE text LIKE '%%190,000%%'").scalar()
 
 
+@pytest.mark.full
 def test_nothing_is_deleted_after_a_listing_that_failed(world, library):
     library.sync()
     world.delete("Travel")
@@ -108,6 +109,7 @@ def test_a_429_is_waited_out(world, library):
     assert time.monotonic() - started >= 1 and answering(library) == PAGES.keys()
 
 
+@pytest.mark.full
 def test_an_expired_token_loses_nothing_is_named_and_is_never_written_down(world, library, caplog, tmp_path):
     caplog.set_level(logging.DEBUG)
     library.sync()

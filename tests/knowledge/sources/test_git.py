@@ -130,6 +130,7 @@ def test_links_are_not_followed_and_what_git_does_not_hold_is_reported(repositor
     }
 
 
+@pytest.mark.full
 def test_a_damaged_copy_is_made_again_and_a_folder_that_leaves_is_silenced(repository, host, library_of, tmp_path):
     library = library_of({"git": f"{host.url}/team/handbook.git#main/docs"})
     library.sync()
@@ -187,6 +188,7 @@ def test_a_private_repository_is_found_where_gitlab_redirects_to(host, library_o
 
 
 @pytest.mark.parametrize(("audience", "is_read"), [("company", True), ("#hr", False)])
+@pytest.mark.full
 def test_a_folder_of_another_branch_takes_this_ones_only_for_a_narrower_audience(
     repository, library_of, audience, is_read
 ):
@@ -198,3 +200,20 @@ def test_a_folder_of_another_branch_takes_this_ones_only_for_a_narrower_audience
     assert ("Parking" in library.text()) == is_read
     repository.git("branch", "-D", "release/1")
     assert not library.sync().withheld and ("Parking" in library.text()) == is_read
+
+
+@pytest.mark.full
+def test_ssh_and_a_plain_file_server(repository, library_of, tmp_path):
+    (ssh := tmp_path / "ssh").write_text('#!/bin/sh\nfor last; do :; done\nexec sh -c "$last"\n')
+    ssh.chmod(0o755)
+    os.environ["GIT_SSH_COMMAND"] = str(ssh)
+    assert library_of({"git": f"git@git.invalid:{repository.folder}#main/docs"}).sync().added == ["leave.md"]
+
+    repository.git("update-server-info")
+    stored = {
+        f"/a.git/{file.relative_to(repository.folder / '.git')}": Response(file.read_bytes())
+        for file in (repository.folder / ".git").rglob("*")
+        if file.is_file()
+    }
+    with FakeSite(stored | {"/a.git/info/refs?service=git-upload-pack": stored["/a.git/info/refs"]}) as site:
+        assert library_of({"git": f"{site.url}/a.git"}).sync().added == ["README.md", "docs/leave.md"]

@@ -135,9 +135,12 @@ def test_a_page_withdrawn_while_it_is_fetched_is_not_stored_as_it_was(world, lib
 
 
 def test_a_long_retry_after_is_kept_by_later_syncs_too(world, library, later):
-    world.once.append(Response({}, 429, {"Retry-After": "3600"}))
+    world.put("Travel", "New taxis.")
+    world.replies["/api/articles/0"] = Response({}, 429, {"Retry-After": "3600"})
     library.sync()
     asked = len(world.requests)
+    assert world.requests[-1].path == "/api/articles/0"
+    world.mend()
     assert library.sync().unavailable and len(world.requests) == asked and len(library.documents()) == 3
     later(minutes=61)
     assert not library.sync().unavailable

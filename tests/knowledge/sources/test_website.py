@@ -149,6 +149,7 @@ def test_copies_and_generated_pages_are_left_out_but_pages_about_printing_and_si
         "<title>Just a moment...</title><p>Checking that the connection is secure.</p>",
     ],
 )
+@pytest.mark.full
 def test_a_refused_page_keeps_its_text_for_a_day_and_its_stand_in_is_never_content(
     site, library, stand_in, monkeypatch
 ):
