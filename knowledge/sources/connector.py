@@ -176,6 +176,9 @@ class Connector(ABC):
     """How long the bot waits between syncs."""
     has_restrictions: ClassVar[bool] = True
     """Whether a page can be taken from the audience. If so, one that has not been listed for a day stops answering."""
+    paths_are_titles: ClassVar[bool] = False
+    """Each part of an item's path is the title of one of the last ids in `within`, or its own. What `exclude` names
+    then stays out when it is renamed."""
     permissions_note: ClassVar[str] = ""
     """What `init` and `doctor` say of permissions that the service does not expose."""
 

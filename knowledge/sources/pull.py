@@ -33,6 +33,7 @@ from knowledge.sources.connector import (
     Stopped,
     Unread,
 )
+from knowledge.sources.exclusions import RenamedExclusions
 from knowledge.sources.listing import Listing
 from knowledge.sources.mirror import NO_TEXT, digest, packed
 from knowledge.sources.round import TRUSTED_FOR, Round
@@ -168,6 +169,7 @@ class _Pull:
         self._connector, self._round, self._reader, self._pulled = connector, this_round, reader, pulled
         self._source = pulled.source
         self._rules = Listing(pulled.source, ())
+        self._renamed = RenamedExclusions(pulled.source, this_round) if connector.paths_are_titles else None
         self._outages = 0
         self._may_fetch = True
         self._ocr = ocr_languages()
@@ -206,7 +208,9 @@ class _Pull:
             return
         item = replace(item, path=_storable(item.path).strip("/") or "Untitled")
         self._pulled.note_path(item.path)
-        is_wanted = self._source.takes(item.path) and not self._is_a_neighbours(item)
+        if once_named_by := self._renamed and self._renamed.pattern_for(item):
+            self._pulled.patterns_used.add(once_named_by)
+        is_wanted = self._source.takes(item.path) and not once_named_by and not self._is_a_neighbours(item)
         if is_wanted and not unread and not self._source.reads(item.suffix):
             self._pulled.others[item.suffix] += 1
             is_wanted = False

@@ -22,6 +22,18 @@ from knowledge.store.schema import now
 
 _ENGLISH_SECONDS_FOR_ONE_QUESTION = 2
 
+_CHOOSE_READERS = "Set audience or readers in its [[documents]] entry."
+_ONE_STEP = {
+    "needs_scripts": "Give the site's repository as the source.",
+    "space_not_open": _CHOOSE_READERS,
+    "sharing_narrowed": _CHOOSE_READERS,
+    "sharing_hidden": "Change the account's role under Share in Drive.",
+    "not_shared": "Add that address under Share in Drive.",
+    "api_disabled": "Enable it at https://console.cloud.google.com/apis/library/drive.googleapis.com.",
+    "not_connected": "Add the connection to the page.",
+    "rate_limited": "Try again after that wait.",
+}
+
 
 def sync_documents(core: Core, english_seconds: float = math.inf, *, is_in_a_hurry: bool = False) -> SyncReport:
     refuse_misspelt_folders(index := index_of(core))
@@ -96,10 +108,10 @@ def advice(source: Source, cause: Cause) -> str:
     """Which key to write, or which token to make, if that could help."""
     if kind := likelier_kind(source.kind, source.name):
         return f"This looks like {connector_class(kind).service}: write `{kind} =` in place of `website =`."
-    if cause.code == "needs_scripts":
-        return "Give the site's repository as the source."
+    if cause.code in _ONE_STEP:
+        return _ONE_STEP[cause.code]
     secrets = connector_class(source.kind).secrets(source.name)
-    helped = ("token_", "scope_", "key_", "api_", "git_access", "login_page", "needs_sign_in", "not_connected")
+    helped = ("token_", "scope_", "key_", "git_access", "login_page", "needs_sign_in")
     if not secrets or not cause.code.startswith(helped):
         return ""
     secret = next((each for each in secrets if each.variable == cause.details.get("variable")), secrets[0])

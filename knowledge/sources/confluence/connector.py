@@ -16,6 +16,7 @@ from knowledge.sources.connector import (
     Connector,
     Content,
     Context,
+    Incomplete,
     Item,
     Listed,
     Missing,
@@ -30,6 +31,7 @@ _RECHECK_SECONDS = 60
 
 class Confluence(Connector):
     service = "Confluence"
+    paths_are_titles = True
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -78,9 +80,15 @@ class Confluence(Connector):
         space, tree = self._open()
         self._check_viewers(space)
         root = self._root(space)
-        for chain in tree.list_pages():
-            if not root or root in chain:
-                yield Restricted(chain[-1])
+        try:
+            for chain in tree.search_pages():
+                if not root or root in chain:
+                    yield Restricted(chain[-1])
+        except SourceError as error:
+            if error.cause.code not in ("service_error", "cut_short"):
+                raise
+            yield Incomplete(error.cause)  # Search can be down alone. Each page is then asked for its restrictions.
+        tree.list_pages()
         yield from self._look_for_missing("page")
         yield from self._look_for_missing("blogpost")
         for entry in tree.entries.values():

@@ -41,13 +41,15 @@ class Tree:
         self._is_open = Scratch[bool](context)
         """By its own restriction alone."""
 
-    def list_pages(self) -> Iterator[list[str]]:
+    def search_pages(self) -> Iterator[list[str]]:
         """Gives each that has a restriction of its own as it is met: the ids of its ancestors, then its own."""
         # Only search gives restrictions in bulk.
         for found in self._api.search(f"space={quoted(self._space.key)} and type in (page,blogpost)", _PAGE_DETAILS):
             self._note(found)
             if self._is_open.get(found["id"]) is False:
                 yield [*(ancestor["id"] for ancestor in found.get("ancestors", ())), found["id"]]
+
+    def list_pages(self) -> None:
         if self._api.is_cloud:  # Search lags, and its ancestors may leave folders out.
             for found in self._api.listing(f"/api/v2/spaces/{self._space.id}/pages", status="current"):
                 self._note_from_v2(found, "page")

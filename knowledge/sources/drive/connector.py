@@ -50,6 +50,7 @@ class _Found(NamedTuple):
 
 class Drive(Connector):
     service = "Google Drive"
+    paths_are_titles = True
 
     @classmethod
     def recognises(cls, address: str) -> bool:
@@ -80,7 +81,7 @@ class Drive(Connector):
         yield from self._walk(_Found(root, (), ()))
         # Last, so that what is in the folder anyway keeps its own place.
         for shortcut, names, above in self._shortcuts.values():
-            within = (*above, shortcut["id"])
+            within = (shortcut["id"], *above)
             id, key = shortcut["shortcutDetails"]["targetId"], shortcut["shortcutDetails"].get("targetResourceKey")
             if id in self._seen:
                 continue

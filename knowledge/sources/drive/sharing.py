@@ -43,7 +43,10 @@ class Sharing:
         if self.grants is None and (self._context.readers or not is_known):
             raise SourceError("sharing_hidden", account=self._api.account.address)
         if not (self._readers if self._context.readers else is_for_a_channel or self._is_for_the_company()):
-            raise SourceError("sharing_narrowed")
+            groups = sorted(grant.name for grant in self.grants or () if grant.kind in ("group", "domain"))
+            raise SourceError(
+                "sharing_narrowed", groups=", ".join(groups[:10]) or ("?" if self.grants is None else "—")
+            )
 
     def _is_for_the_company(self) -> bool:
         """An id's last letter only says whether a link is needed."""

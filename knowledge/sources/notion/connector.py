@@ -56,6 +56,7 @@ class _Visit(NamedTuple):
 
 class Notion(Connector):
     service = "Notion"
+    paths_are_titles = True
     permissions_note = (
         "Notion does not say who may read a page. Everyone in the audience gets answers from every page below this "
         "one that the connection can see, even one that Notion shows to a few people."
@@ -130,7 +131,7 @@ class Notion(Connector):
         sources = [bare(source["id"]) for source in database["data_sources"]]
         for source in sources:
             try:
-                yield from self._rows(source, id, inside._replace(within=(*inside.within, source)))
+                yield from self._rows(source, id, inside._replace(within=(source, *inside.within)))
             except Refused:
                 yield Restricted(source)
         yield from self.context.missing(id, sources)

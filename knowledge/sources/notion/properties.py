@@ -6,6 +6,8 @@ from typing import Any
 
 from knowledge.sources.notion.api import plain
 
+_SIGNS = {"yen": "¥", "dollar": "$", "euro": "€", "pound": "£"}
+
 
 def title_of(page: Any) -> str:
     titles = (plain(value["title"]) for value in page["properties"].values() if value.get("type") == "title")
@@ -63,5 +65,7 @@ def _number(value: Decimal, number_format: str) -> str:
         return f"{(value * 100).normalize():f}%"
     if number_format in ("", "number"):
         return f"{value.normalize():f}"
+    if number_format in _SIGNS:
+        return f"{_SIGNS[number_format]}{value.normalize():,f}"
     currency = "" if number_format == "number_with_commas" else number_format.replace("_", " ")
     return f"{value.normalize():,f} {currency}".strip()

@@ -407,3 +407,13 @@ def test_exclude_takes_a_title_as_people_type_it_and_says_when_it_misses(site, l
     assert unused_patterns(library.index.database, *library.index.sources) == ["Salaries"]
     library.sync()
     assert library.documents() == ["Leave"]
+
+
+@either_edition
+def test_a_restriction_is_found_while_search_is_down(site, sync):
+    page, _ = site.add("Parking", "<p>95 dollars.</p>"), site.add("Leave", "<p>20 days.</p>")
+    sync()
+    site.restrict(page)
+    site.fail("content/search", 500)
+    seen = sync()
+    assert (seen.failure, seen.restricted, paths(seen)) == ("service_error", {page}, {"Leave"})

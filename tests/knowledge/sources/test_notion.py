@@ -123,7 +123,7 @@ def test_a_row_is_read_with_its_properties_and_files(notion, sync):
     cells = {"Limit": 12000, "Share": 0.07, "Receipt": True, "For": ["Sales", "HR"], "From": when, "Pay": other}
     row = notion.add("Hotel", "", table, properties=cells | {"Form": ("form.txt", b"Fill it in.")})
     seen = sync()
-    lines = "Limit: 12,000 yen|Share: 7%|Receipt: ☒|For: Sales, HR|From: 2026-04-01|Form: form.txt"
+    lines = "Limit: ¥12,000|Share: 7%|Receipt: ☒|For: Sales, HR|From: 2026-04-01|Form: form.txt"
     assert seen.text("Allowances/Hotel").split("\n") == lines.split("|")
     assert seen.text("Allowances/Hotel/form.txt") == "Fill it in."
     notion.records[row].properties["Limit"] = 15000  # As a formula does, with no new time.
