@@ -119,7 +119,7 @@ def solve(rows, kinds, penalty, least):
     names = sorted(cue for cue, count in seen.items() if count >= least)
     truth = np.eye(len(kinds))[[kinds.index(kind) for _, kind, _ in rows]]
     weights = fit_weights(np.ones((len(rows), 1)), [row[0] for row in rows], truth, names, penalty, cue_weight)
-    return {name: row for name, row in zip(["", *names], weights, strict=True) if not name or abs(row).max() > 0.04}
+    return {name: row for name, row in zip(["", *names], weights, strict=True) if not name or abs(row).max() > 0.07}
 
 
 def yes_or_no(rows, penalty, least):

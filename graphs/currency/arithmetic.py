@@ -14,7 +14,7 @@ _PERIOD = re.compile(r"month|year|annu|week|day|dai|diem|[月年週日]")
 _IN_WORDS = {"a": 1, "one": 1, "three": 3, "six": 6, "twelve": 12}
 _SAME_PERIOD = {"月": "month", "年": "year", "annu": "year", "週": "week", "日": "day", "dai": "day", "diem": "day"}
 # What follows a bare figure without being what it counts.
-_NO_COUNTERS = re.compile(r"[ぁ-ゖ]|is|was|for|on|of|so|the|please|pls|or|how|what|what's|now|but|i|we|it|as|by")
+_NO_COUNTERS = re.compile(r"[ぁ-ゖ]|an?|is|was|for|on|of|so|the|please|pls|or|how|what|what's|now|but|i|we|it|as|by")
 
 
 @dataclass
@@ -38,7 +38,14 @@ def is_count(tokens: list[Token], at: int) -> bool:
     following = token_at(tokens, at + 1)
     is_counted = following.role == "filler" and not _NO_COUNTERS.fullmatch(following.written)
     is_counted = is_counted or (following.written == "of" and token_at(tokens, at + 2).written in ("us", "them"))
-    return role_at(tokens, at) == "number" and is_counted and not _is_price(tokens, at)
+    before = token_at(tokens, at - 1)
+    is_after_a_name = (
+        before.written.isalpha()
+        and before.written.isascii()
+        and before.written != before.code.lower()
+        and following.written[-1:] == "s"
+    )
+    return role_at(tokens, at) == "number" and is_counted and (is_after_a_name or not _is_price(tokens, at))
 
 
 def _is_price(tokens: list[Token], at: int) -> bool:
@@ -59,6 +66,7 @@ def _value(token: Token) -> Decimal:
 
 
 def _set(worked: Worked, at: int, value: Decimal, working: str) -> None:
+    value = Decimal(f"{value.normalize():f}") if value.as_tuple().exponent == -1 else value
     if (places := -int(value.as_tuple().exponent)) > 2:
         value = round(value, 2) if places > 8 or value == round(value, 2) else value
     # A fourth decimal keeps 1.234 from being refused as ambiguous.
@@ -121,7 +129,7 @@ def _multiply(worked: Worked) -> None:
     if not prices:
         return
     for count in (at for at in counts if at not in ones):
-        price = min(prices, key=lambda at: abs(at - count))
+        price = min(prices, key=lambda at: (_is_cut_off(tokens, count, at), abs(at - count)))
         is_for_each = count in signed or bool(ones) or any(_says_each(tokens, count, price))
         if not is_for_each:
             worked.unused.append(replace(tokens[count], end=tokens[count + 1].end))
@@ -137,6 +145,10 @@ def _multiply(worked: Worked) -> None:
         _use_up(tokens, *(at for at, token in enumerate(tokens) if token.role == "times"))
 
 
+def _is_cut_off(tokens: list[Token], one: int, other: int) -> bool:
+    return any(token.role in PAUSES | {"and", "plus"} for token in tokens[min(one, other) : max(one, other)])
+
+
 def _is_beside_times(tokens: list[Token], at: int) -> bool:
     return "times" in (role_at(tokens, at - 1), role_at(tokens, next_to(tokens, at, 1, 2)))
 
@@ -146,6 +158,7 @@ def _says_each(tokens: list[Token], count: int, price: int) -> Iterator[bool]:
     yield any(token.role == "each" for token in tokens)
     yield role_at(tokens, last + 1) in ("per", "slash") and role_at(tokens, last + 2) != "code"
     yield token_at(tokens, last + 1).written in ("a", "an") and role_at(tokens, last + 2) == "filler"
+    yield count == last + 2 and tokens[last + 1].written in ("を", "が")  # 349ドルを2台.
     yield count < price <= count + 5 and any(token.role == "at" for token in tokens[count:price])
 
 

@@ -8,6 +8,7 @@ from graphs.currency.tokens import MEASURES, PAUSES, Token, role_at, token_at
 
 # A fact that the request has no other of is kept unless it is surely an aside. One with a rival goes more readily.
 _NEEDS_A_TIME = {"then", "since", "average", "closing", "high", "low", "extremes"}
+_JOIN_TIMES = {"to", "until", "versus", "and", "change", "budget"}
 _SURELY = 0.9
 _BESIDE_A_RIVAL = 0.1
 
@@ -35,15 +36,23 @@ def asides_in(seen: list[Token], tokens: list[Token], text: str, bar: float, tod
         is_corrected = any(each.role == "rather" for each in seen[max(at - 3, 0) : at])
         has_other_time = any(_are_rivals(token, tokens[each]) for each in kept if each != at)
         is_ahead = bool(token.said and token.said.within and token.said.within[0].first > today)
+        if token.role == "due" or (is_in_the_request and "percent" in (token.role, role_at(tokens, at + 1))):
+            return False
         if token.role not in ("time", "number", *MEASURES):
             return at in likely
         if is_corrected or (token.role == "time" and not has_other_time and roles & _NEEDS_A_TIME and not is_ahead):
             return False
-        if is_ahead and _is_said_of_a_word(tokens, at):
+        if _is_a_past_day(token, today) and not has_other_time:  # "I paid £86 for a taxi last Thursday."
+            return chances[at] >= _SURELY and not any(
+                tokens[each].code for each in kept if _in_one_breath(tokens, at, each)
+            )
+        if is_ahead and (_is_said_of_a_word(tokens, at) or (has_other_time and not roles & _JOIN_TIMES)):
             return True
         if token.role == "number" and "." in token.written and roles & {"that_rate", "with", "at"}:
             return False
         if token.role == "number" and "plus" in roles and "plus" in (tokens[each].role for each in own):
+            return False
+        if token.role == "number" and role_at(tokens, at + 2) in ("at", "times"):
             return False
         if is_in_the_request:
             return chances[at] >= (bar if token.role == "time" and "time" in roles else _SURELY)
@@ -60,6 +69,17 @@ def asides_in(seen: list[Token], tokens: list[Token], text: str, bar: float, tod
         if token.role == "number" and (beside := [each for each in (at + 1, at - 1) if token_at(tokens, each).code]):
             asides -= {at, beside[0]} if {at, beside[0]} - asides else set()
     return {at: chances[at] for at in asides}
+
+
+def _is_a_past_day(token: Token, today: date) -> bool:
+    said = token.said
+    if said and said.within and not said.month:
+        return (said.within[0].is_day or said.weekday is not None) and said.within[0].first < today
+    return bool(said and said.month and said.day and (said.year or (said.month, said.day) < (today.month, today.day)))
+
+
+def _in_one_breath(tokens: list[Token], one: int, other: int) -> bool:
+    return all(token.role not in PAUSES for token in tokens[min(one, other) : max(one, other)])
 
 
 def _is_said_of_a_word(tokens: list[Token], at: int) -> bool:

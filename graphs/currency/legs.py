@@ -269,7 +269,8 @@ def _follows_and(tokens: list[Token], at: int) -> bool:
     """In Japanese a comma or a space does for an "and", since a pair is written as one word."""
     before = [token for token in tokens[max(at - 2, 0) : at] if token.role != "comma"]
     is_listed = bool(before and before[-1].code) and not tokens[at].written.isascii()
-    return role_at(tokens, at - 1) in ("and", "plus") or is_listed
+    is_between = role_at(tokens, at - 3) == "between"
+    return (role_at(tokens, at - 1) in ("and", "plus") and not is_between) or is_listed
 
 
 def _is_unit(tokens: list[Token], at: int) -> bool:

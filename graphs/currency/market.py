@@ -52,7 +52,14 @@ def at_the_market(
             raise Refusal("which_time", written="week on week")
         whens = [When(Period(day, day), "day") for day in (today - timedelta(weeks=1), today)]
         roles.add("versus")
-    if is_set_against_today := len(whens) == 1 and not shared["own"] and _compares_with_today(tokens, whens[0], today):
+    # "The gain on $500 booked on 1 July" is up to today.
+    is_revalued = (
+        is_moving and shared["legs"][0].amount and all(when.meant.is_day and when.meant.last < today for when in whens)
+    )
+    is_set_against_today = (
+        len(whens) == 1 and not shared["own"] and (is_revalued or _compares_with_today(tokens, whens[0], today))
+    )
+    if is_set_against_today:
         whens = [*whens, When(Period(today, today), "day")]
     lists_ends = any(when.edge == "end" and when.step for when in whens)
     is_closing = "closing" in asked or any(when.edge == "end" for when in whens)
@@ -60,6 +67,9 @@ def at_the_market(
         asked |= {"closing" if when.edge == "end" else "opening" for when in whens if when.edge}
         whens = [replace(when, edge=None) for when in whens]
     periods = list(dict.fromkeys(when.meant for when in whens))
+    is_recent = any(token.said and re.match(r"(?:last|直近|過去) ?\d", token.written) for token in tokens)
+    if is_recent and len(periods) == 1 and (is_moving or roles & {"trend", "chart"}):
+        periods = [Period(periods[0].first, today)]  # A trend is wanted up to now.
     if asked == {"closing"} and not step and not wants_sheet:
         periods = [Period(period.last, period.last) for period in periods]
     for period in periods:
@@ -108,7 +118,7 @@ def at_the_market(
             periods = [period for period in periods if period.last <= last] or periods
     if len(periods) * len(shared["legs"]) > MOST_ROWS:
         raise Refusal("too_many_rows", most=MOST_ROWS)
-    compares = not step and len(periods) > 1 and (is_moving or "versus" in roles or is_set_against_today)
+    compares = not step and len(periods) > 1 and bool(is_moving or "versus" in roles or is_set_against_today)
     if is_moving and not compares:
         asked |= {"change", "closing"} if step else {"opening", "change", "closing"}
     if all(period.is_day for period in periods):

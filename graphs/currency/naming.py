@@ -42,6 +42,10 @@ def with_countries_as_currencies(tokens: list[Token], home: str) -> list[Token]:
         is_money = role_at(tokens, next_to(tokens, at, 1, 2)) in ("money", "rate")
         is_money = is_money or (before.written == "of" and role_at(tokens, at - 2) == "money")
         is_listed = after.role in ("and", "comma") and _was_a_country(token_at(tokens, at + 2))
+        # "The Canadian and Australian dollar."
+        is_listed = is_listed or (
+            after.role in ("and", "versus") and token_at(tokens, at + 2).written.endswith((" dollar", " dollars"))
+        )
         is_paired = (bool(before.code) and before.end == tokens[at].start and role_at(tokens, at - 2) != "number") or (
             before.role == "number" and not token_at(tokens, at - 2).code and after.role in PAUSES | {"", "to", "in"}
         )

@@ -23,7 +23,7 @@ _MATTERS = 0.95
 _MAY_MATTER = 0.7
 _SUBJECTS = {"sheet", "xlsx", "csv", "money", "number", "up", "down"} | OWN
 _SURELY_AN_ASIDE = 0.97
-_CHANGES_A_REQUEST = MEASURES | STEPS | OWN | {"unsupported", "forecast", "not"}
+_CHANGES_A_REQUEST = MEASURES | STEPS | OWN | {"charge", "forecast", "not"}
 _LINKS = {"to", "in", "at", "with", "from", "until", "between", "versus", "and"}
 _BEFORE_A_NOUN = {"the", "a", "an", "our", "my", "one", "that", "this", "its", "of", "'s", "both"}
 
@@ -72,11 +72,13 @@ def read(text: str, calendar: Calendar, home: str = "", *, aside_from: float = 0
         is_word = is_judged(seen[at]) and not is_count(seen, at - 1)
         is_new = is_word and token.written not in model.words
         matters = chance(model.matters, word_cues(seen, at, is_known=not is_new)) if is_word else 0
-        is_doubtful = is_new or matters >= _MAY_MATTER / 2
+        is_doubtful = is_new or len(seen) == 1 or matters >= _MAY_MATTER / 2
         if is_word and is_terse and is_doubtful and not _may_label_an_amount(seen, at):
             tokens[at] = replace(token, role="unknown")
         elif at in asides or token.role == "reference":
-            if token.role in FACTS or (seen[at].role in _CHANGES_A_REQUEST and asides[at] < _SURELY_AN_ASIDE):
+            if token.role in FACTS | {"unsupported"} or (
+                seen[at].role in _CHANGES_A_REQUEST and asides[at] < _SURELY_AN_ASIDE
+            ):
                 is_counted = is_count(seen, at) or role_at(seen, at + 1) == "percent"
                 reading.unused.append(replace(token, end=seen[at + 1].end) if is_counted else token)
             tokens[at] = Token("filler", "", token.start, token.end)

@@ -126,8 +126,6 @@ class Understood(Value):
     own: OwnRate | None = None
     taken_as: Basis | None = None
     year_end_month: int = 12
-    could_be_in: str | None = None
-    """The currency of the books, if a list of others was priced against its first."""
     aside: tuple[str, ...] = ()
     """What was said and not used."""
     working: tuple[str, ...] = ()

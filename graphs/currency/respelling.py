@@ -9,7 +9,13 @@ from knowledge.language.dates import MONTHS
 from knowledge.language.numbers import find_numbers
 from knowledge.language.text import fold
 
-_SAME = {"aussie": "aud", "kiwi": "nzd", "loonie": "cad", "greenback": "usd", "swissie": "chf", "cable": "gbp/usd"}
+_SAME = {
+    "aussie": "aud",
+    "kiwi": "nzd",
+    "loonie": "cad",
+    "greenback": "usd",
+    "swissie": "chf",
+}
 _SAME |= {"frank": "franc", "franks": "francs", "💶": "€", "💴": "¥", "💵": "$", "💷": "£", "➡": "→", "ユ-ロ": "ユーロ"}
 _SAME |= {
     "オージー": "豪ドル",
@@ -64,6 +70,10 @@ _REWRITES = [
     (r"\bhalf of (?=[\d$€£¥])", "50% of "),
     (r"\b(this|last) (month|year|quarter|week)s\b", r"\1 \2's"),
     (r"の半[額分]", "の50%"),
+    (r"^cable\b|\bcable(?= rate| at\b| today)", "gbp/usd"),
+    (r"\b([a-z]{3})2([a-z]{3})\b", r"\1 to \2"),
+    (r"(?<=[年度])の?1年間", ""),
+    (r"\bltm\b", "last 12 months"),
     (r"\bwhatif\b", "what if"),
     (r"\bkiwi dollar", "nz dollar"),
     (r"(?<![\d.])(\d)割(?![り引])", r"\g<1>0%"),
@@ -80,7 +90,19 @@ _STRUCK_OUT = re.compile(r"(?<!\S)~[^~\s](?:[^~\n]*[^~\s])?~(?!\S)")
 _CENTS = re.compile(r"(?:(\d+) ?(ドル|ユーロ|dollars?|euros?)(?: and)? ?|(?<![\d.,]))(\d\d?) ?(?:セント|cents?\b)")
 _FOR_EACH = re.compile(r"\b(?:per|each|apiece|an? (?:night|day|head|person|seat|hour|month))\b")
 _OF_REQUESTS = ["exchange", "average", "closing", "convert", "currency", "monthly", "quarterly", "yesterday", "budget"]
-_OF_REQUESTS += ["exposure", "highest", "lowest", "current", "quarter"]
+_OF_REQUESTS += [
+    "exposure",
+    "highest",
+    "lowest",
+    "current",
+    "quarter",
+    "today",
+    "rate",
+    "month",
+    "close",
+    "march",
+    "april",
+]
 
 
 def respelled(text: str) -> str:

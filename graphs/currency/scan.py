@@ -265,7 +265,10 @@ def _in_its_place(tokens: list[Token], at: int, text: str) -> Token:
         and re.fullmatch(r"\d\d?(?:st|nd|rd|th)", token.written)
         and token_at(tokens, at - 1).written != "the"
     )
-    if token.said and (token_at(tokens, at - 1).written == "happy" or (is_ordinal and after == "filler")):
+    if token.said and (
+        token_at(tokens, at - 1).written == "happy"
+        or (is_ordinal and after == "filler" and tokens[at + 1].written not in ("of", "please", "pls"))
+    ):
         return token.as_filler()
     if token.role == "number" and _KANJI.fullmatch(token.written) and after == "filler" and before != "code":
         return token.as_filler()  # 三連休, 一応.

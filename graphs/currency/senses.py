@@ -16,7 +16,7 @@ from knowledge.language.currencies import resembling
 from knowledge.language.dates import month_of
 from knowledge.language.period_words import Calendar
 
-_ONLY_FOR_OTHERS = {"exposure", "balance", "each", "discount", "left"}
+_ONLY_FOR_OTHERS = {"exposure", "balance", "each", "discount", "left", "due"}
 
 
 def in_their_senses(tokens: list[Token], calendar: Calendar) -> tuple[list[Token], list[Token]]:
@@ -28,6 +28,8 @@ def in_their_senses(tokens: list[Token], calendar: Calendar) -> tuple[list[Token
             idle += [token for token in tokens if token.role in STEPS]
         elif not roles & (STEPS | OWN | {"versus", "rate"}):
             idle += [token for token in tokens if _is_no_date_to_convert_at(token, calendar.today)]
+    if "due" in roles and "number" in roles and not roles & {"then", *MEASURES} - {"change"}:
+        idle += [token for token in tokens if _is_still_to_come(token, calendar.today)]
     meant = [
         token.as_filler()
         if token in idle or token.role in _ONLY_FOR_OTHERS
@@ -51,7 +53,8 @@ def _is_a_sum_of_money(tokens: list[Token], at: int) -> bool:
     is_at = any(token.role == "at" for token in tokens[max(at - 2, 0) : at])
     is_large = all(abs(amount_of(token.written, decimals_expected=True)) >= 1000 for token in figures[:1])
     is_said_to_be = token_at(tokens, at + 1).written in ("is", "of", "が", "は") or role_at(tokens, at + 1) == "number"
-    is_its_noun = tokens[at].written.isascii() and role_at(tokens, at - 1) == "number" and not is_terse(tokens)
+    is_after_an_amount = role_at(tokens, at - 1) == "number" or (at > 0 and not tokens[at - 1].written)
+    is_its_noun = tokens[at].written.isascii() and is_after_an_amount and not is_terse(tokens)
     return is_its_noun or (is_beside and is_large and not is_at and (is_said_to_be or len(figures) > 1))
 
 
@@ -73,6 +76,16 @@ def _is_no_date_to_convert_at(token: Token, today: date) -> bool:
     if said.within:
         return not said.within[0].is_day and said.within[0].first <= today <= said.within[0].last
     return said.year == today.year
+
+
+def _is_still_to_come(token: Token, today: date) -> bool:
+    """A payment that is due in December is not last December's."""
+    said = token.said
+    if not said or not said.month or said.year or said.within:
+        return bool(said and said.within and said.within[0].first > today)
+    return (said.month - today.month) % 12 in range(1, 5) or (
+        said.month == today.month and (said.day or 31 * (said.edge == "end")) > today.day
+    )
 
 
 def _as_it_is_meant(token: Token, roles: Collection[str], calendar: Calendar) -> Token:

@@ -151,13 +151,18 @@ def _differences(priced: _Priced, periods: Sequence[Period], measures: Sequence[
             yield Difference(
                 pair=priced.leg.name,
                 measure=measure,
-                earlier=earlier,
-                later=later,
+                earlier=_as_published(priced, earlier),
+                later=_as_published(priced, later),
                 difference=round_rate(new[measure], is_computed=is_mean)
                 - round_rate(old[measure], is_computed=is_mean),
                 amount=_on_the_amount(priced.leg, old[measure], new[measure]),
                 change_percent=change_percent(old[measure], new[measure]),
             )
+
+
+def _as_published(priced: _Priced, period: Period) -> Period:
+    day = priced.days_of(period)[-1]
+    return Period(day, day) if period.is_day else period
 
 
 def _on_the_amount(leg: Leg, old: Decimal, new: Decimal) -> Total | None:

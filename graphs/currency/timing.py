@@ -66,6 +66,9 @@ def _times(tokens: list[Token], calendar: Calendar) -> list[When]:
             when = replace(when, period=Period(when.meant.first, calendar.today), unit="range", edge=None, step=None)
         elif role_at(tokens, at - 1) == "until" or (role_at(tokens, at + 1) == "until" and not when.meant.is_day):
             raise NotUnderstood("bad_range", written=said.written)
+        if found and role_at(tokens, at - 1) == "time" and _overlap(found[-1], when):
+            # "The last ten days of March" is neither of the two.
+            raise NotUnderstood("bad_range", written=f"{tokens[at - 1].written} {said.written}")
         found.append(when)
     for said in (_said(tokens, at) for at in leaning):
         if said.is_year_earlier:
@@ -73,6 +76,11 @@ def _times(tokens: list[Token], calendar: Calendar) -> list[When]:
         elif said.edge:
             found = [when if when.period.is_day else narrowed(when, said) for when in found]
     return list(dict.fromkeys(found))
+
+
+def _overlap(one: When, other: When) -> bool:
+    is_shared = one.meant.first <= other.meant.last and other.meant.first <= one.meant.last
+    return one.meant != other.meant and (is_shared or "range" in (one.unit, other.unit))
 
 
 def _said(tokens: list[Token], at: int) -> Said:
@@ -148,6 +156,9 @@ def _is_range(tokens: list[Token], one: int, other: int, count: int) -> bool:
 
 def _with_neighbours_year(said: Said, everything: list[Said], is_first: bool) -> Said:
     """ "March and April 2025" and 2025年3月と4月 are both of 2025."""
+    weeks = [other.within for other in everything if other.weekday is not None and other.within]
+    if said.weekday is not None and not said.within and not said.day and weeks and weeks[0][1] == "week":
+        return replace(said, within=weeks[0])
     if said.year or said.within or not (said.month or said.part):
         return said
     for other in everything[::-1] if is_first else everything:

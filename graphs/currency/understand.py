@@ -116,13 +116,13 @@ def _understood(typed: Typed, conventions: Conventions, aside_from: float) -> Re
         "taken_as": next((when.taken_as for when in whens if when.taken_as), None),
         "year_end_month": conventions.calendar.year_end_month,
         "aside": reading.aside,
-        "could_be_in": conventions.home
-        if money.is_a_plain_list(3) and all(conventions.home not in leg.pair for leg in legs)
-        else None,
     }
+    today = conventions.calendar.today
     roles -= {"versus"} if limit else set()
     is_set_against = bool(roles & ({"versus", "change", "market"} | STEPS)) or len(whens) > 1
-    is_set_against = is_set_against or ("now" in roles and legs[0].amount is not None)
+    is_today = "now" in roles or any(when.meant == Period(today, today) for when in whens)
+    is_set_against = is_set_against or is_today or (not whens and legs[0].amount is None)
+    is_set_against = is_set_against or bool(own and own.value and roles & {"up", "down", "if"})
     is_set_against = is_set_against or "average" in roles or bool(own and own.value and roles & MEASURES)
     if own and not is_set_against and (legs[0].amount is not None or not (own.value or roles & FILES)):
         closes = "closing" in roles and whens
@@ -146,6 +146,7 @@ def _is_about_exposure(reading: Reading, home: str) -> bool:
     if roles & {"up", "down"} and not roles & {"number", "exposure"}:
         return False
     is_supposed = "number" in roles and bool(roles & {"if", "up", "down", "percent"}) and not roles & {"time", *OWN}
+    is_supposed = is_supposed or [token.role for token in tokens[:3]] == ["code", "plus", "number"]  # usd +5 yen
     is_hinted = is_supposed or "exposure" in roles
     return reading.subject == "exposure" or (is_hinted and (is_terse(tokens) or reading.subjects["exposure"] > 0.1))
 
@@ -181,14 +182,11 @@ def _legs(money: Money, tokens: list[Token], text: str, conventions: Conventions
     is_a_list = is_headed or (money.is_a_plain_list(3) and (is_for_the_books or roles & {"rate", "filler", "time"}))
     if is_a_list and home not in money.codes:
         return [Leg(code, home) for code in money.codes]
-    if (
-        money.is_a_plain_list(2)
-        and home not in money.codes
-        and roles & (FILES | STEPS | {"average", "closing"})
-        and len(legs) == 1
-        and (roles & {"sheet", "xlsx"} or money.codes == [code for code in conventions.usual if code != home])
-    ):
-        return [*legs, *(Leg(code, home) for code in money.codes)]  # `usd eur excel` may be a pair or a list.
+    is_the_usual = money.codes == [code for code in conventions.usual if code != home]
+    is_for_a_sheet = bool(roles & {"sheet", "xlsx"}) or not text.isascii()
+    may_be_a_list = is_for_a_sheet or (is_the_usual and bool(roles & (FILES | STEPS | MEASURES | {"time", "rate"})))
+    if home not in money.codes and money.is_a_plain_list(2 if may_be_a_list else 3):
+        return list(dict.fromkeys([*legs, *(Leg(code, home) for code in money.codes)]))  # Either may be meant.
     is_today = all(token.written in ("today", "今日", "本日") for token in tokens if token.said)
     if not money.codes and (
         has_own_rate

@@ -80,6 +80,8 @@ class Said:
     is_year_earlier: bool | None = None
     is_its_week: bool | None = None
     """The week that holds the day."""
+    days_of_it: int | None = None
+    """So many days from its start, or below zero, up to its end."""
 
     @property
     def is_placed(self) -> bool:
@@ -150,6 +152,8 @@ _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _NO_MORE = r"(?![.,]?\d)"
 _TO = r" ?(?:[-–~〜]|to|から) ?"
 _CLOSE = r"(?:end|close|last (?:business |working |trading )?day)"
+# In "the end of FY2025" the year belongs to its number.
+_NOT_NAMED = r"(?!(?:(?<=fy)|(?<=al year)) ?'?\d\d)"
 _OPEN = r"(?:start|beginning|first (?:business |working |trading )?day)"
 
 
@@ -312,6 +316,14 @@ def _working_days_before(match: _Match, calendar: Calendar) -> Said:
     return _on(day)
 
 
+def _first_months(match: _Match, _: Calendar) -> Said:
+    return Said(within=(months_from(date(int(match["year"]), 1, 1), _count(match)), "range"))
+
+
+def _days_of_it(match: _Match, _: Calendar) -> Said:
+    return Said(days_of_it=_length(match).days * (1 if match["side"] in ("first", "1st", "第1", "最初の") else -1))
+
+
 def _third_of_a_month(match: _Match, _: Calendar) -> Said:
     first, last = {"上": (1, 10), "中": (11, 20), "下": (21, 31)}[match["third"]]
     return Said(day=first, last_day=last)
@@ -378,6 +390,10 @@ _PIECES: list[tuple[str, _Reader]] = [
      r"|間?前(?:の今日)?)", lambda match, on: _on(on.today - _length(match))),
     (rf"{_COUNT}[かヶカケヵ箇]?{_LENGTH}間?[後先]", lambda match, calendar: _on(calendar.today + _length(match))),
     (r"(?P<third>[上中下])旬", _third_of_a_month),
+    (rf"first {_COUNT} months of {_YEAR}", _first_months),
+    (rf"(?P<side>first|1st|last|final) (?:{_COUNT} )?(?P<unit>day(?=s)|week)s? (?:of|in)", _days_of_it),
+    (r"(?P<side>第1|最初の|最終|最後の)(?P<count>)(?P<unit>週)", _days_of_it),
+    (r"this time last month|先月の今(?:頃|ごろ|日)", lambda _, calendar: _on(calendar.today - relativedelta(months=1))),
     (r"半年後", lambda match, calendar: _on(calendar.today + _length(match))),
     (r"半年前|half a year ago", lambda match, calendar: _on(calendar.today - _length(match))),
     (rf"(?:last|past|previous|trailing|過去|直近|ここ|この|最近) ?{_COUNT} ?{_BASIS}[かヶカケヵ箇]?{_LENGTH}(?:s"
@@ -386,7 +402,7 @@ _PIECES: list[tuple[str, _Reader]] = [
     (rf"{_COUNT}[ -]?[かヶカケヵ箇]?{_LENGTH}(?:s|間|分|(?= (?:average|avg|high|low|trend|chart))"
      r"|(?<=[かヶカケヵ箇]月)(?=の))", _trailing),
     (r"(?:過去|直近|ここ|この)?半年[間分]?(?!前)", _trailing),
-    (r"(?P<count>\d\d?)(?P<unit>[yw]|yr)s?", _trailing),
+    (r"(?P<count>\d\d?)(?P<unit>[ywd]|yr)s?", _trailing),
     (r"(?P<count>\d\d?)(?P<unit>m)(?= (?:chart|trend|history|average|avg|high|low|change))", _trailing),
     (r"(?P<count>[1-9])[かヶカケヵ箇]?(?P<unit>年|(?<=[かヶカケヵ箇])月)(?![前度\d後]| ?\d)", _trailing),
     (rf"(?:last|previous) {_COUNT} {_BASIS}{_LENGTH}[- ]ends?", _trailing_ends),
@@ -399,10 +415,10 @@ _PIECES: list[tuple[str, _Reader]] = [
     (r"(?P<name>[月火水木金土日])曜日?", _weekday),
     (r"\((?P<name>[月火水木金土日])\)", _weekday),
     (rf"(?:(?:last|latest|most recent|previous|prior) )?{_BASIS}{_UNIT}[- ]?ends?", _edge("end")),
-    (rf"{_CLOSE}[- ]of[- ](?:the )?{_BASIS}{_UNIT}(?! (?:before|end|of))", _edge("end")),
+    (rf"{_CLOSE}[- ]of[- ](?:the )?{_BASIS}{_UNIT}{_NOT_NAMED}(?! (?:before|end|of))", _edge("end")),
     (rf"{_CLOSE} (?:of|in)|end|eo(?P<unit>[mqy])|fye|決算日|末日?|最終(?:営業)?日|終わり", _edge("end")),
     (rf"{_JAPANESE_UNIT}末日?", _edge("end")),
-    (rf"{_OPEN}[- ]of[- ](?:the )?{_BASIS}{_UNIT}", _edge("start")),
+    (rf"{_OPEN}[- ]of[- ](?:the )?{_BASIS}{_UNIT}{_NOT_NAMED}", _edge("start")),
     (rf"{_OPEN} (?:of|in)|初日|初め|はじめ|最初の営業日|第1営業日|[初首頭]", _edge("start")),
     (rf"{_JAPANESE_UNIT}[初首始]め?", _edge("start")),
     (rf"{_BASIS}{_UNIT}[- ]to[- ]date", _to_date),

@@ -107,6 +107,10 @@ def _placed(said: Said, calendar: Calendar) -> When:
     if said.weekday is not None:
         when = _weekday(said.weekday, when, calendar.today)
     assert when
+    if days := said.days_of_it:
+        first, last = when.period.first, when.period.last
+        first, last = (first, first + timedelta(days - 1)) if days > 0 else (last + timedelta(days + 1), last)
+        when = replace(when, period=Period(first, last), unit="range")
     if said.is_its_week:
         when = When(calendar.around(when.period.first, "week"), "week")
     if said.edge == "start" and re.search("business|working|trading|営業日", said.written):

@@ -51,6 +51,10 @@ def lay_out(outcome: Figures, language: Language, exposure: Sequence[str] = ()) 
         case ExposureReport():
             parts += _exposure(outcome, language)
     parts += _against_the_limit(outcome, language)
+    if _has_more_digits(outcome):
+        parts.append(Line(say(language, "currency.more_digits"), "small"))
+    if not isinstance(outcome, Conversion | ExposureReport) and _uses_the_table(outcome):
+        parts.append(Line(say(language, "currency.source_table"), "small"))
     if providers := providers_of(outcome):
         parts.append(Line(phrasing.source(providers, language), "small"))
     return parts
@@ -66,15 +70,19 @@ def providers_of(outcome: Figures) -> str:
 def _report(report: Report, language: Language, exposure: Sequence[str]) -> Iterator[Part]:
     yield Line(phrasing.title(report, language))
     yield from _totals(report.totals, language)
+    is_brief_enough = not report.totals and (len(report.pairs) < 4 or len({pair.base for pair in report.pairs}) == 1)
     for pair in report.pairs:
+        own = list(_against(pair.own, pair.currency, language)) if pair.own else []
+        if pair.own and not pair.own.quoted.is_given:  # The company's rate is what was asked for.
+            yield own.pop(0)
         yield Line(phrasing.headline(pair), "strong")
         if phrasing.is_quoted_per_hundred(pair) and pair.given != 100:
             yield Line(phrasing.per_hundred(pair))
         if pair.rate < _HARD_TO_READ:
             yield Line(f"1 {pair.currency} = {figure(pair.inverse)} {pair.base}")
         if pair.own:
-            yield from _against(pair.own, pair.currency, language)
-        elif not report.totals and (rows := phrasing.comparison_rows(report, pair, language)):
+            yield from own
+        elif is_brief_enough and (rows := phrasing.comparison_rows(report, pair, language)):
             yield Line(phrasing.movement(report, pair, language), "history")
             headings = phrasing.headings(("compared", "date", "rate", "change", "stronger"), language)
             yield Table(headings, rows, frozenset({2, 3}), is_history=True)
@@ -84,6 +92,22 @@ def _report(report: Report, language: Language, exposure: Sequence[str]) -> Iter
         yield from (Line(f"• {line}") for line in exposure)
     if report.commentary:
         yield Line(say(language, "currency.commentary", text=report.commentary))
+
+
+def _has_more_digits(outcome: Figures) -> bool:
+    if isinstance(outcome, Sheet):
+        return any(rate != row.rates[name] for row in outcome.rows for name, rate in row.applied.items())
+    return isinstance(outcome, Report) and any(pair.applied not in (None, pair.rate) for pair in outcome.pairs)
+
+
+def _uses_the_table(outcome: Report | Sheet) -> bool:
+    priced = outcome.pairs if isinstance(outcome, Report) else outcome.rows
+    return any(each.own and not each.own.quoted.is_given for each in priced)
+
+
+def _with_its_way(change: Decimal, base: str, quote: str, language: Language) -> str:
+    code = base if change > 0 else quote
+    return say(language, "currency.stronger", change=percent(change), code=code) if change else percent(change)
 
 
 def _against_the_limit(outcome: Figures, language: Language) -> Iterator[Line]:
@@ -167,7 +191,8 @@ def _sheet(sheet: Sheet, language: Language) -> Iterator[Part]:
     for each in sheet.differences:
         periods = f"{period_name(each.earlier, language)} → {period_name(each.later, language)}"
         measure_name = "" if each.later.is_day else f" ({say(language, f'currency.measure_{each.measure}')})"
-        gap = f"{signed(each.difference)} ({percent(each.change_percent)})"
+        base, _, quote = each.pair.partition("/")
+        gap = f"{signed(each.difference)} ({_with_its_way(each.change_percent, base, quote, language)})"
         if each.amount:
             gap += say(
                 language, "currency.on_the_amount", amount=f"{signed(each.amount.amount)} {each.amount.currency}"
@@ -185,7 +210,7 @@ def _row_in_words(row: Row, measures: Sequence[Measure], language: Language) -> 
         name = say(language, f"currency.label_{label}", date=day(language, row.dates.get(measure, row.end_date)))
         name = day(language, row.end_date) if row.period.is_day and measure == "closing" else name
         if measure == "change":
-            yield Line(f"{name}: {percent(row.rates[measure])}", "strong")
+            yield Line(f"{name}: {_with_its_way(row.rates[measure], row.base, row.currency, language)}", "strong")
             continue
         rate = f"1 {row.base} = {figure(row.applied.get(measure, row.rates[measure]))} {row.currency}"
         if row.amount and row.amount != 1:

@@ -133,7 +133,7 @@ def _lines(outcome: Figures, language: Language, *, with_history: bool) -> Itera
     assert isinstance(opening, Line)
     figures = [part for part in parts if isinstance(part, Line) and part.style == "strong"]
     # A lone figure joins the opening, unless a doubt about it must be read first.
-    if len(figures) == 1 and all(note.reason == "gap" for note in outcome.notes):
+    if len(figures) == 1 and not isinstance(outcome, Sheet) and all(note.reason == "gap" for note in outcome.notes):
         opening = Line(f"{opening.text} — {figures[0].text}")
         parts.remove(figures[0])
     for part in (opening, *parts):

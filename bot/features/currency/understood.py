@@ -24,8 +24,6 @@ def assumptions(request: Request, language: Language) -> Iterator[str]:
         yield say(language, f"currency.taken_as_{request.taken_as}", month=month)
     if request.working:
         yield say(language, "currency.working", working="; ".join(request.working))
-    if request.could_be_in:
-        yield say(language, "currency.first_is_base", home=request.could_be_in)
     for key, words in (("aside", request.aside), ("left_to_model", request.left_to_model)):
         if words:
             quoted = (say(language, "currency.quoted", words=shorten(each, 80)) for each in words)

@@ -87,6 +87,10 @@ READINGS = {
         *("Split $3,600 three ways, in yen", "1,500ドルから300ドルを引いた残りを円で", "4,000ドルの3割は何円？"),
         *("120 dollars in yen. Oops, 1,200 dollars", "1,200ユーロ、いや1,200ドルを円に", "1200 dolars in yne"),
     ],
+    "86.40 GBP → JPY · 19 Nov 2026": ["I paid 86.40 GBP for a taxi in London last Thursday, what's that in yen?"],
+    "240,000 USD → JPY · latest · your rate 160 and the reference rate": [
+        "We have a $240k payment due in December. How much more would it cost if the rate goes to 160?"
+    ],
     "42.50 GBP + 18 GBP → JPY · latest": ["42.50 + 18 GBP in yen"],
     "12,000 EUR → JPY · latest · against 2,000,000 JPY": [
         *(
@@ -295,3 +299,14 @@ def test_a_models_form_is_used_only_if_it_keeps_what_was_said(openai, make_core,
     else:
         with pytest.raises(Refusal, match="unknown_word"):
             understand_with_help(typed, TEAM, gateway, "run")
+
+
+@pytest.mark.parametrize(
+    "year", ["FY2025", "FY25", "FY 2025", "fiscal 2025", "the financial year 2025", "last fiscal year"]
+)
+@pytest.mark.parametrize(
+    ("edge", "day"), [("end of", "2026-03-31"), ("close of", "2026-03-31"), ("start of", "2025-04-01")]
+)
+def test_a_financial_year_has_the_same_ends_however_it_is_written(year, edge, day):
+    request = understand(Typed(text=f"USD rate at the {edge} {year}"), TEAM)
+    assert (str(request.on), request.legs) == (day, (("USD", "JPY", None),))
