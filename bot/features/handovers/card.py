@@ -11,6 +11,7 @@ from bot.app.features import has_feature
 from bot.features.answers.exports import answer_blocks, documents_failed, not_checked, shortfall_lines
 from bot.features.handovers.case import Case
 from bot.features.handovers.experts import Teams, teams_of
+from bot.features.handovers.readers import while_readers_hold
 from bot.features.handovers.settings import Experts
 from bot.features.handovers.store import Handover, is_saved_as_it_stands, load_handover
 from bot.features.handovers.tables import handovers
@@ -43,8 +44,9 @@ class Cards:
     def post(self, case: Case) -> None:
         handover = case.handover
         key = f"card:{handover.id}:{handover.passes}"
-        card, overflow = self._build(case)
-        ts = self.delivery.post(key, handover.channel, card)
+        with while_readers_hold(self.directory, self.directory.room(handover.channel)):
+            card, overflow = self._build(case)
+            ts = self.delivery.post(key, handover.channel, card)
         with self.database.transaction() as sql:
             sql.execute(update(handovers).where(handovers.c.id == handover.id).values(card=ts))
         if overflow:

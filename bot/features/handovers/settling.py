@@ -1,5 +1,6 @@
 """Takes an expert's word to the askers: an answer, a question back, or that none is coming."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -7,6 +8,7 @@ from bot.app.context import Bot
 from bot.features.answers.exports import StoredQuestion, answer_blocks, tell_asker, tell_asker_privately, was_told
 from bot.features.handovers.card import Cards, cards_of
 from bot.features.handovers.case import Case
+from bot.features.handovers.readers import while_readers_hold
 from bot.features.handovers.store import change_handover, change_if_open, find_handovers
 from bot.features.handovers.tables import handovers
 from bot.features.handovers.thread_messages import Kind, ThreadMessage, keep_message
@@ -16,7 +18,7 @@ from bot.slack.directory import Directory
 from bot.slack.markup import mention, quoted, with_links
 from bot.wording import say
 from graphs.answer.outcome import Answered
-from knowledge.audience import COMPANY
+from knowledge.audience import COMPANY, OUTSIDERS
 from knowledge.store.database import Database
 from knowledge.store.schema import now
 
@@ -164,8 +166,11 @@ class Settling:
     def _deliver(self, case: Case, key: str, expert: str, blocks: list[Block], labels: frozenset[str]) -> None:
         asked, language = _as_shared(case), case.run.question.language
         message = Message(say(language, "handovers.answered"), blocks)
-        if case.origin(self.directory).audience.may_read_all(labels):
-            tell_asker(self.delivery, key, asked, message)
+        if (origin := case.origin(self.directory)).audience.may_read_all(labels):
+            # If the readers change, `tell_asker` turns to the DM. What anyone may read needs no such care.
+            is_restricted = not OUTSIDERS.may_read_all(labels)
+            with while_readers_hold(self.directory, origin, shared=asked.is_shared) if is_restricted else nullcontext():
+                tell_asker(self.delivery, key, asked, message)
         else:
             tell_asker_privately(self.delivery, key, asked, message)
             pointer = sections(say(language, "handovers.answer_in_dm", expert=mention(expert)))

@@ -193,6 +193,10 @@ class SendCorrection(Job):
 
     def give_up(self, bot: Bot, error: Exception) -> None:
         settling_of(bot).reopen_if_untold(self.handover_id, self.form_id)
+        text = say(bot.directory.language_of(self.expert), "learning.correction_unsent")
+        bot.delivery.post(
+            f"unsent:{self.form_id}", bot.delivery.direct_channel(self.expert), notice(f"{text}\n{self.text}")
+        )
 
 
 class ConfirmSaved(Job):

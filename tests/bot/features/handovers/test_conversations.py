@@ -13,7 +13,7 @@ from bot.runtime.clock import tick
 from bot.runtime.retention import erase
 from knowledge.store.schema import now
 from tests.fakes.slack import buttons, eventually, shown
-from tests.fakes.slack_api import BOT
+from tests.fakes.slack_api import BOT, RATE_LIMITED
 
 DOG = "Can I bring my dog to work?"
 SAID = {
@@ -222,6 +222,14 @@ def test_erasing_a_person_takes_their_words_off_the_card(slack, staffed, settle,
     settle()
     assert words not in shown(*slack.posts("CHELP"))
     assert (DOG in shown(*slack.posts("CHELP"))) == (user != "UANN")
+
+
+def test_guest_who_joins_while_slack_delays_a_card_does_not_see_it(slack, staffed, hand_over):
+    staffed()
+    slack.add_user("UGUEST", is_restricted=True)
+    slack.faults["chat.postMessage"].append(lambda: slack.join("UGUEST", "CHELP") or RATE_LIMITED)
+    hand_over(DOG)
+    assert cards(slack) == [] and "a guest or another company joined" in shown(*slack.posts("CADMIN"))
 
 
 def test_deleted_question_closes_its_card(slack, staffed, settle, hand_over):
