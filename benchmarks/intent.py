@@ -76,15 +76,15 @@ def as_typed(text, kind, chance):
         yield bare if bare and bare != text else text + ("?" if kind == "question" else chance.choice(".!"))
 
 
-def fit(rows, labels=Kind):
+def fit(rows, labels=Kind, penalty=PENALTY):
     """Each row is (meaning, cues, kind, the example that it is a variant of)."""
     kinds = get_args(labels)
     seen = Counter(cue for cue, _ in {(cue, origin) for _, cues, _, origin in rows for cue in cues})
     short = {cue for _, cues, _, _ in rows if len(cues) < 16 for cue in cues}
     names = sorted(cue for cue, count in seen.items() if count >= 4 or (cue in short and count >= 2))
     dense = np.array([[1, *row[0]] for row in rows])
-    truth = np.eye(len(KINDS))[[KINDS.index(row[2]) for row in rows]]
-    found = fit_weights(dense, [row[1] for row in rows], truth, names, PENALTY, cue_weight)
+    truth = np.eye(len(kinds))[[kinds.index(row[2]) for row in rows]]
+    found = fit_weights(dense, [row[1] for row in rows], truth, names, penalty, cue_weight)
     weights, split = (found.round(2) + 0).tolist(), dense.shape[1]
     cues = {cue: row for cue, row in zip(names, weights[split:], strict=True) if max(map(abs, row)) >= 0.15}
     return Fitted[labels](kinds=kinds, bias=weights[0], meaning=weights[1:split], cues=cues)

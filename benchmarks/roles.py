@@ -17,6 +17,7 @@ from graphs.intent.model import cues_in, meaning_of
 from graphs.intent.roles import FILE, Role
 
 ROLES = get_args(Role)
+PENALTY = 0.3
 FROM_INTENTS = {"question": "asks", "me_too": "chats", "thanks": "chats", "pointer": "chats"}
 TYPED_AS = {"tells": "remark", "asks": "remark", "chats": "thanks", "objects": "thanks"}
 
@@ -35,10 +36,10 @@ def main(*arguments):
         for variant in as_typed(text, TYPED_AS[role], chance)
     ]
     if "--write" in arguments:
-        FILE.write_text(fit(rows, Role).model_dump_json().replace('],"', '],\n"') + "\n", encoding="utf-8")
+        FILE.write_text(fit(rows, Role, PENALTY).model_dump_json().replace('],"', '],\n"') + "\n", encoding="utf-8")
     marks = []
     for fold in range(FOLDS):
-        fitted = fit([row for row in rows if row[3] % FOLDS != fold], Role)
+        fitted = fit([row for row in rows if row[3] % FOLDS != fold], Role, PENALTY)
         marks += [(row[2], fitted.intent(row[0], row[1])) for row in rows if row[3] % FOLDS == fold]
     print(f"{len(examples)} examples, {len(rows)} with their variants")
     for role in ROLES:

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -94,10 +94,10 @@ class BoundDirectory(Directory):
             return False
         return True
 
-    def unknown_channels(self) -> list[str]:
+    def unknown_channels(self, but: Collection[str] = ()) -> list[str]:
         """The labels in use that name no channel, so that nobody can read their sources."""
         unknown = []
-        for label in sorted(label for label in self._labels_in_use() if label.startswith("#")):
+        for label in sorted(label for label in self._labels_in_use() if label.startswith("#") and label not in but):
             try:
                 self.require_channel(label)
             except SlackError as error:

@@ -1,5 +1,6 @@
 import hashlib
 import unicodedata
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path, PurePath, PurePosixPath
@@ -115,3 +116,9 @@ def _matches(patterns: tuple[str, ...], path: str) -> bool:
 def _comparable(text: str) -> str:
     """macOS stores ガ as two characters. A slash in a page's title is stored as one that only looks like it."""
     return unicodedata.normalize("NFC", text).lower().replace("∕", "/")
+
+
+def labels_of_conversations(sources: Collection[Source]) -> set[str]:
+    """The channels that are a source, and no other's audience. When one is lost, that source says so itself."""
+    others = {source.label for source in sources if not source.is_conversation}
+    return {source.label for source in sources} - others

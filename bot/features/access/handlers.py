@@ -7,6 +7,7 @@ from typing import Any
 
 from bot.app.context import Bot
 from bot.features.access.doubts import Doubt, doubts_of
+from bot.features.documents.exports import sources_of
 from bot.runtime.handlers import Handlers
 from bot.runtime.jobs import Job, enqueue
 from bot.slack.api import SlackRefused
@@ -17,6 +18,7 @@ from bot.slack.markup import escape, mention
 from bot.slack.payloads import Click
 from bot.wording import say
 from knowledge.language.text import Language
+from knowledge.sources.source import labels_of_conversations
 from knowledge.store.database import Database
 
 log = logging.getLogger(__name__)
@@ -28,7 +30,7 @@ _ENDED_NOTE = "doubts_ended"
 def watch(bot: Bot) -> None:
     bot.directory.check_bindings()
     tell_admins(bot)
-    unknown = ", ".join(bot.directory.unknown_channels())
+    unknown = ", ".join(bot.directory.unknown_channels(but=labels_of_conversations(sources_of(bot.core))))
     if unknown != (bot.database.note("unknown_channels") or ""):
         if unknown:
             text = say(bot.settings.language, "access.unknown_channel", labels=unknown)

@@ -42,7 +42,7 @@ from knowledge.evidence import Evidence
 from knowledge.index.backlog import files_to_read
 from knowledge.language.text import language_of
 from knowledge.shortfall import Shortfall
-from knowledge.sources.source import Source
+from knowledge.sources.source import Source, labels_of_conversations
 from knowledge.store.database import Database
 from knowledge.store.schema import now
 
@@ -254,7 +254,7 @@ class Replier:
         if isinstance(run.outcome, HandedOver):  # The answer may be in what the asker alone may read.
             if own.withheld and all(each.kind != "withheld" for each in run.shortfalls):
                 causes.append(Shortfall(kind="withheld"))
-            if room.is_staff_only and self.directory.unknown_channels():
+            if room.is_staff_only and self.directory.unknown_channels(but=labels_of_conversations(self.sources)):
                 causes.append(Shortfall(kind="unknown_channel"))
             if room.is_known and asked.asker and not self.directory.knows_all_of(asked.asker):
                 causes.append(Shortfall(kind="unknown_room"))

@@ -96,7 +96,7 @@ def _label(citation: Citation, language: Language, has_answer: bool) -> str:
     is_extra = citation.is_runner_up and has_answer
     if citation.part:
         return say(language, "answer.part_may_help" if is_extra else "answer.part", part=shorten(citation.part, 150))
-    if is_extra and citation.evidence.said:
+    if citation.is_runner_up and citation.evidence.said:
         return say(language, "answer.also_said")
     return say(language, "answer.may_help") if is_extra else ""
 

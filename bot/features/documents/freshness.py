@@ -37,7 +37,7 @@ def status(bot: Bot, language: Language) -> Iterator[str]:
             text = say(language, "documents.read", time=_time(bot, datetime.fromisoformat(folders_read_at), language))
         else:
             text = say(language, "documents.reading")
-        yield f"{_name(source, number, language)}: {text}"
+        yield f"{_name(bot, source, number, language)}: {text}"
 
 
 def tell_of_stale_sources(bot: Bot) -> None:
@@ -49,8 +49,10 @@ def tell_of_stale_sources(bot: Bot) -> None:
             note = f"stale_source:{digest(source.name)}"
             key = f"{note}:{digest(state.failing_since, state.is_in_doubt(now()))[:16]}"
             if bot.database.note(note) != key:
-                name, text = _name(source, number, language), _described(bot, source, state, language)
-                bot.admins.tell(key, notice(say(language, "documents.source_notice", source=name, state=text)))
+                name, text = _name(bot, source, number, language), _described(bot, source, state, language)
+                is_lost = state.causes[0].code in ("not_in_channel", "channel_not_found")
+                phrase = "documents.channel_lost" if is_lost else "documents.source_notice"
+                bot.admins.tell(key, notice(say(language, phrase, source=name, state=text)))
                 bot.database.set_note(note, key)
 
 
@@ -88,8 +90,11 @@ def _for_all_staff(cause: Cause, source: Source) -> Cause:
     return Cause(cause.code, cause.details | hidden)
 
 
-def _name(source: Source, number: int, language: Language) -> str:
+def _name(bot: Bot, source: Source, number: int, language: Language) -> str:
     """Names only what all staff may read."""
+    channel = source.is_conversation and bot.directory.last_known_id(source.name)
+    if channel and bot.directory.is_public(channel):
+        return bot.directory.channel_name(channel)
     return source.name if STAFF.may_read(source.label) else say(language, "documents.unnamed", number=number)
 
 

@@ -24,6 +24,8 @@ _ENGLISH_SECONDS_FOR_ONE_QUESTION = 2
 
 _CHOOSE_READERS = "Set audience or readers in its [[documents]] entry."
 _ONE_STEP = {
+    "not_in_channel": "Invite Jibiki to the channel.",
+    "channel_not_found": "Correct the entry, or invite Jibiki to the channel.",
     "needs_scripts": "Give the site's repository as the source.",
     "space_not_open": _CHOOSE_READERS,
     "sharing_narrowed": _CHOOSE_READERS,

@@ -128,12 +128,14 @@ class ChannelListing:
     def _listed(self, known: Known, thread: Thread | None) -> Iterator[Listed]:
         if known.version:
             self.in_hand = known, thread
-            path = path_of("threads", f"{datetime.fromtimestamp(float(known.ts), UTC):%Y-%m-%d}", known.ts)
+            path = path_of(
+                self._source, "threads", f"{datetime.fromtimestamp(float(known.ts), UTC):%Y-%m-%d}", known.ts
+            )
             url = self._reader.permalink(known.ts)
             yield Item(known.item_id, path, known.version, url, ".md", changed_at=float(known.last_ts))
         for file in known.files:
             self.in_hand = known, file
-            path = path_of("canvases" if file.is_canvas else "files", file.name)
+            path = path_of(self._source, "canvases" if file.is_canvas else "files", file.name)
             if file.trouble == "restricted":
                 yield Restricted(file.id)
             elif file.trouble:

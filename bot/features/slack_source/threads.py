@@ -1,6 +1,7 @@
 """What a thread tells a later reader, as a document: its question as the title, and the replies as the text."""
 
 import hashlib
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, tzinfo
@@ -30,6 +31,7 @@ FORMAT = 1
 _TELLS_IN_OWN_THREAD = 0.6
 _TELLS_UNPROMPTED = 0.7
 _TELLS_THOUGH_ANSWERED = 0.85
+_A_DOUBT = 0.15
 _LIKELY = 0.5
 _SURELY = 0.9
 _STANDS_ALONE = 30
@@ -37,6 +39,7 @@ _LONGEST_TITLE = 240
 _LONGEST_HEADLINE = 80
 _PASSAGE = 700
 _BEFORE_A_TURN = 30
+_ADDRESS_OR_CODE = re.compile(r"https?://|\w@\w+\.\w|`")
 
 
 @dataclass(frozen=True)
@@ -63,9 +66,16 @@ class Message:
 
     @property
     def is_mere_courtesy(self) -> bool:
+        """Or talk of something else."""
         if not self.words or self.role.chance("chats") >= _SURELY:
             return True
-        return self.role.kind == "chats" and intent_of(self.words).kind in ("thanks", "solved")
+        if self.role.chance("tells", "objects") >= _LIKELY or any(map(str.isdigit, self.words)):
+            return False
+        return intent_of(self.words).chance("thanks", "solved", "social") >= _TELLS_UNPROMPTED
+
+    @property
+    def asks(self) -> bool:
+        return "?" in fold(self.words) or self.role.kind == "asks"
 
 
 @dataclass(frozen=True)
@@ -111,7 +121,7 @@ class Thread:
                 links += shifted(own, len(text))
                 text += words
             said = Said(by=tuple(names.values()), channel=channel, on=day(passage[-1]), members=self.people)
-            sections.append(Section(text, anchor=link(passage[0].ts), links=tuple(links), said=said))
+            sections.append(Section(text, anchor=link(passage[-1].ts), links=tuple(links), said=said))
         return Document(self._title(naming), tuple(sections))
 
     def _title(self, naming: Naming) -> str:
@@ -136,15 +146,22 @@ def thread_of(ts: str, raw: Sequence[Raw], bot_user: str, is_erased: Callable[[s
     if not answers:
         return Thread(ts, None, (), tuple(files))
 
+    told: list[Message] = []
+
     def belongs(message: Message) -> bool:
-        """What comes before an answer says whom it is for. What follows may say that it did not work."""
+        """What comes before an answer says whom it is for. What follows may take it back, often as a question."""
         if message.ts < answers[0].ts:
             return bool(message.words) and message.role.chance("chats") < _LIKELY
-        if message.ts > answers[-1].ts and message.words.endswith(("?", "？")):
-            return False  # It has had no answer, and must not look as if it had.
+        if told[-1] not in answers and told[-1].asks and message.by not in (asker, told[-1].by):
+            return bool(message.words)  # "You're right, my bad."
+        is_left_open = message is said[-1] and message.by == asker and message.is_marked_as_a_question
+        if is_left_open and message.role.chance("objects", "tells") < _A_DOUBT:
+            return False  # A further question that has had no answer must not look as if it had.
         return not message.is_mere_courtesy
 
-    told = [each for each in said if each in answers or (each is not first and belongs(each))]
+    for message in said:
+        if message in answers or (message is not first and belongs(message)):
+            told.append(message)
     return Thread(ts, first if first and first.words and first not in told else None, tuple(told), tuple(files))
 
 
@@ -172,8 +189,11 @@ def _answers(reply: Message, asker: str) -> bool:
         return False  # "Yes, exactly" means nothing without Jibiki's reply, which is never kept.
     if reply.is_marked_as_a_question or (reply.role.kind == "asks" and _wants_something(reply.words)):
         return reply.role.chance("tells") >= _TELLS_UNPROMPTED
+    if _ADDRESS_OR_CODE.search(reply.markup):
+        return True
     # "The code is 7741" is a detail of their problem from the asker, and an answer from anyone else.
-    return reply.role.chance("tells", "asks") >= _LIKELY
+    is_an_objection = reply.role.kind == "objects" and reply.role.chance("tells") < _A_DOUBT
+    return reply.role.chance("chats") < _LIKELY and not is_an_objection
 
 
 def _wants_something(words: str) -> bool:

@@ -12,8 +12,10 @@ from bot.features.answers.terminal import as_json, as_text
 from bot.features.documents.exports import index_of
 from bot.features.documents.remote import Puller
 from bot.features.slack_source.changes import scan_soon
+from bot.runtime.retention import expire
 from bot.wording import day
 from graphs.answer.question import Question
+from graphs.answer.run import load_run
 from knowledge.audience import STAFF
 from knowledge.evidence import Query
 from tests.fakes.openai import claim, judged, writing
@@ -185,6 +187,19 @@ def core(make_core, thread, sync):
     thread("Is the scan limit 500 pages?", "No, the scanner takes 50 pages at a time.")
     sync(core := make_core(documents=SOURCES, synced=False))
     return core
+
+
+def test_a_trace_loses_a_thread_when_the_index_does(slack, core, sync):
+    stays, goes = (
+        answerer_of(core).answer(Question(text=text, audience=MEMBER))
+        for text in ("名刺はどうやって注文しますか", "How many pages does the scanner take?")
+    )
+    assert "50 pages" in goes.model_dump_json()
+    slack.delete(slack.messages["CHELP"][-1], heard=False)
+    sync(core)
+    expire(core.database, 90)
+    assert "50 pages" not in load_run(core.database, goes.id).model_dump_json()
+    assert load_run(core.database, stays.id).outcome == stays.outcome
 
 
 def test_a_policy_goes_before_a_thread_that_asks_in_the_very_same_words(core):

@@ -115,6 +115,28 @@ def test_several_speakers_are_named_and_a_failed_suggestion_stays_marked(slack, 
     ]
 
 
+@pytest.mark.parametrize(
+    "said",
+    [
+        ["When are expenses due?", "On the 10th.", "Thanks!", "Er, wasn't that moved to the 5th?", "Oops, yes. Sorry!"],
+        [
+            "申請の締めはいつですか？",
+            "毎月10日です。",
+            "ありがとうございます！",
+            "5日になったのではないですか？",
+            "失礼しました",
+        ],
+    ],
+)
+def test_a_correction_that_is_put_as_a_question_stays_with_the_answer(slack, core, sync, known, said):
+    first = None
+    for user, text in zip(["UANN", "UDEV", "UANN", "UBOB", "UDEV"], said, strict=True):
+        message = slack.say(text, user, "CHELP", first, ts=slack.days_ago(1), heard=False)
+        first = first or message
+    sync(core)
+    assert known(core).splitlines() == [said[0], f"Dev: {said[1]}", f"Bob: {said[3]}", f"Dev: {said[4]}"]
+
+
 def test_pages_of_history_and_of_a_long_thread_are_all_read_once(slack, core, thread, sync, known):
     slack.page_size, slack.repeats_parent = 2, True
     steps = [f"Set the switch number {number} to off." for number in range(5)]
