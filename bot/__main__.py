@@ -2,11 +2,14 @@
 
 import gc
 import os
+import sys
 
-from knowledge.memory import share_one_heap
+from knowledge.memory import restart_on_plain_malloc, share_one_heap
 
 
 def start() -> None:
+    if sys.argv[1:] == ["run"]:
+        restart_on_plain_malloc()
     share_one_heap()
     # Our matrices are small, and OpenBLAS's idle threads spin on the cores that the models need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -1,7 +1,10 @@
 """Gives memory back to the system after a large piece of work."""
 
 import ctypes
+import os
 import platform
+import re
+import sys
 from collections.abc import Callable
 from functools import lru_cache
 from typing import ParamSpec, TypeVar, cast
@@ -16,8 +19,8 @@ _clear_each: list[Callable[[], None]] = []
 
 
 def working_cache(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    """For what is looked up for each word of a day's news. Its entries, left scattered, would pin all of that heap."""
-    cached = lru_cache(8000)(function)
+    """For what a digest looks up for each word or vendor. Its entries, left scattered, would pin all of that heap."""
+    cached = lru_cache(20_000)(function)
     _clear_each.append(cached.cache_clear)
     return cast(Callable[Arguments, Result], cached)
 
@@ -25,6 +28,14 @@ def working_cache(function: Callable[Arguments, Result]) -> Callable[Arguments, 
 def clear_working_caches() -> None:
     for clear in _clear_each:
         clear()
+    re.purge()
+
+
+def restart_on_plain_malloc() -> None:
+    """Python's own allocator frees only wholly empty megabytes, and it can be turned off only as Python starts."""
+    if _glibc and "PYTHONMALLOC" not in os.environ:
+        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | {"PYTHONMALLOC": "malloc"})
+    os.environ.pop("PYTHONMALLOC", None)  # Child processes are short-lived, and quicker with it.
 
 
 def share_one_heap() -> None:

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Literal
 
 from knowledge.language.spelling import key_of
 from knowledge.language.text import JAPANESE
+from knowledge.memory import working_cache
 from knowledge.places.gazetteer import is_a_place
 from knowledge.watchlist.headlines import is_a_word, is_everyday_word
 from knowledge.watchlist.legal import short_name
@@ -41,7 +41,7 @@ def forms_of(vendor: Vendor) -> tuple[Form, ...]:
     return _forms(vendor.names)
 
 
-@lru_cache(10_000)
+@working_cache
 def _forms(names: tuple[str, ...]) -> tuple[Form, ...]:
     whole = [short_name(name) for name in names if name]
     # "Acme (アクメ)" gives two names, and "Acme (Thailand)" one.

@@ -2,12 +2,12 @@
 
 import re
 import unicodedata
-from functools import lru_cache
 
 from cleanco.termdata import terms_by_country, terms_by_type
 
 from knowledge.language.spelling import key_of
 from knowledge.language.terms import terms
+from knowledge.memory import working_cache
 
 COMMON_FORM = (
     r"(?:inc|incorporated|corp|corporation|cos?|company|ltd|limited|llc|llp|l\.?p|plc|gmbh|ag|se|kgaa|kg|s\.?a|sas"
@@ -32,7 +32,7 @@ _AROUND = re.compile(
 _JAPANESE_GROUP = re.compile(r"(?:ホールディングス?|グループ|集団|(?<=[^ -~])HD|\s)+$")
 
 
-@lru_cache(20_000)
+@working_cache
 def short_name(name: str) -> str:
     """The name as the news writes it: "Acme" for "Acme Co., Ltd.", and アクメ for 株式会社アクメ."""
     short = _AROUND.sub("", " ".join(unicodedata.normalize("NFKC", name).split()))

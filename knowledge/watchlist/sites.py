@@ -1,8 +1,8 @@
 """Where a vendor's sites are."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
+from knowledge.memory import working_cache
 from knowledge.places.gazetteer import locate
 from knowledge.places.place import Place
 from knowledge.watchlist.vendor import Vendor
@@ -19,7 +19,7 @@ def sites_of(vendor: Vendor) -> tuple[Site, ...]:
     return _located(vendor.sites, vendor.regions, vendor.currency)
 
 
-@lru_cache(10_000)
+@working_cache
 def _located(written: tuple[str, ...], regions: tuple[str, ...], currency: str | None) -> tuple[Site, ...]:
     sites = [Site(site, locate(site, regions + written[:10], currency)) for site in written]
     towns = [site.place for site in sites if site.place and site.place.kind == "town"]
