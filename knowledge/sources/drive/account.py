@@ -2,7 +2,6 @@
 
 import json
 import time
-from base64 import urlsafe_b64encode
 from pathlib import Path
 
 from knowledge.sources.connector import Context, SourceError
@@ -15,20 +14,16 @@ _RENEW_EARLY_SECONDS = 300
 
 class Account:
     def __init__(self, context: Context) -> None:
-        from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
-        from cryptography.hazmat.primitives.serialization import load_pem_private_key
+        from google.auth.crypt import RSASigner
 
         given = context.secrets[KEY].strip()
         try:
             key = json.loads(given if given.startswith("{") else Path(given).expanduser().read_bytes(), strict=False)
             self.address: str = key["client_email"]
             self._token_uri: str = key["token_uri"]
-            private_key = load_pem_private_key(key["private_key"].encode(), None)
+            self._signer = RSASigner.from_service_account_info(key)
         except (OSError, ValueError, KeyError, TypeError):
-            private_key = None
-        if not isinstance(private_key, RSAPrivateKey):
-            raise SourceError("key_unreadable")
-        self._private_key = private_key
+            raise SourceError("key_unreadable") from None
         self._http = Http(context, self._token_uri)
         self._token, self._renew_at = "", 0.0
 
@@ -44,14 +39,8 @@ class Account:
         return {"Authorization": f"Bearer {self._token}"}
 
     def _claim(self) -> str:
-        from cryptography.hazmat.primitives.asymmetric.padding import PKCS1v15
-        from cryptography.hazmat.primitives.hashes import SHA256
+        from google.auth import jwt
 
         now = int(time.time())
         claim = {"iss": self.address, "scope": _SCOPE, "aud": self._token_uri, "iat": now, "exp": now + 3600}
-        signed = ".".join(_encoded(json.dumps(part).encode()) for part in ({"alg": "RS256", "typ": "JWT"}, claim))
-        return f"{signed}.{_encoded(self._private_key.sign(signed.encode(), PKCS1v15(), SHA256()))}"
-
-
-def _encoded(data: bytes) -> str:
-    return urlsafe_b64encode(data).decode().rstrip("=")
+        return bytes(jwt.encode(self._signer, claim)).decode()
