@@ -40,7 +40,7 @@ def build(handbook: Path, kept: Path, size: int) -> Path:
             index.database.set_note("index_embedder", core.embedder.name)
             _write_pages(index, *_sentences(index, handbook, kept / "sentences.npz"), size // PASSAGES_PER_PAGE)
             index.vectors.catch_up()
-            assert index.vectors.is_indexed
+            assert index.vectors.is_indexed, "Another process has this index."
         (folder / "complete").touch()
     return folder
 
