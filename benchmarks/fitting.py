@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit, log_softmax
 
@@ -49,3 +50,16 @@ def fit_logistic(
     start = np.zeros(shape).ravel()
     method = "BFGS" if len(start) <= _FEW_COEFFICIENTS else "L-BFGS-B"
     return np.reshape(minimize(loss, start, jac=True, method=method, options={"maxiter": most_steps}).x, shape)
+
+
+def fit_weights(dense, cues, truth, names, penalty, cue_weight):
+    """A row of weights for each column of `dense`, then for each of `names`. `truth` has a 1 under each row's kind.
+
+    Rare kinds count for more, by the root of how rare they are.
+    """
+    column = {cue: at for at, cue in enumerate(names)}
+    cells = [(cue_weight(row), at, column[cue]) for at, row in enumerate(cues) for cue in row if cue in column]
+    values, rows, columns = zip(*cells, strict=True)
+    cued = sparse.csr_matrix((values, (rows, columns)), shape=(len(cues), len(names)))
+    weights = truth @ (len(cues) / truth.shape[1] / truth.sum(0)) ** 0.5
+    return fit_logistic([dense, cued], truth, penalty, weights=weights, most_steps=120)

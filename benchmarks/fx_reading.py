@@ -17,7 +17,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.logistic import fit_weights
+from benchmarks.fitting import fit_weights
 from graphs.currency.cues import aside_cues, clauses_of, message_cues, word_cues
 from graphs.currency.fitted import FILE, SUBJECTS, Fitted, chance, cue_weight
 from graphs.currency.reading import is_judged

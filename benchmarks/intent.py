@@ -16,7 +16,7 @@ from typing import get_args
 
 import numpy as np
 
-from benchmarks.logistic import fit_weights
+from benchmarks.fitting import fit_weights
 from bot.features.answers.overhearing import SURELY_A_QUESTION
 from graphs.intent.model import FILE, Fitted, Kind, cue_weight, cues_in, meaning_of
 from knowledge.language.text import language_of, sentence_spans
