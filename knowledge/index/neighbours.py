@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, Row, func, select
 
 from knowledge.evidence import Evidence
 from knowledge.index.tables import chunks
@@ -33,6 +33,12 @@ def completed(
                 sequels = _introduced(result[0], read([run[-1].id + 1, run[-1].id + 2]))
                 taken |= sequels.keys()
                 result += sequels.values()
+            if at == 0 and run and evidence.said and not evidence.said.is_file:
+                # A long thread may end by taking its answer back.
+                last = sql.scalar(select(func.max(chunks.c.id)).where(chunks.c.document_id == run[0].document_id))
+                for key, ending in read([last] if last and last not in taken else []).items():
+                    taken.add(key)
+                    result.append(ending.model_copy(update={"score": evidence.score, "is_sequel": True}))
     return result
 
 

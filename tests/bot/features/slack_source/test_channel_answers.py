@@ -202,6 +202,17 @@ def test_a_trace_loses_a_thread_when_the_index_does(slack, core, sync):
     assert load_run(core.database, stays.id).outcome == stays.outcome
 
 
+def test_a_long_thread_is_quoted_with_its_end(slack, core, thread, sync):
+    asides = [
+        f"The locker in row {n} is kept for the field team, so please leave that one free for them." for n in range(7)
+    ]
+    first, *_ = thread("Where do I return a loaner laptop?", "Return loaner laptops to locker 12.", *asides, days_ago=9)
+    slack.say("Since May they go to reception instead.", "UBOB", "CHELP", first, heard=False)
+    sync(core)
+    said = as_text(answerer_of(core).answer(Question(text="where to return a loaner laptop", audience=MEMBER)), {})
+    assert "locker 12" in said and "reception instead" in said
+
+
 def test_a_policy_goes_before_a_thread_that_asks_in_the_very_same_words(core):
     found = index_of(core).search(Query(text="hotel limit for Osaka?"), MEMBER)
     alone = index_of(core).search(Query(text="hotel limit for Osaka?"), STAFF)

@@ -167,6 +167,7 @@ def test_a_scan_finds_what_no_event_told(slack, core, thread, sync, known):
     assert not any(words in known(core) for words in ("3F-Colour", "medicine", "was deleted", "door code", "7741"))
 
 
+@pytest.mark.full
 def test_an_unchanged_channel_costs_a_bounded_rescan_that_comes_round_to_every_thread(
     slack, core, thread, sync, known, monkeypatch
 ):
@@ -289,6 +290,7 @@ def test_a_canvas_that_slack_refuses_stops_answering_and_fails_nothing(slack, co
     assert sync(core) is None and known(core).splitlines() == list(COLOUR)
 
 
+@pytest.mark.full
 def test_what_the_history_shows_to_be_gone_goes_though_another_thread_fails(
     slack, core, thread, sync, known, monkeypatch
 ):
@@ -323,6 +325,7 @@ def test_a_history_that_breaks_off_and_a_clock_that_is_behind_delete_nothing(sla
     assert sync(core) is None and set(known(core).splitlines()) == {*COLOUR, *KEYBOARD}
 
 
+@pytest.mark.full
 def test_an_erased_name_leaves_canvases_and_another_company_is_marked(slack, core, thread, sync, known):
     slack.canvas("IT FAQ", "For a loaner ask <@UBOB>.", ["CHELP"], tab_of="CHELP")
     slack.add_user("UDEV", team_id="T2")
