@@ -55,6 +55,8 @@ def _source_at(typed: str, settings: DocumentSettings) -> Source:
     except ValueError as error:
         cause = error.errors()[0]["msg"].removeprefix("Value error, ") if isinstance(error, ValidationError) else error
         raise JibikiError(f"--docs: {cause}.") from None
+    if source.is_conversation:  # Deletions, expiry and `jibiki erase` reach the main index alone.
+        raise JibikiError("--docs does not take a Slack channel. Add it under [[documents]] in jibiki.toml.")
     return replace(
         source, token_env=next((each.token_env for each in settings.sources if each.name == source.name), None)
     )

@@ -57,6 +57,7 @@ def test_terminal_syncs_and_answers_while_another_process_owns_the_index(
     ("settings", "arguments", "message"),
     [
         ("", ["ask", "x", "--docs", "nowhere"], "no folder at nowhere"),
+        ("", ["ask", "x", "--docs", "#help-it"], "does not take a Slack channel"),
         ("[[documents]]\npath = 'nowhere'", ["sync"], "nowhere"),
         ("[answers]\nstrictnes = 1", ["sync"], 'answers: unknown key "strictnes"; did you mean "strictness"?'),
         ("[answers]\nstrictness = 7", ["sync"], "answers.strictness"),
