@@ -14,6 +14,7 @@ from pydantic import BaseModel
 from bot.app.settings import parse_settings, whole_model
 from bot.cli.app import app
 from bot.features.evaluation import actions
+from knowledge.ranking.fitted import BARS
 
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
@@ -53,7 +54,7 @@ def test_settings_are_accepted_commands_parse_and_links_lead_somewhere(page, tmp
         name, *arguments = shlex.split(line.partition(" > ")[0], comments=True)
         CLI.commands[name].make_context(name, arguments)
     for module in re.findall(r"python -m ([\w.]+)", read(page)):
-        assert (ROOT / f"{module.replace('.', '/')}.py").exists()
+        assert any((ROOT / (module.replace(".", "/") + ending)).exists() for ending in (".py", "/__main__.py")), module
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", read(page)):
         target = page.parent / path if path else page
         assert target.exists() and (not anchor or anchor in anchors(target)), (path, anchor)
@@ -64,6 +65,11 @@ def test_settings_page_names_every_command_key_and_variable():
     source = "".join(map(read, [*(ROOT / "bot").rglob("*.py"), *(ROOT / "knowledge").rglob("*.py")]))
     names = [f"jibiki {name}" for name in CLI.commands] + re.findall(r'"(JIBIKI_[A-Z_]+)"', source)
     assert [name for name in [*names, *keys_of(whole_model())] if name not in page] == []
+
+
+def test_settings_page_shows_the_bars_that_are_shipped():
+    shown = tomllib.loads(*examples(DOCS / "settings.md", "toml"))["answers"]
+    assert (shown["sure"], shown["closest"]) == (BARS.sure, BARS.closest)
 
 
 def test_operating_page_names_every_metric():
