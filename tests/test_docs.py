@@ -18,7 +18,7 @@ from knowledge.ranking.fitted import BARS
 
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
-PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(DOCS.rglob("*.md"))]
 CLI = typer.main.get_command(app)
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
@@ -70,6 +70,11 @@ def test_settings_page_names_every_command_key_and_variable():
 def test_settings_page_shows_the_bars_that_are_shipped():
     shown = tomllib.loads(*examples(DOCS / "settings.md", "toml"))["answers"]
     assert (shown["sure"], shown["closest"]) == (BARS.sure, BARS.closest)
+
+
+def test_changelog_opens_with_this_version():
+    version = tomllib.loads(read(ROOT / "pyproject.toml"))["project"]["version"]
+    assert re.findall(r"^## (.*)", read(ROOT / "CHANGELOG.md"), re.MULTILINE)[0] == version
 
 
 def test_operating_page_names_every_metric():
