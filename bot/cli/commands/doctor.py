@@ -2,7 +2,7 @@ from knowledge.errors import JibikiError
 
 
 def command() -> None:
-    """Check tokens, scopes, channels, models, sources and schedules, and say how to fix what fails."""
+    """Check the set-up, and say how to fix what fails. It covers tokens, channels, models, sources and schedules."""
     from collections import Counter
 
     from rich.text import Text

@@ -1,5 +1,5 @@
 def command() -> None:
-    """Ask a few questions, write jibiki.toml and .env, and print the link that creates the Slack app."""
+    """Write jibiki.toml and .env from a few questions. It also prints the link that creates the Slack app."""
     from bot.app.environment import config_path, secrets_path
     from bot.cli.init.asking import confirm
     from bot.cli.init.secrets_file import write_secrets

@@ -1,5 +1,5 @@
 def command() -> None:
-    """Fetch the local models now, and print their folder, to copy to a machine with no internet."""
+    """Fetch the local models now, and print their folder. Copy it to a machine with no internet."""
     from bot.app.settings import load_settings
     from knowledge.models.encoders import DEFAULT_EMBEDDER, ENGLISH_EMBEDDER, LocalEmbedder, Reranker
     from knowledge.models.files import cache_folder

@@ -9,7 +9,7 @@ def command(
     ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help="Without one, it only lists.")] = None,
     everything: Annotated[bool, typer.Option("--all", help="Confirm all that is listed.")] = False,
 ) -> None:
-    """List what is withheld because its audience is in doubt, or confirm it."""
+    """List or confirm what is withheld. Content is withheld while its audience is in doubt."""
     from bot.app.core import Core
     from bot.app.settings import load_settings
     from bot.app.unreadable import why_unread

@@ -4,7 +4,7 @@ from knowledge.errors import JibikiError
 
 
 def command(folder: Path) -> None:
-    """Write the learned answers as Markdown, one file for each audience."""
+    """Write the learned answers as Markdown. Each audience gets a file."""
     from collections import defaultdict
 
     from bot.app.core import Core
