@@ -28,7 +28,7 @@ class Worked:
 def worked_out(tokens: list[Token]) -> Worked:
     """Raises Refusal."""
     worked = Worked(list(tokens))
-    for rule in (_count_lengths, _divide, _multiply, _take_percent, _price_bare_figures, _subtract):
+    for rule in (_change_period, _count_lengths, _divide, _multiply, _take_percent, _price_bare_figures, _subtract):
         rule(worked)
     return worked
 
@@ -84,10 +84,28 @@ def _period_of_price(tokens: list[Token], price: int) -> str | None:
     """The month of "$29 a month" and 月額29ドル."""
     before = "".join(token.written for token in tokens[max(price - 2, 0) : price] if token.role != "time")
     after = " ".join(token.written for token in tokens[price + 1 : price + 6])
-    found = re.search(r"([月年週日])(?:額|あたり|々)?\W?$", before) or re.match(
+    found = re.search(r"([月年週日])(?:額|あたり|々|当|間)?\W?$", before) or re.match(
         rf"(?:\S+ )?(?:each )?(?:(?:a|per|each|every|/) ({_PERIOD.pattern})|(month|annu|week|dai)(?:al)?ly)", after
     )
     return _SAME_PERIOD.get(name := found[found.lastindex or 0], name) if found else None
+
+
+def _change_period(worked: Worked) -> None:
+    """ "It is $12,000 a year. What is that per month?" """
+    tokens, prices = worked.tokens, _prices(worked.tokens)
+    if len(prices) != 1 or any(token.role == "time" for token in tokens):
+        return
+    rest = " ".join(token.written for token in tokens[prices[0] + 3 :])
+    if not (per := _period_of_price(tokens, prices[0])):
+        return
+    price = _value(tokens[prices[0]])
+    if per == "year" and re.search(r"(?:per|a|each) month|monthly|月 ?(?:あたり|当たり|額|割)", rest):
+        _set(worked, prices[0], price / 12, f"{price:,f} ÷ 12")
+    elif per == "month" and re.search(r"per year|annual|yearly|年 ?(?:間|額)", rest):
+        _set(worked, prices[0], price * 12, f"{price:,f} × 12")
+    else:
+        return
+    _use_up(tokens, *(at for at, token in enumerate(tokens) if token.role == "per" or token.role.startswith("by_")))
 
 
 def _count_lengths(worked: Worked) -> None:
@@ -159,6 +177,7 @@ def _says_each(tokens: list[Token], count: int, price: int) -> Iterator[bool]:
     yield role_at(tokens, last + 1) in ("per", "slash") and role_at(tokens, last + 2) != "code"
     yield token_at(tokens, last + 1).written in ("a", "an") and role_at(tokens, last + 2) == "filler"
     yield count == last + 2 and tokens[last + 1].written in ("を", "が")  # 349ドルを2台.
+    yield count == last + 4 and [tokens[last + step].written for step in (1, 3)] == ["の", "を"]  # 50ドルの商品を20個.
     yield count < price <= count + 5 and any(token.role == "at" for token in tokens[count:price])
 
 

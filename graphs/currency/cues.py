@@ -11,6 +11,7 @@ from graphs.currency.tokens import FACTS, OWN, PAUSES, Token, role_at
 _JAPANESE_END = re.compile(r"(?:ので|ため[にの]?|[でま]すが|だが|けれど|けど|用[にの]|向けに|たくて|まして|なくて)$")
 _ENGLISH_START = re.compile(r"(?:for (?:the|our|my|an?)|because|so|but|if|when|need|please|pls|thanks?)\b")
 _OF_MONEY = {"code", "unit", "rate", "exposure", "money", "sheet", "xlsx", "csv"} | OWN
+_ALSO_WORDS = {"won", "pound", "buck", "rand", "dong", "sterling"}
 _PLAIN = {"filler", "reference"}
 
 
@@ -55,6 +56,8 @@ def message_cues(tokens: Sequence[Token]) -> set[str]:
     cues |= {_shape(token) for token in tokens if token.role in ("time", "number")}
     cues |= {f"{one} & {other}" for at, one in enumerate(marks) for other in marks[:at]}
     cues.add(f"currencies {min(len({token.code for token in tokens if token.code}), 3)}")
+    if all(token.written in _ALSO_WORDS for token in tokens if token.role not in _PLAIN | PAUSES):
+        cues.add("perhaps no currency")
     if not names_money(tokens):  # It is never asked about these, but learns from their words.
         return cues | {"no money"}
     return cues | {f"no {mark}" for mark in ("<code>", "<number>", "<rate>") if mark not in marks}

@@ -335,6 +335,9 @@ def _take_rate(tokens: list[Token], home: str, is_referred_to: bool) -> tuple[Gi
             role_at(tokens, base) == "code" and _partner(tokens, base) == at - 1 for base in (at - 2, at - 3)
         )
         is_bare = not unit and (role_at(tokens, at - 1) != "code" or is_after_a_pair) and len(figures) == 2
+        # "Is 160 a good rate?"
+        is_apart = not unit and not (role_at(tokens, at - 1) == "code" and _adjoin(tokens, at - 1))
+        is_led = is_led or (is_apart and following.written in ("a", "an") and role_at(tokens, last + 2) == "rate")
         is_led = is_led or (is_bare and _has_a_currency(tokens, sum(figures) - at))
         is_large = size >= 100_000 or (
             size >= _LARGEST_AT_HOME and not (has_other or per or is_after_a_pair or before == "versus")

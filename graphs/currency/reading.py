@@ -82,7 +82,7 @@ def read(text: str, calendar: Calendar, home: str = "", *, aside_from: float = 0
                 is_counted = is_count(seen, at) or role_at(seen, at + 1) == "percent"
                 reading.unused.append(replace(token, end=seen[at + 1].end) if is_counted else token)
             tokens[at] = Token("filler", "", token.start, token.end)
-        elif matters >= _MATTERS or (is_new and not has_subject):
+        elif (matters >= _MATTERS and not _stands_apart(seen, at)) or (is_new and not has_subject):
             tokens[at] = replace(token, role="unknown")
         elif matters >= _MAY_MATTER or (is_new and (is_terse or _qualifies_a_currency(seen, at))):
             reading.unused.append(token)
@@ -98,7 +98,7 @@ def read(text: str, calendar: Calendar, home: str = "", *, aside_from: float = 0
 
 def is_judged(token: Token) -> bool:
     """Hiragana only carries the grammar, and a word that starts with @ is somebody's name."""
-    return token.role == "filler" and not re.fullmatch(r"[ぁ-ゖー]+|@[a-z]+|'s", token.written)
+    return token.role == "filler" and not re.fullmatch(r"[ぁ-ゖー]+|@[a-z]+|'?[a-z]", token.written)
 
 
 def _has_no_word_to_spare(tokens: list[Token]) -> bool:
@@ -113,6 +113,15 @@ def _may_label_an_amount(tokens: list[Token], at: int) -> bool:
     return (
         any(token.role == "number" for token in tokens) and not is_like_a_code and role_at(tokens, at - 1) not in _LINKS
     )
+
+
+def _stands_apart(tokens: list[Token], at: int) -> bool:
+    """In a clause with no currency, amount, time or measure, a word is more likely part of a reason."""
+    start = next((each for each in reversed(range(at)) if tokens[each].role in PAUSES), 0)
+    end = next((each for each in range(at, len(tokens)) if tokens[each].role in PAUSES), len(tokens))
+    is_of_a_rate = role_at(tokens, at + 1) == "rate" and tokens[at + 1].written in ("rate", "レート")
+    is_listed = end - start <= 2
+    return not (is_of_a_rate or is_listed or any(token.role in FACTS | MEASURES for token in tokens[start:end]))
 
 
 def _qualifies_a_currency(tokens: list[Token], at: int) -> bool:

@@ -74,11 +74,13 @@ _REWRITES = [
     (r"\b([a-z]{3})2([a-z]{3})\b", r"\1 to \2"),
     (r"(?<=[年度])の?1年間", ""),
     (r"\bltm\b", "last 12 months"),
+    (r"\beach of the ((?:last|past) \w+) (month|quarter|week|year)s", r"each \2 \1 \2s"),
+    (r"\b(start|beginning) and (?:the )?end of ((?:last |this )?\w+(?: \d{4})?)", r"\1 of \2 and end of \2"),
     (r"\bwhatif\b", "what if"),
     (r"\bkiwi dollar", "nz dollar"),
     (r"(?<![\d.])(\d)割(?![り引])", r"\g<1>0%"),
     (r"何[十百千]?[万億]", "何"),
-    (r"(?<=\d) ?mio\b", "m"),
+    (r"(?<=\d) ?(m(?=io|il|ln)|b(?=il|ln))(?:io|ill?|ln)\b", r"\1"),
     (r"\b(?:a|one) fortnight\b", "2 weeks"),
     (r"\b(?:wk|wek)\b", "week"),
     (r"(?<=\d)k(?=[€$£])", "k "),
@@ -116,6 +118,7 @@ def respelled(text: str) -> str:
     text = _KANJI_COUNT.sub(lambda found: str(next(find_numbers(f"{found[0]}日")).value), text)
     for pattern, replacement in _REWRITES:
         text = re.sub(pattern, replacement, text)
+    text = re.sub(r"(\w+) and a half (million|billion|thousand)", _and_a_half, text)
     for number in reversed(list(find_numbers(text))):
         if number.written[0].isascii() and number.written[0].isalpha() and number.value > 1:
             rest = text[number.end + 1 :]
@@ -139,6 +142,11 @@ def codes_in(word: str) -> list[str]:
     """One code, or two written as a pair: `usdjpy`."""
     parts = [word[start : start + 3].upper() for start in range(0, len(word), 3)]
     return parts if len(parts) <= 2 and currencies.codes().issuperset(parts) else []
+
+
+def _and_a_half(found: re.Match[str]) -> str:
+    whole = next(find_numbers(found[1]), None)
+    return f"{whole.value}.5 {found[2]}" if whole else found[0]
 
 
 def _in_figures(written: str, scale: int) -> str:

@@ -15,7 +15,7 @@ from knowledge.language import currencies
 from knowledge.language.amounts import AMOUNT, read_amount
 from knowledge.language.dates import MONTH_NAME
 from knowledge.language.errors import NotUnderstood
-from knowledge.language.numbers import has_scale
+from knowledge.language.numbers import SCALES, has_scale
 from knowledge.language.period_words import Calendar, Said, said_at, said_in_digits
 from knowledge.language.text import JAPANESE, Language, fold, plain_width
 
@@ -49,6 +49,7 @@ _REFERENCE = re.compile(
     r"(?![\d,.]\d| ?[a-z]{3}\b(?<=usd|eur|gbp|jpy))"
 )
 _COUNTER = re.compile(r"[一-鿿ァ-ヺー]+|(?!pls|thanks|cheers|as|was|is|has|results|numbers|figures|accounts)[a-z]+s")
+OTHER_PEOPLES_RATES = ("forward", "予約", "予約レート", "hedge rate", "bank rate", "bank's", "card rate")
 _CLOCK = re.compile(r"\d\d?:\d\d(?: ?[ap]m\b)?|\d\d?[ -]?(?:[ap]m|mins?|minutes?)\b|\d\d?時(?![間点])(?:\d\d?分)?")
 _UP_TO_THREE_WORDS = re.compile(r"(([a-z]+)(?: [a-z]+)?)(?: [a-z]+)?")
 _BETWEEN_PIECES = re.compile(r"(?:[ ,(]|の|'s|of|the|in|for|at)*")
@@ -274,10 +275,12 @@ def _in_its_place(tokens: list[Token], at: int, text: str) -> Token:
         return token.as_filler()  # 三連休, 一応.
     if token.written in ("over", "under", "hit", "past") and after == "number" and role_at(tokens, at + 2) != "filler":
         return replace(token, role="versus") if len(tokens[at + 1].written) < 4 else token
+    if token.role == "filler" and token.written in SCALES and len(token.written) > 3:
+        return replace(token, role="unknown")  # What is left of an amount in words.
     if token.written == "—" and before != "time":
         return replace(token, role="comma")
     is_named = token.written != "forward" or token_at(tokens, at - 1).written in ("our", "the", "a", "my")
-    if is_named and token.written in ("forward", "予約", "予約レート", "hedge rate", "bank rate", "card rate"):
+    if is_named and token.written in OTHER_PEOPLES_RATES:
         following = [each.role for each in tokens[at + 1 : at + 5] if each.role not in ("filler", "rate", "at")]
         if following[:1] == ["number"] and role_at(tokens, at - 1) != "code":  # The asker supplies it.
             return replace(token, role="at")

@@ -10,7 +10,7 @@ from graphs.currency.arithmetic import is_count
 from graphs.currency.request import (
     Refusal,
 )
-from graphs.currency.scan import amount_of
+from graphs.currency.scan import OTHER_PEOPLES_RATES, amount_of
 from graphs.currency.tokens import FILES, MEASURES, OWN, STEPS, Token, next_to, role_at, token_at
 from knowledge.language.currencies import resembling
 from knowledge.language.dates import month_of
@@ -28,6 +28,9 @@ def in_their_senses(tokens: list[Token], calendar: Calendar) -> tuple[list[Token
             idle += [token for token in tokens if token.role in STEPS]
         elif not roles & (STEPS | OWN | {"versus", "rate"}):
             idle += [token for token in tokens if _is_no_date_to_convert_at(token, calendar.today)]
+    if roles & {"at", "with"} and sum(token.role == "number" for token in tokens) > 1:
+        # The asker supplies the rate, whatever kind it is.
+        tokens = [token.as_filler() if token.written in OTHER_PEOPLES_RATES else token for token in tokens]
     if "due" in roles and "number" in roles and not roles & {"then", *MEASURES} - {"change"}:
         idle += [token for token in tokens if _is_still_to_come(token, calendar.today)]
     meant = [
@@ -122,7 +125,12 @@ def check_words(tokens: Sequence[Token], allowed: Collection[str] = (), *, is_be
             raise token.flaw
         if token.role == "unit":
             raise Refusal("unknown_word_like", written=token.written, codes=", ".join(token.could_be))
-        is_counted = bool(token.written) and is_count(list(tokens), at - 1) and is_short_of_currencies and not allowed
+        is_counted = (
+            bool(token.written)
+            and is_count(list(tokens), at - 1)
+            and (is_short_of_currencies or role_at(tokens, at + 1) == "code")
+            and not allowed
+        )
         if token.role == "unknown" or is_counted or (token.role == "percent" and has_amount and not allowed):
             written = token.written.upper() if len(token.written) == 3 else token.written
             if like := resembling(token.written):

@@ -18,6 +18,9 @@ _PASSED_OVER = {"filler", "rate"}
 
 def times_in(tokens: Sequence[Token], calendar: Calendar) -> list[When]:
     """Raises Refusal."""
+    for one, link, other in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        if one.said and other.said and link.written == "of":  # "The last Friday of October" is neither of the two.
+            raise Refusal("bad_date", written=f"{one.written} of {other.written}")
     if any(token.written in ("was", "were", "did") for token in tokens):
         tokens = [_a_week_back(token, calendar) for token in tokens]
     try:
@@ -42,7 +45,7 @@ def _times(tokens: list[Token], calendar: Calendar) -> list[When]:
             replace(token, role="time", said=today) if token.role == "now" and _is_set_against(tokens, at) else token
             for at, token in enumerate(tokens)
         ]
-    tokens = _with_loose_pieces_joined(tokens)
+    tokens = _with_loose_pieces_joined(_in_each_year(tokens))
     places = [at for at, token in enumerate(tokens) if token.said]
     leaning = [at for at in places if not _said(tokens, at).is_placed and not _is_an_end_of_a_range(tokens, at)]
     leaning = [at for at in leaning if not _is_listed_with_a_day(tokens, at)]
@@ -66,11 +69,12 @@ def _times(tokens: list[Token], calendar: Calendar) -> list[When]:
             when = replace(when, period=Period(when.meant.first, calendar.today), unit="range", edge=None, step=None)
         elif role_at(tokens, at - 1) == "until" or (role_at(tokens, at + 1) == "until" and not when.meant.is_day):
             raise NotUnderstood("bad_range", written=said.written)
-        if found and role_at(tokens, at - 1) == "time" and _overlap(found[-1], when):
-            # "The last ten days of March" is neither of the two.
-            raise NotUnderstood("bad_range", written=f"{tokens[at - 1].written} {said.written}")
+        if found and _is_one_time_in_two(tokens, at, found[-1], when):
+            raise NotUnderstood("bad_range", written=" … ".join(tokens[each].written for each in places))
         found.append(when)
     for said in (_said(tokens, at) for at in leaning):
+        if said.days_later or said.days_of_it or said.is_its_week:
+            raise NotUnderstood("bad_date", written=said.written)
         if said.is_year_earlier:
             found += [months_before(when, 12) for when in found]
         elif said.edge:
@@ -78,8 +82,15 @@ def _times(tokens: list[Token], calendar: Calendar) -> list[When]:
     return list(dict.fromkeys(found))
 
 
-def _overlap(one: When, other: When) -> bool:
+def _is_one_time_in_two(tokens: list[Token], at: int, one: When, other: When) -> bool:
+    """As in "the 3-month average as of 30 September", which is neither of the two."""
+    if (
+        any(token.role in ("and", "versus", "comma", "change") for token in tokens)
+        and role_at(tokens, at - 1) != "time"
+    ):
+        return False
     is_shared = one.meant.first <= other.meant.last and other.meant.first <= one.meant.last
+    is_shared = is_shared and role_at(tokens, at - 1) == "time"
     return one.meant != other.meant and (is_shared or "range" in (one.unit, other.unit))
 
 
@@ -87,6 +98,35 @@ def _said(tokens: list[Token], at: int) -> Said:
     said = tokens[at].said
     assert said
     return said
+
+
+def _in_each_year(tokens: list[Token]) -> list[Token]:
+    """ "October, this year against last year" is two Octobers, and so is "October against last year"."""
+    times = {at: token.said for at, token in enumerate(tokens) if token.said}
+    years = [at for at, said in times.items() if _is_a_whole_year(said)]
+    others = [at for at in times if at not in years]
+    if len(others) != 1 or not years or not ((piece := times[others[0]]).month or piece.part):
+        return tokens
+    tokens, first = list(tokens), years[0]
+    if piece.year or piece.within:  # It has taken the first of the years already.
+        if role_at(tokens, first - 1) not in ("versus", "and", "comma"):
+            return tokens
+        piece = replace(piece, year=None, within=None)
+    elif len(years) > 1:
+        tokens[others[0]] = tokens[others[0]].as_filler()
+    else:
+        is_compared = any(token.role == "versus" for token in tokens) and first > others[0]
+        if is_compared and re.search("last|prior|previous|[去昨前]", times[first].written):
+            tokens[first] = replace(tokens[first], said=Said("a year earlier", is_year_earlier=True))
+        return tokens
+    for at in years:
+        tokens[at] = replace(tokens[at], said=piece.joined(times[at], times[at].written) or times[at])
+    return tokens
+
+
+def _is_a_whole_year(said: Said) -> bool:
+    is_narrowed = said.month or said.part or said.edge or said.to_date or said.day
+    return not is_narrowed and bool(said.year or (said.within and said.within[1] == "year"))
 
 
 def _with_loose_pieces_joined(tokens: list[Token]) -> list[Token]:
@@ -156,6 +196,9 @@ def _is_range(tokens: list[Token], one: int, other: int, count: int) -> bool:
 
 def _with_neighbours_year(said: Said, everything: list[Said], is_first: bool) -> Said:
     """ "March and April 2025" and 2025年3月と4月 are both of 2025."""
+    dated = [other for other in everything if other.day and other.month]
+    if said.day and not said.month and not said.within and len(dated) == 1:  # "The 1st and 15th of October."
+        return replace(said, month=dated[0].month, year=dated[0].year, within=dated[0].within)
     weeks = [other.within for other in everything if other.weekday is not None and other.within]
     if said.weekday is not None and not said.within and not said.day and weeks and weeks[0][1] == "week":
         return replace(said, within=weeks[0])

@@ -118,6 +118,9 @@ def _understood(typed: Typed, conventions: Conventions, aside_from: float) -> Re
         "aside": reading.aside,
     }
     today = conventions.calendar.today
+    if money.codes[:1] == [conventions.home] and legs[0].base != conventions.home:
+        # The yen's low is the high of USD/JPY, so both are given.
+        tokens = [replace(token, role="extremes") if token.role in ("high", "low") else token for token in tokens]
     roles -= {"versus"} if limit else set()
     is_set_against = bool(roles & ({"versus", "change", "market"} | STEPS)) or len(whens) > 1
     is_today = "now" in roles or any(when.meant == Period(today, today) for when in whens)

@@ -80,6 +80,8 @@ class Said:
     is_year_earlier: bool | None = None
     is_its_week: bool | None = None
     """The week that holds the day."""
+    days_later: int | None = None
+    """As in "the day after" another."""
     days_of_it: int | None = None
     """So many days from its start, or below zero, up to its end."""
 
@@ -324,6 +326,10 @@ def _days_of_it(match: _Match, _: Calendar) -> Said:
     return Said(days_of_it=_length(match).days * (1 if match["side"] in ("first", "1st", "第1", "最初の") else -1))
 
 
+def _days_later(match: _Match, _: Calendar) -> Said:
+    return Said(days_later=_length(match).days * (1 if match["side"] in ("after", "翌") else -1))
+
+
 def _third_of_a_month(match: _Match, _: Calendar) -> Said:
     first, last = {"上": (1, 10), "中": (11, 20), "下": (21, 31)}[match["third"]]
     return Said(day=first, last_day=last)
@@ -393,7 +399,10 @@ _PIECES: list[tuple[str, _Reader]] = [
     (rf"first {_COUNT} months of {_YEAR}", _first_months),
     (rf"(?P<side>first|1st|last|final) (?:{_COUNT} )?(?P<unit>day(?=s)|week)s? (?:of|in)", _days_of_it),
     (r"(?P<side>第1|最初の|最終|最後の)(?P<count>)(?P<unit>週)", _days_of_it),
-    (r"this time last month|先月の今(?:頃|ごろ|日)", lambda _, calendar: _on(calendar.today - relativedelta(months=1))),
+    (r"(?:this time|same day) last month|先月の今(?:頃|ごろ|日)",
+     lambda _, calendar: _on(calendar.today - relativedelta(months=1))),
+    (rf"(?:{_COUNT} )?(?P<unit>day|week)s? (?P<side>before|after)", _days_later),
+    (r"(?<=[日末])の(?P<count>)(?P<side>[前翌])(?P<unit>日)(?!比)", _days_later),
     (r"半年後", lambda match, calendar: _on(calendar.today + _length(match))),
     (r"半年前|half a year ago", lambda match, calendar: _on(calendar.today - _length(match))),
     (rf"(?:last|past|previous|trailing|過去|直近|ここ|この|最近) ?{_COUNT} ?{_BASIS}[かヶカケヵ箇]?{_LENGTH}(?:s"

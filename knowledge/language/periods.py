@@ -38,6 +38,11 @@ def place(said: Said, calendar: Calendar) -> When:
     """What names no year is the latest that has begun. Raises NotUnderstood."""
     try:
         when = _placed(said, calendar)
+        if said.days_later:
+            if not when.meant.is_day:
+                raise ValueError(said.written)
+            day = when.meant.first + timedelta(said.days_later)
+            when = When(Period(day, day), "day")
         return months_before(when, 12) if said.is_year_earlier else when
     except (ValueError, OverflowError) as error:
         raise NotUnderstood("bad_date", written=said.written) from error

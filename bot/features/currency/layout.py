@@ -198,6 +198,8 @@ def _sheet(sheet: Sheet, language: Language) -> Iterator[Part]:
                 language, "currency.on_the_amount", amount=f"{signed(each.amount.amount)} {each.amount.currency}"
             )
         yield Line(f"{each.pair} {periods}{measure_name}: {gap}", "strong")
+    if any(each.amount for each in sheet.differences):
+        yield Line(say(language, "currency.gain_or_loss"), "small")
 
 
 def _row_in_words(row: Row, measures: Sequence[Measure], language: Language) -> Iterator[Line]:
@@ -205,10 +207,10 @@ def _row_in_words(row: Row, measures: Sequence[Measure], language: Language) -> 
         days = say(language, "currency.days_published", count=row.days)
         days += "" if row.complete else f", {phrasing.status(row, language)}"
         yield Line(f"{row.base}/{row.currency}, {period_name(row.period, language)} ({days})")
-    for measure in measures:
+    for measure in measures[:1] if row.period.is_day and "change" not in measures else measures:
         label = "latest" if measure == "closing" and not row.complete else measure
         name = say(language, f"currency.label_{label}", date=day(language, row.dates.get(measure, row.end_date)))
-        name = day(language, row.end_date) if row.period.is_day and measure == "closing" else name
+        name = day(language, row.end_date) if row.period.is_day and measure != "change" else name
         if measure == "change":
             yield Line(f"{name}: {_with_its_way(row.rates[measure], row.base, row.currency, language)}", "strong")
             continue

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import date
+from decimal import Decimal
 
 from babel.dates import format_date
 
@@ -22,6 +23,9 @@ def assumptions(request: Request, language: Language) -> Iterator[str]:
     if request.taken_as:
         month = format_date(date(2000, request.year_end_month, 1), "MMMM", locale=language)
         yield say(language, f"currency.taken_as_{request.taken_as}", month=month)
+    if request.adds_up and len({leg.pair for leg in request.legs}) == 1:
+        total = sum((leg.amount or Decimal(0) for leg in request.legs), Decimal(0))
+        yield say(language, "currency.comes_to", amount=f"{figure(total)} {request.legs[0].base}")
     if request.working:
         yield say(language, "currency.working", working="; ".join(request.working))
     for key, words in (("aside", request.aside), ("left_to_model", request.left_to_model)):

@@ -91,6 +91,17 @@ READINGS = {
     "240,000 USD → JPY · latest · your rate 160 and the reference rate": [
         "We have a $240k payment due in December. How much more would it cost if the rate goes to 160?"
     ],
+    "USD/JPY · October 2025 ⇔ October 2026 · average": [
+        *("usd/jpy october average this year vs last year", "usd/jpy october average vs last year"),
+        *(
+            "usd/jpy october average 2026 vs 2025",
+            "ドル円の10月平均、今年と去年で比べて",
+            "usd jpy avg oct 2026 vs last year",
+        ),
+    ],
+    "84,000 USD → JPY · at your rate 152.30": ["Convert USD 84,000 using 152.30, that's our forward contract rate"],
+    "USD/JPY · 1 Oct 2026, 15 Oct 2026": ["USD/JPY on the 1st and 15th of October", "10月1日、15日のドル円"],
+    "USD/JPY · 30 Mar 2026": ["USD/JPY the day before 31 March", "3月31日の前日のドル円"],
     "42.50 GBP + 18 GBP → JPY · latest": ["42.50 + 18 GBP in yen"],
     "12,000 EUR → JPY · latest · against 2,000,000 JPY": [
         *(
@@ -130,6 +141,8 @@ def test_a_command_and_a_mention_are_read_alike(text, reading):
         ("How many pesos is $100?", "unknown_word_like"),
         ("Is the dollar going to hit 170?", "no_forecast"),
         ("How much would we lose on our receivables if the dollar goes to 138?", "only_spend"),
+        ("What was USD/JPY on the last Friday of October?", "bad_date"),
+        ("What was the 3-month average of USD/JPY as of 30 September?", "bad_range"),
         ("BOJ rate for USD/JPY", "other_provider"),
         ("100 usd + 200 eur in jpy at 150", "rate_needs_pair"),
     ],
