@@ -51,4 +51,5 @@ def commands(company, timed, turn):
         run("`--help`", COMMAND, "--help", expected="ask")
         run("`compare`", COMMAND_WITH_MODELS, "compare", "How tall is Everest?", expected="8,849")
         run("`models`", COMMAND_WITH_MODELS, "models")
-        run("`demo`", BATCH, "demo")
+        # The demo ignores the settings and would ask the real rate service. This proxy refuses, so it shows its sample.
+        run("`demo`", BATCH, "demo", expected="sample", https_proxy=company.rates.url, no_proxy="")
