@@ -97,7 +97,7 @@ def _label(citation: Citation, language: Language, has_answer: bool) -> str:
     if citation.part:
         return say(language, "answer.part_may_help" if is_extra else "answer.part", part=shorten(citation.part, 150))
     if citation.is_runner_up and citation.evidence.said:
-        return say(language, "answer.also_said")
+        return say(language, "answer.also_shared" if citation.evidence.said.is_file else "answer.also_said")
     return say(language, "answer.may_help") if is_extra else ""
 
 

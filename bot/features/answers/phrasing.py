@@ -22,7 +22,8 @@ def lead(outcome: Answered | NeedsDetail | HandedOver | Failed, language: Langua
             only = all(citation.evidence.tool == "web" for citation in outcome.citations)
             return say(language, "answer.from_web" if only else "answer.partly_from_web")
         case Answered(is_quotation=True) if all(each.evidence.said or each.is_runner_up for each in outcome.citations):
-            return say(language, "answer.only_said")
+            said = outcome.citations[0].evidence.said
+            return say(language, "answer.only_shared" if said and said.is_file else "answer.only_said")
         case Answered(is_quotation=True):
             is_found = any(citation.evidence.score is not None for citation in outcome.citations)
             return (

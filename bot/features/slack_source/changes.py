@@ -54,7 +54,7 @@ def on_file(database: Database, file_id: str, *, is_gone: bool) -> None:
         note_change(database, known)
         check_soon(database, known.source)
         if is_gone:
-            withdraw(database, known.source, file_id)
+            _withdraw(database, known, [file_id])  # The thread links to it.
 
 
 def on_removed(database: Database, source: str) -> None:
@@ -89,7 +89,8 @@ def erase(database: Database, user: str) -> str | None:
         keys = [(source, path) for source, path in sql.execute(indexed.where(names_them))]
     if keys or threads:
         remove_documents(database, keys)
-    return f"their words and files in {len(threads)} threads of Slack sources" if threads else None
+    has_sources = threads or keys or find_threads(database, most=1)
+    return "their messages and files in Slack sources" if has_sources else None
 
 
 def expire(database: Database, before: datetime) -> None:

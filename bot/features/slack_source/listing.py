@@ -16,7 +16,7 @@ from bot.features.slack_source.threads import Raw, Thread
 from bot.slack.api import SlackError
 from knowledge.readers.causes import Cause
 from knowledge.sources.connector import Incomplete, Item, Listed, Restricted, Unread, path_of
-from knowledge.sources.mirror import check_soon
+from knowledge.sources.mirror import check_soon, withdraw
 from knowledge.store.schema import now
 
 SCAN_EVERY = timedelta(minutes=30)
@@ -98,6 +98,7 @@ class ChannelListing:
         if known.ts in self._done:
             return
         self._done.add(known.ts)
+        before = known
         try:
             if known.ts == _TABS:
                 known, thread = self._reader.read_tabs(known), None
@@ -108,6 +109,10 @@ class ChannelListing:
             return
         self._failures = 0
         self._threads.keep(known)
+        # Now, since the end of the listing may never come.
+        lost = {file.id for file in before.files} - {file.id for file in known.files}
+        for item_id in [known.item_id] * bool(before.version and not known.version) + sorted(lost):
+            withdraw(self._database, self._source, item_id)
         if known.last_ts >= as_ts(self._kept_from):
             yield from self._listed(known, thread)
         else:
@@ -135,7 +140,7 @@ class ChannelListing:
             yield Item(known.item_id, path, known.version, url, ".md", changed_at=float(known.last_ts))
         for file in known.files:
             self.in_hand = known, file
-            path = path_of(self._source, "canvases" if file.is_canvas else "files", file.name)
+            path = path_of("canvases" if file.is_canvas else "files", file.name)
             if file.trouble == "restricted":
                 yield Restricted(file.id)
             elif file.trouble:

@@ -131,12 +131,17 @@ class Thread:
 
 def thread_of(ts: str, raw: Sequence[Raw], bot_user: str, is_erased: Callable[[str, str], bool]) -> Thread:
     """`raw` is oldest first. `is_erased` takes a member id and a `ts`."""
-    messages = list(_messages(raw, bot_user, is_erased))
+    everyone = list(_messages(raw, bot_user, is_erased))
+    messages = [each for each in everyone if not is_erased(each.by, each.ts)]
+    # An erased reply may have corrected what stands before it, which must not pass for the answer again.
+    erased = (each for each in everyone if each not in messages and each.ts != ts and not each.is_mere_courtesy)
+    corrected_until = max((each.ts for each in erased), default="")
     first = messages[0] if messages and messages[0].ts == ts else None
     asker = first.by if first else ""
     said = [each for each in messages if each.by and not each.calls_bot]
     files = [(each, file) for each in said if each.files and _offers_files(each, ts, asker) for file in each.files]
 
+    said = [each for each in said if each.ts > corrected_until]
     replies = [each for each in said if each is not first]
     answers = [
         each for each in replies if _answers(each, asker) and (first or reading_length(each.words) >= _STANDS_ALONE)
@@ -151,7 +156,7 @@ def thread_of(ts: str, raw: Sequence[Raw], bot_user: str, is_erased: Callable[[s
     def belongs(message: Message) -> bool:
         """What comes before an answer says whom it is for. What follows may take it back, often as a question."""
         if message.ts < answers[0].ts:
-            return bool(message.words) and message.role.chance("chats") < _LIKELY
+            return bool(message.words) and (message.role.chance("chats") < _LIKELY or message.is_marked_as_a_question)
         if told[-1] not in answers and told[-1].asks and message.by not in (asker, told[-1].by):
             return bool(message.words)  # "You're right, my bad."
         is_left_open = message is said[-1] and message.by == asker and message.is_marked_as_a_question
@@ -170,7 +175,7 @@ def _messages(raw: Sequence[Raw], bot_user: str, is_erased: Callable[[str, str],
     call = f"<@{bot_user}>"
     for before, message in zip([{}, *raw], raw, strict=False):
         posted = Posted.of(message | {"channel": ""})
-        if not posted or posted.user == bot_user or is_erased(posted.user, posted.ts):
+        if not posted or posted.user == bot_user:
             continue
         markup = posted.markup.replace(call, "")
         for user in mentioned(markup):

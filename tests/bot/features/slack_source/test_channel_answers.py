@@ -172,7 +172,7 @@ def test_erasing_leaves_none_of_a_persons_words_and_they_are_not_read_again(
     core = reading().core
     slack.join("UBOB", "CHELP")
     assert "Zebulon" in ask(ASKED, "UBOB")
-    assert "threads of Slack sources" in jibiki("erase", user).stdout
+    assert "in Slack sources" in jibiki("erase", user).stdout
     theirs = ["quokka", "zebulon" if user == "UDEV" else "xanthe"]
     stored = b"".join(path.read_bytes() for path in core.database.folder.glob("*.db*")).lower()
     assert [word for word in theirs if word.encode() in stored] == []

@@ -137,6 +137,17 @@ def test_a_correction_that_is_put_as_a_question_stays_with_the_answer(slack, cor
     assert known(core).splitlines() == [said[0], f"Dev: {said[1]}", f"Bob: {said[3]}", f"Dev: {said[4]}"]
 
 
+def test_erasing_a_correction_does_not_bring_the_wrong_answer_back(slack, core, thread, sync, known):
+    corrected, thanked = thread("When are timesheets due?", "On Friday at 18:00.")[0], thread(*COLOUR)[0]
+    slack.say("That changed, they are due on Thursday now.", "UBOB", "CHELP", corrected, heard=False)
+    slack.say("Thanks!", "UBOB", "CHELP", thanked, heard=False)
+    sync(core)
+    assert "Friday" in known(core)
+    erase(core.database, "UBOB")
+    sync(core)
+    assert known(core).splitlines() == list(COLOUR)
+
+
 def test_pages_of_history_and_of_a_long_thread_are_all_read_once(slack, core, thread, sync, known):
     slack.page_size, slack.repeats_parent = 2, True
     steps = [f"Set the switch number {number} to off." for number in range(5)]
