@@ -70,7 +70,7 @@ def test_experts_channel_that_refuses_is_reported_to_asker_and_admin(slack, star
     start_bot(experts=[{"channel": slack.add_channel("CHELP", [], **trouble)}], admins=["UBOB"])
     assert "nobody has been told" in shown(slack.reply_to(slack.mention(DOG)))
     assert fix in shown(*slack.posts("DUBOB"))
-    assert "CHELP" in shown(*slack.posts("DUBOB"))
+    assert "#help" in shown(*slack.posts("DUBOB"))
 
 
 @pytest.mark.parametrize("place", ["dm", "private"])
