@@ -84,8 +84,13 @@ def narrowed(in_force: Sequence[Source], written: Sequence[Source]) -> list[Sour
         lifted = [pattern for pattern in old.exclude if pattern not in source.exclude and not pattern.startswith("!")]
         exclude = [pattern for pattern in source.exclude if pattern in old.exclude or not pattern.startswith("!")]
         exclude = exclude if old.exclude else list(source.exclude)
+        readers = tuple(group for group in source.readers if group in old.readers)
         return replace(
-            source, label=label, include=source.include or old.include, exclude=(*exclude, *lifted, *patterns)
+            source,
+            label=label,
+            readers=readers,
+            include=source.include or old.include,
+            exclude=(*exclude, *lifted, *patterns),
         )
 
     # A source that is missing may have been moved into a wider one. It stays, with no files, unless it has a new path.

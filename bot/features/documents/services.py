@@ -57,6 +57,10 @@ def _source_at(typed: str, settings: DocumentSettings) -> Source:
         raise JibikiError(f"--docs: {cause}.") from None
     if source.is_conversation:  # Deletions, expiry and `jibiki erase` reach the main index alone.
         raise JibikiError("--docs does not take a Slack channel. Add it under [[documents]] in jibiki.toml.")
+    if source.kind not in ("website", "git"):  # A pasted address must not choose the host that a token goes to.
+        raise JibikiError(
+            f"--docs takes a folder, a website or a repository. Put this in jibiki.toml as `{source.kind} =`."
+        )
     return replace(
         source, token_env=next((each.token_env for each in settings.sources if each.name == source.name), None)
     )

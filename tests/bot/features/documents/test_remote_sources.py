@@ -81,3 +81,16 @@ def test_a_source_that_hangs_holds_up_no_other_and_one_that_fails_is_named(start
         eventually(lambda: "number 1: stale" in status())
         eventually(lambda: "cannot keep a source in sync" in repr(slack.messages))
         assert "layoffs" not in status() + repr(slack.messages)
+
+
+def test_a_new_group_of_readers_waits_for_an_admin(tmp_path):
+    space = {"confluence": "https://example.atlassian.net/wiki/spaces/HR"}
+    in_force, written = sources(space, tmp_path=tmp_path), sources(space | {"readers": "hr"}, tmp_path=tmp_path)
+    assert narrowed(in_force, written) == in_force != written
+
+
+def test_an_address_given_to_ask_cannot_draw_a_services_token(jibiki, monkeypatch):
+    monkeypatch.setenv("CONFLUENCE_TOKEN", "for-our-own-site")
+    with FakeSite() as other:
+        asked = jibiki("ask", "Leave?", "--docs", f"{other.url}/wiki/spaces/HR/overview")
+    assert "`confluence =`" in asked.stderr and not other.requests
