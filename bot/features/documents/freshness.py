@@ -91,11 +91,12 @@ def _for_all_staff(cause: Cause, source: Source) -> Cause:
 
 
 def _name(bot: Bot, source: Source, number: int, language: Language) -> str:
-    """Names only what all staff may read."""
+    """Names only what all staff may read, and no place on the server."""
     channel = source.is_conversation and bot.directory.last_known_id(source.name)
     if channel and bot.directory.is_public(channel):
         return bot.directory.channel_name(channel)
-    return source.name if STAFF.may_read(source.label) else say(language, "documents.unnamed", number=number)
+    name = source.name.rpartition("/")[2] if source.name.startswith("file:") else source.name
+    return name if STAFF.may_read(source.label) else say(language, "documents.unnamed", number=number)
 
 
 def _time(bot: Bot, moment: datetime, language: Language) -> str:

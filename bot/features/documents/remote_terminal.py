@@ -18,14 +18,16 @@ _QUICK_SECONDS = 10
 
 def pull_all(core: Core, index: DocumentIndex, *, is_in_a_hurry: bool) -> list[Pulled]:
     """In a hurry, a source that is slow to list is left alone until it is due."""
-    known, threads = states(index.database), []
+    known, threads, said = states(index.database), [], set()
     for source in (source for source in index.sources if source.is_remote):
         state = known.get(source.name, State())
         if_due = is_in_a_hurry and (state.seconds_taken or 0) > _QUICK_SECONDS
         if if_due and state.tried_at and not is_due(source, state):
             checked = state.tried_at.astimezone(core.settings.timezone)
             err.print(printable(f"Using {source.name} as it was at {checked:%H:%M %Z}."), style="dim")
-        if not state.tried_at and not is_in_a_hurry and (note := connector_class(source.kind).permissions_note):
+        note = connector_class(source.kind).permissions_note
+        if note and note not in said and not state.tried_at and not is_in_a_hurry:
+            said.add(note)
             err.print(printable(f"{source.name}: {note}"))
         threads.append(
             Pulling(core, index.database, source, waits=not (is_in_a_hurry and state.tried_at), if_due=if_due)

@@ -24,6 +24,8 @@ _ENGLISH_SECONDS_FOR_ONE_QUESTION = 2
 
 _CHOOSE_READERS = "Set audience or readers in its [[documents]] entry."
 _ONE_STEP = {
+    **dict.fromkeys(("no_such_branch", "no_such_folder", "no_such_page"), "Copy its address from a browser again."),
+    "moved_away": "Jibiki cannot sign in: for a private site, use its repository, or a Bearer token in token_env.",
     "not_in_channel": "Invite Jibiki to the channel.",
     "channel_not_found": "Correct the entry, or invite Jibiki to the channel.",
     "needs_scripts": "Give the site's repository as the source.",
@@ -94,6 +96,8 @@ def unavailable(folder: Skip) -> str:
         kept = (
             "It answers from what was read before, which may be stale." if folder.is_partial else "It gives no answers."
         )
+        if folder.is_partial and folder.causes[0].code.startswith("token_"):
+            kept = "It answers from what was read before, which may be stale, for up to a day."
         parts = (
             f"Cannot sync {source.name}: {why_unread('en', *folder.causes)}.",
             kept,

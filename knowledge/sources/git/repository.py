@@ -37,7 +37,7 @@ class Git(Connector):
     service = "Git"
     check_seconds = 300
     has_restrictions = False
-    permissions_note = "Access is to the whole repository, so its audience gets answers from every file."
+    permissions_note = "Access is to the whole repository, so its audience gets answers from every file that is read."
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -159,7 +159,7 @@ class Git(Connector):
             likely = (head, *(ref for ref in branches if refs[ref] == head), "refs/heads/main", *branches[:1])
             if ref := next((each for each in likely if each in refs), ""):
                 return ref, refs[ref], folder
-        raise SourceError("no_such_branch")
+        raise SourceError("no_such_branch", default=refs.get("HEAD", "–").removeprefix("refs/heads/"))
 
     def _files(self, ref: str, commit: str, folder: str) -> bytes:
         """A copy that a kill or a full disk has damaged is made anew."""

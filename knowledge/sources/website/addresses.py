@@ -99,10 +99,16 @@ class Prefix:
         """As in the site's own folder."""
         path, mark, query = address[len(self.text) - 1 :].removeprefix("/").partition("?")
         path += "index.html" if not path or path.endswith("/") else ""
-        return unquote(path) + mark + unquote(query).replace("/", "∕")
+        return _readable(path) + mark + _readable(query).replace("/", "∕")
 
     def is_generated(self, address: str) -> bool:
         return bool(_GENERATED.search(self.path_of(address.partition("?")[0])))
+
+
+def _readable(escaped: str) -> str:
+    """Older Japanese sites escape their names in Shift_JIS."""
+    text = unquote(escaped)
+    return unquote(escaped, "cp932") if "\ufffd" in text else text
 
 
 def _plainest(escape: re.Match[str]) -> str:

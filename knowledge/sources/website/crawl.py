@@ -43,7 +43,10 @@ class Website(Connector):
     service = "Website"
     check_seconds = 1800
     has_restrictions = False
-    permissions_note = "A website does not say who may read a page, so its whole audience gets answers from all of it."
+    permissions_note = (
+        "Only what is under that address is read. "
+        "A website does not say who may read a page, so its whole audience gets answers from all of it."
+    )
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -273,7 +276,8 @@ class Website(Connector):
         return rule in note.rules and rule not in self._ignored_rules
 
     def _item(self, address: str, note: Note) -> Item:
-        return Item(identity(address), self._prefix.path_of(address), note.version, address, note.format)
+        path = "/".join(filter(None, (self._prefix.path_of(address), note.file_name)))
+        return Item(identity(address), path, note.version, address, note.format)
 
     def _follow(self, note: Note) -> list[str]:
         """Returns the addresses that were new."""

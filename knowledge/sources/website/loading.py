@@ -6,8 +6,10 @@ import mimetypes
 import re
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
+from email.message import Message
 from email.utils import parsedate_to_datetime
 from functools import cached_property
+from urllib.parse import quote, unquote
 
 from knowledge.readers import limits
 from knowledge.readers.document import Unreadable
@@ -50,6 +52,8 @@ class Note:
     is_a_copy: bool = False
     title_digest: str = ""
     is_an_apology: bool = False
+    file_name: str = ""
+    """As a download script gives it."""
 
 
 @dataclass(frozen=True)
@@ -125,10 +129,14 @@ class Loader:
         kind, _, more = reply.headers.get("content-type", "").lower().partition(";")
         rules = ",".join(each for each in reply.headers.get_list("x-robots-tag") if not re.match(r"(?i)\w*bot:", each))
         looks_like_a_page = re.match(rb"(\xef\xbb\xbf)?\s*<(!doctype html|html)", reply.body[:500], re.IGNORECASE)
-        if "html" not in kind and not (looks_like_a_page and not is_file(address)):
-            suffix = suffix_of(address) if is_file(address) else mimetypes.guess_extension(kind.strip()) or ""
+        is_pdf = reply.body.startswith(b"%PDF-")
+        name = "" if is_file(address) else _file_name(reply)
+        is_a_download = is_pdf or (not looks_like_a_page and is_file(f"/{quote(name)}"))
+        if is_a_download or ("html" not in kind and not (looks_like_a_page and not is_file(address))):
+            named = suffix_of(address if is_file(address) else f"/{quote(name)}")
+            suffix = ".pdf" if is_pdf else named or mimetypes.guess_extension(kind.strip()) or ""
             digest = _digest(reply.body)
-            return Note(suffix in DOCUMENTS, rules_in(rules), digest, digest, suffix), reply.body
+            return Note(suffix in DOCUMENTS, rules_in(rules), digest, digest, suffix, file_name=name), reply.body
         if len(reply.body) > _MOST_PAGE_BYTES:
             raise Unreadable("too_large", megabytes=_MOST_PAGE_BYTES // limits.MEGABYTE)
         charset = re.search(r"charset=\W?([\w-]+)", more)
@@ -167,6 +175,12 @@ def is_the_same(one: Found, other: Found) -> bool:
 
 def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:24]
+
+
+def _file_name(reply: Reply) -> str:
+    header = Message()
+    header["Content-Disposition"] = reply.headers.get("content-disposition", "")
+    return unquote(header.get_filename("")).replace("\\", "/").rpartition("/")[2]
 
 
 def _settled_date(reply: Reply) -> str | None:

@@ -230,6 +230,20 @@ def test_files_japanese_addresses_and_encodings_are_read(site, library):
     assert "/guide/logo.png" not in site.paths and site.paths.count("/guide/規程/旅費.html") == 1
 
 
+@pytest.mark.parametrize(
+    "disposition", ['attachment; filename="避難.csv"', "attachment; filename*=UTF-8''%E9%81%BF%E9%9B%A3.csv"]
+)
+def test_a_download_is_read_by_the_name_that_its_script_gives(site, library, disposition):
+    link_to(site, "download.php?id=7")
+    headers = {
+        "Content-Type": "application/octet-stream",
+        "Content-Disposition": disposition.encode().decode("latin-1"),
+    }
+    site.pages["/guide/download.php?id=7"] = Response(b"Floor,Exit\n1,North\n2,South", headers=headers)
+    library.sync()
+    assert library.citing("North").title == "避難"
+
+
 def test_an_endless_site_is_cut_off_and_exclude_keeps_the_crawl_out_of_it(site, library_of, monkeypatch):
     monkeypatch.setattr(frontier, "MOST_ADDRESSES", 8)
     link_to(site, "calendar/0")
