@@ -68,7 +68,7 @@ def at_the_market(
         whens = [replace(when, edge=None) for when in whens]
     periods = list(dict.fromkeys(when.meant for when in whens))
     is_recent = any(token.said and re.match(r"(?:last|直近|過去) ?\d", token.written) for token in tokens)
-    if is_recent and len(periods) == 1 and (is_moving or roles & {"trend", "chart"}):
+    if is_recent and len(periods) == 1 and not wants_sheet and (is_moving or roles & {"trend", "chart"}):
         periods = [Period(periods[0].first, today)]  # A trend is wanted up to now.
     if asked == {"closing"} and not step and not wants_sheet:
         periods = [Period(period.last, period.last) for period in periods]
@@ -138,7 +138,7 @@ def at_the_market(
         file="xlsx"
         if "xlsx" in roles
         else "csv"
-        if roles & FILES or wants_sheet or (step and len(periods) > 1) or steps
+        if roles & FILES or wants_sheet or (step and len(periods) > 1) or (steps and not shared["legs"][0].amount)
         else None,
     )
 

@@ -86,7 +86,7 @@ def comment(state: CurrencyState, services: Services) -> Update:
 
 def tabulate(state: CurrencyState, services: Services) -> Update:
     assert isinstance(state.request, SheetRequest) and state.history
-    return {"outcome": sheet_of(state.request, state.history, services.provider, state.own)}
+    return {"outcome": sheet_of(state.request, state.history, services.provider, state.own, services.conventions.home)}
 
 
 def convert(state: CurrencyState, services: Services) -> Update:

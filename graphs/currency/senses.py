@@ -30,7 +30,7 @@ def in_their_senses(tokens: list[Token], calendar: Calendar) -> tuple[list[Token
             idle += [token for token in tokens if _is_no_date_to_convert_at(token, calendar.today)]
     if roles & {"at", "with"} and sum(token.role == "number" for token in tokens) > 1:
         # The asker supplies the rate, whatever kind it is.
-        tokens = [token.as_filler() if token.written in OTHER_PEOPLES_RATES else token for token in tokens]
+        idle += [token for token in tokens if token.written in OTHER_PEOPLES_RATES and token.role != "at"]
     if "due" in roles and "number" in roles and not roles & {"then", *MEASURES} - {"change"}:
         idle += [token for token in tokens if _is_still_to_come(token, calendar.today)]
     meant = [

@@ -29,6 +29,8 @@ class _Priced:
     series: Series
     days: Sequence[date]
     takes_last_before: bool
+    is_out_of_home: bool
+    """An amount of the home currency is divided by the average as the books quote it, the other way round."""
 
     def days_of(self, period: Period) -> Sequence[date]:
         if period.is_day and self.takes_last_before:
@@ -40,16 +42,17 @@ class _Priced:
         days = self.days_of(period)
         rates = [self.series[day] for day in days]
         before = last_day(self.series, days[0] - timedelta(days=1))
+        mean = sum((1 / rate if self.is_out_of_home else rate for rate in rates), Decimal(0)) / len(rates)
         return {
             "opening": self.series[before] if before else rates[0],
             "closing": rates[-1],
-            "average": sum(rates, Decimal(0)) / len(rates),
+            "average": 1 / mean if self.is_out_of_home else mean,
             "high": max(rates),
             "low": min(rates),
         }
 
 
-def sheet_of(request: SheetRequest, history: History, provider: str, own: OwnRates | None) -> Sheet:
+def sheet_of(request: SheetRequest, history: History, provider: str, own: OwnRates | None, home: str) -> Sheet:
     if history.outage:
         # An average of some of the days would look just like the real one.
         raise Refusal("service_down", cause=history.outage)
@@ -61,7 +64,14 @@ def sheet_of(request: SheetRequest, history: History, provider: str, own: OwnRat
     notes: list[Note] = []
     for leg in (leg for leg in request.legs if leg.base != leg.quote):
         series = history.pair(*leg.pair)
-        priced = _Priced(leg, history.provider_of(leg.pair, provider), series, list(series), request.step != "day")
+        priced = _Priced(
+            leg,
+            history.provider_of(leg.pair, provider),
+            series,
+            list(series),
+            request.step != "day",
+            bool(leg.amount) and leg.base == home,
+        )
         periods = [period for period in request.periods if priced.days_of(period)]
         rows += [_row(priced, period, request, own) for period in periods]
         if request.step and len(periods) > 1 and request.is_one_stretch:

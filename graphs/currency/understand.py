@@ -82,7 +82,8 @@ def _understood(typed: Typed, conventions: Conventions, aside_from: float) -> Re
     roles = {token.role for token in tokens}
     has_charge = any(token.role == "charge" for token in worked.tokens)
     is_beyond = reading.subjects["beyond"] > (_MAY_BE_AN_ASIDE if has_charge else _SURE)
-    check_words(tokens, is_beyond=is_beyond and not worked.working and not is_terse(tokens))
+    has_own_figures = worked.working or (roles & {"at", "with"} and sum(token.role == "number" for token in tokens) > 1)
+    check_words(tokens, is_beyond=is_beyond and not has_own_figures and not is_terse(tokens))
     whens = times_in(tokens, conventions.calendar) + _given_times(typed.date, conventions.calendar)
     if not whens and "then" in roles:
         raise Refusal("which_time", written=next(token.written for token in tokens if token.role == "then"))

@@ -190,7 +190,11 @@ def _sheet(sheet: Sheet, language: Language) -> Iterator[Part]:
     yield from _at_home(request)
     for each in sheet.differences:
         periods = f"{period_name(each.earlier, language)} → {period_name(each.later, language)}"
-        measure_name = "" if each.later.is_day else f" ({say(language, f'currency.measure_{each.measure}')})"
+        measure_name = (
+            ""
+            if each.later.is_day and each.earlier.is_day
+            else f" ({say(language, f'currency.measure_{each.measure}')})"
+        )
         base, _, quote = each.pair.partition("/")
         gap = f"{signed(each.difference)} ({_with_its_way(each.change_percent, base, quote, language)})"
         if each.amount:

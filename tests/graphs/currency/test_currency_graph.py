@@ -322,3 +322,16 @@ def test_a_sum_foots_and_a_given_rate_is_taken_the_way_round_that_fits(ask):
     assert ask("1,500,000 jpy to usd at 150").lines[0].result == 10_000
     assert ask("1,100 usd to eur at 1.10").lines[0].result == 1000
     assert ask("100 usd to jpy at 15").reason == "far_rate"
+
+
+def test_yen_are_converted_at_the_average_that_the_books_quote(ask):
+    (quoted,), (converted,) = (
+        ask(f"{money} FY2025 average").rows for money in ("usd jpy", "15,000,000 JPY to USD at the")
+    )
+    assert abs(converted.amounts["average"] - 15_000_000 / quoted.rates["average"]) < 1
+
+
+@pytest.mark.parametrize("text", ["1,500,000 usd jpy 2026-03-31", "987,654,321 jpy usd", "12,345.67 gbp eur"])
+def test_the_amount_times_the_rate_shown_is_the_result(ask, text):
+    (pair,) = ask(text).pairs
+    assert (pair.given * pair.applied).quantize(pair.amount, "ROUND_HALF_UP") == pair.amount

@@ -99,7 +99,10 @@ READINGS = {
             "usd jpy avg oct 2026 vs last year",
         ),
     ],
-    "84,000 USD → JPY · at your rate 152.30": ["Convert USD 84,000 using 152.30, that's our forward contract rate"],
+    "84,000 USD → JPY · at your rate 152.30": [
+        "Convert USD 84,000 using 152.30, that's our forward contract rate",
+        "Please convert USD 84,000 using 152.30, that's the rate on our forward",
+    ],
     "USD/JPY · 1 Oct 2026, 15 Oct 2026": ["USD/JPY on the 1st and 15th of October", "10月1日、15日のドル円"],
     "USD/JPY · 30 Mar 2026": ["USD/JPY the day before 31 March", "3月31日の前日のドル円"],
     "42.50 GBP + 18 GBP → JPY · latest": ["42.50 + 18 GBP in yen"],
