@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 from typing import cast
 
 from bot.app.core import Core
@@ -26,6 +25,7 @@ from knowledge.sources.connector import (
     Secret,
     SourceError,
 )
+from knowledge.sources.once import once
 
 _LINK = re.compile(
     r"(?:https?://)?[\w.-]+\.slack(?:-gov)?\.com/(?:archives|messages|client/\w+)/(\w+)(/p\d+|/thread/)?.*"
@@ -100,16 +100,16 @@ class SlackChannel(Connector):
             said.append("It has guests or another company in it, so its threads answer by DM alone, and only to staff.")
         return " ".join(said)
 
-    @cached_property
+    @once
     def _reader(self) -> ChannelReader:
         core, call = self._core, PatientCalls(self._client, self.context)
         return ChannelReader(self._client, call, core.database, self.context.address, core.settings)
 
-    @cached_property
+    @once
     def _threads(self) -> KnownThreads:
         return KnownThreads(self._core.database, self.context.address, self._reader.channel)
 
-    @cached_property
+    @once
     def _listing(self) -> ChannelListing:
         days = self._core.settings.retention_days
         return ChannelListing(self._reader, self._threads, days, hears_events=self._core.serving)

@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, tzinfo
-from functools import cached_property
 from typing import Any
 
 from bot.features.slack_source.files import Description, is_canvas, may_be_a_document
@@ -20,6 +19,7 @@ from knowledge.language.text import fold, reading_length, sentence_spans, shorte
 from knowledge.links import Link, shifted
 from knowledge.readers.document import Document, Section
 from knowledge.said import Said
+from knowledge.sources.once import once
 
 Raw = dict[str, Any]
 """A message as Slack gives it."""
@@ -52,11 +52,11 @@ class Message:
     calls_bot: bool
     follows_bot: bool
 
-    @cached_property
+    @once
     def words(self) -> str:
         return readable(self.markup, lambda target: {"@": "@Sam", "#": "#general"}[target[0]])[0]
 
-    @cached_property
+    @once
     def role(self) -> Reading[Role]:
         return role_of(self.words)
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import islice
 
 from cachetools import TTLCache
@@ -25,6 +25,7 @@ from knowledge.sources.connector import (
     SourceError,
     path_of,
 )
+from knowledge.sources.once import once
 
 _RECHECK_SECONDS = 60
 
@@ -72,7 +73,7 @@ class Confluence(Connector):
             return either, Secret(EMAIL, f"{email} Only Cloud needs it.", is_optional=True, is_hidden=False)
         return (Secret(TOKEN, for_data_center),)
 
-    @cached_property
+    @once
     def _api(self) -> Api:
         return Api(self.context, self._address)
 

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
-from functools import cached_property
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
@@ -28,6 +27,7 @@ from knowledge.sources.connector import (
 from knowledge.sources.drive.account import KEY
 from knowledge.sources.drive.api import Api
 from knowledge.sources.drive.sharing import Sharing
+from knowledge.sources.once import once
 from knowledge.sources.scratch import Scratch
 
 _GOOGLE, _OFFICE = "application/vnd.google-apps.", "application/vnd.openxmlformats-officedocument."
@@ -69,7 +69,7 @@ class Drive(Connector):
         )
         return (Secret(KEY, how, is_hidden=False),)
 
-    @cached_property
+    @once
     def _api(self) -> Api:
         return Api(self.context)
 

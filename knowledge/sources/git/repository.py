@@ -4,7 +4,6 @@ import re
 import shutil
 import subprocess
 from collections.abc import Iterator
-from functools import cached_property
 
 from knowledge.readers.causes import Cause
 from knowledge.readers.document import Section, Unreadable
@@ -12,6 +11,7 @@ from knowledge.readers.formats import is_clutter
 from knowledge.sources.connector import Connector, Content, Context, Item, Listed, Secret, SourceError, Unread
 from knowledge.sources.git.addresses import Address, is_a_repository
 from knowledge.sources.git.program import Program
+from knowledge.sources.once import once
 
 _COPY = "refs/jibiki/source"
 _SYMBOLIC_LINK = b"120000"
@@ -126,7 +126,7 @@ class Git(Connector):
             super().probe()
         return f"The repository answers, and has {'/'.join(filter(None, (ref.split('/', 2)[-1], folder)))}."
 
-    @cached_property
+    @once
     def _refs(self) -> dict[str, str]:
         """The commit of each branch and tag. That of HEAD is the name of the default branch, if the server says."""
         wanted = ("HEAD", "refs/heads/*", "refs/tags/*")
@@ -192,7 +192,7 @@ class Git(Connector):
             raise SourceError("git_failed", error="a file is missing from its copy")
         return listing
 
-    @cached_property
+    @once
     def _blobs(self) -> subprocess.Popen[bytes]:
         return self.context.on_exit.enter_context(self._git.start("cat-file", "--batch"))
 

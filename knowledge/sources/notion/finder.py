@@ -1,13 +1,13 @@
 """Finds out each page's title, parent and time, in as few requests as is safe."""
 
 import time
-from functools import cached_property
 from typing import Any
 from zlib import crc32
 
 from knowledge.sources.connector import Context, SourceError
 from knowledge.sources.notion.api import Api, bare
 from knowledge.sources.notion.blocks import Parts
+from knowledge.sources.once import once
 from knowledge.sources.scratch import Scratch
 
 ASKED_ONE_BY_ONE = 300
@@ -43,7 +43,7 @@ class Finder:
         )
         return bool(self._last_started) and then != now
 
-    @cached_property
+    @once
     def _searched(self) -> Scratch[Any]:
         """Search is not complete, so it never decides what is there."""
         pages = Scratch[Any](self._context)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
@@ -22,6 +21,7 @@ from knowledge.sources.connector import (
     Unread,
 )
 from knowledge.sources.http import Http
+from knowledge.sources.once import once
 from knowledge.sources.website.addresses import Prefix, identity, is_file, loosely, normalised
 from knowledge.sources.website.frontier import Frontier
 from knowledge.sources.website.loading import Found, Loader, Moved, Note, is_the_same
@@ -121,7 +121,7 @@ class Website(Connector):
         self._open()
         return f"The site answers, and its robots.txt lets Jibiki read what is under {self._prefix.text}."
 
-    @cached_property
+    @once
     def _guides(self) -> "Guides":
         from knowledge.sources.website.guides import Guides
 

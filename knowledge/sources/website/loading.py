@@ -8,7 +8,6 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from email.message import Message
 from email.utils import parsedate_to_datetime
-from functools import cached_property
 from urllib.parse import quote, unquote
 
 from knowledge.readers import limits
@@ -16,6 +15,7 @@ from knowledge.readers.document import Unreadable
 from knowledge.readers.formats import DOCUMENTS
 from knowledge.sources.connector import Memory, SourceError
 from knowledge.sources.http import Http, Reply, refusal
+from knowledge.sources.once import once
 from knowledge.sources.website.addresses import (
     PAGE_SUFFIXES,
     Prefix,
@@ -107,7 +107,7 @@ class Loader:
     def links(self, *keys: str) -> list[str]:
         return [link for key in keys for link in (self._memory.get(key) or "").split()]
 
-    @cached_property
+    @once
     def _at_no_address(self) -> Found:
         with suppress(SourceError, Unreadable):
             return self.load(self._prefix.text + _NO_SUCH_PAGE, None)[0]

@@ -62,6 +62,8 @@ def test_a_source_that_hangs_holds_up_no_other_and_one_that_fails_is_named(start
     released = threading.Event()
     with FakeSite({"/": PARKING}) as quick, FakeSite() as slow:
         slow.handle = lambda _: released.wait(120) and Response(b"", 403)
+        answer = quick.handle
+        quick.handle = lambda request: eventually(lambda: slow.requests) and answer(request)
         entries = [
             {"website": f"{slow.url}/layoffs/", "audience": "#hr"},
             {"website": quick.url, "check_minutes": 0.01},
