@@ -8,7 +8,9 @@ from knowledge.errors import JibikiError
 
 def command(
     question: Annotated[str | None, typer.Argument(help="In English or Japanese.")] = None,
-    docs: Annotated[str | None, typer.Option(metavar="DIR|URL", help="Search this folder or address alone.")] = None,
+    docs: Annotated[
+        str | None, typer.Option(metavar="DIR|URL", help="Search this folder, site or repository alone.")
+    ] = None,
     json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     batch: Annotated[Path | None, typer.Option(metavar="FILE.jsonl", help="Answer many, as JSON lines.")] = None,
 ) -> None:

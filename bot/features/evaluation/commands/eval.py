@@ -8,7 +8,9 @@ from knowledge.errors import JibikiError
 
 def command(
     file: Annotated[Path | None, typer.Argument(help="Questions, as JSON lines or a spreadsheet.")] = None,
-    docs: Annotated[str | None, typer.Option(metavar="DIR|URL", help="Search this folder or address alone.")] = None,
+    docs: Annotated[
+        str | None, typer.Option(metavar="DIR|URL", help="Search this folder, site or repository alone.")
+    ] = None,
     json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     save: Annotated[Path | None, typer.Option(metavar="RUN.jsonl", help="Keep every result, for --compare.")] = None,
     compare: Annotated[
