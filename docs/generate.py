@@ -15,7 +15,7 @@ DOCS = Path(__file__).parent
 
 def diagrams():
     parts = ["# The graphs\n\nDrawn from the code by `./run python docs/generate.py`. Dotted arrows are choices."]
-    for title, graph in {"Answers": answer_graph, "Currency": currency_graph, "Risk": risk_graph}.items():
+    for title, graph in {"Answers": answer_graph, "Currency": currency_graph(), "Risk": risk_graph}.items():
         arrows = (
             f"    {edge.source} {'-.->' if edge.conditional else '-->'} {edge.target}"
             for edge in graph.get_graph().edges

@@ -50,7 +50,7 @@ _SETTINGS_PREFIXES = (
     "GITLAB_",
 )
 _SETTINGS_PREFIXES += ("JIBIKI_CONFIG", "JIBIKI_DATA", "JIBIKI_CHROMA", "JIBIKI_HTTP")
-_ON_BOTH_BACK_ENDS = {"test_store", "test_search", "test_sync", "test_backup", "test_pull"}
+_ON_BOTH_BACK_ENDS = {"test_store", "test_search", "test_sync", "test_backup", "test_pull", "test_gaps"}
 _SQLITE_ONLY = {"test_a_kill_leaves_a_usable_index_and_the_next_sync_finishes"}
 
 

@@ -11,6 +11,7 @@ from datetime import timedelta
 from pathlib import Path
 
 import numpy as np
+from sqlalchemy import true
 
 from benchmarks.office import Office
 from benchmarks.risk_scale import invented_vendors, vendor_news
@@ -20,6 +21,7 @@ from bot.features.answers.batch import BatchQuestion
 from bot.features.answers.questions import StoredQuestion, record_question
 from bot.features.answers.services import answerer_of
 from bot.features.documents.services import index_of
+from bot.features.gaps.missed import embed_missed
 from bot.features.learning.services import learned_of
 from graphs.answer.run import save_run
 from knowledge.audience import COMPANY, STAFF
@@ -150,6 +152,7 @@ class Company(Office):
             )
             record_question(core.database, past.model_copy(update={"is_private": False}))
             save_run(core.database, run.model_copy(update={"id": past.id, "at": past.at}))
+        embed_missed(core.database, core.embedder, true())  # As the bot did each hour of that month.
         dates = {"confirmed_on": now().date(), "review_on": now().date() + timedelta(days=180)}
         for number, answer in enumerate(self.sentences(SAVED_ANSWERS * self.scale)):
             about = {"question": f"Who looks after project {number}?", "answer": answer, "label": COMPANY}

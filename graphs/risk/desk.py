@@ -10,7 +10,6 @@ from graphs.risk.analyst import Analyst, LocalAnalyst
 from graphs.risk.chat import ChatAnalyst
 from graphs.risk.digest import Digest, Label
 from graphs.risk.event import Memory
-from graphs.risk.graph import risk_graph
 from graphs.risk.history import History
 from graphs.risk.matching import Matcher
 from graphs.risk.official import Joined, OfficialSignals
@@ -121,6 +120,8 @@ class RiskDesk:
             stakes=Stakes(self.vendors),
             matcher=Matcher([*self.vendors, self.own]),
         )
+        from graphs.risk.graph import risk_graph  # LangGraph is slow to import.
+
         try:
             return RiskState(
                 **risk_graph.invoke(RiskInput(moment, since, memories, keeps_articles, given), context=services)

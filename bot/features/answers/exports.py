@@ -9,6 +9,7 @@ from bot.features.answers.questions import StoredQuestion, find_questions, in_th
 from bot.features.answers.services import answerer_of
 from bot.features.answers.settings import AnswerSettings
 from bot.features.answers.tables import feedback, questions
+from bot.features.answers.vectors import vectors_of
 
 __all__ = [
     "AnswerSettings",
@@ -31,5 +32,6 @@ __all__ = [
     "shortfall_lines",
     "tell_asker",
     "tell_asker_privately",
+    "vectors_of",
     "was_told",
 ]

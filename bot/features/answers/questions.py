@@ -3,10 +3,10 @@
 from datetime import UTC, datetime
 from typing import Self
 
-from sqlalchemy import ColumnElement, select, update
+from sqlalchemy import ColumnElement, delete, select, update
 
 from bot.features.answers.extras import Extras
-from bot.features.answers.tables import questions
+from bot.features.answers.tables import question_vectors, questions
 from bot.slack.payloads import message_id
 from knowledge.store.database import Database, insert_new
 from knowledge.value import Value
@@ -66,7 +66,9 @@ def load_question(database: Database, asked_id: str) -> StoredQuestion | None:
 
 def change_questions(database: Database, *conditions: ColumnElement[bool], **changes: object) -> None:
     with database.transaction() as sql:
-        sql.execute(update(questions).where(*conditions).values(changes))
+        changed = sql.scalars(update(questions).where(*conditions).values(changes).returning(questions.c.id)).all()
+        if "text" in changes:
+            sql.execute(delete(question_vectors).where(question_vectors.c.id.in_(changed)))
 
 
 def in_thread(channel: str, thread: str) -> ColumnElement[bool]:

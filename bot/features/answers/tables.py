@@ -1,4 +1,4 @@
-from sqlalchemy import Boolean, Column, ForeignKey, Index, Table, Text
+from sqlalchemy import Boolean, Column, ForeignKey, Index, LargeBinary, Table, Text
 
 from bot.features.answers.extras import Extras
 from knowledge.store.schema import AsJson, Instant, metadata
@@ -23,6 +23,15 @@ questions = Table(
     Column("source_ts", Text, index=True),
     Column("extras", AsJson(Extras, Extras())),
     Index("ix_questions_asker_at", "asker", "at"),
+)
+
+# A vector gives much of its words away, so it goes whenever they do.
+question_vectors = Table(
+    "question_vectors",
+    metadata,
+    Column("id", Text, ForeignKey("questions.id", ondelete="CASCADE"), primary_key=True),
+    Column("embedder", Text, nullable=False),
+    Column("vector", LargeBinary, nullable=False),
 )
 
 feedback = Table(

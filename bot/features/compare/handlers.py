@@ -14,7 +14,6 @@ from bot.slack.directory import Directory
 from bot.slack.markup import bold, escape, from_markdown
 from bot.slack.payloads import Command
 from bot.wording import say
-from graphs.compare.graph import compare
 from graphs.compare.outcome import Contrast, Opinion
 from graphs.llm.gateway import Gateway
 from knowledge.language.text import language_of
@@ -42,6 +41,8 @@ class CompareModels(Job):
         if refusal := phrasing.refusal(settings, question, language):
             yield notice(refusal)
             return
+        from graphs.compare.graph import compare  # LangGraph is slow to import.
+
         for result in compare(question, gateway, settings.providers()):
             match result:
                 case Opinion():

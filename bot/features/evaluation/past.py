@@ -4,7 +4,7 @@ from sqlalchemy import select
 
 from bot.features.answers.exports import Said, feedback, questions
 from bot.features.evaluation.cases import Case
-from bot.features.handovers.exports import handovers
+from bot.features.handovers.tables import handovers
 from graphs.answer.outcome import Answered, HandedOver
 from graphs.answer.run import Run
 from graphs.answer.tables import runs

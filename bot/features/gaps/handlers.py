@@ -5,7 +5,7 @@ from datetime import datetime, time, timedelta
 
 from bot.app.context import Bot
 from bot.features.answers.exports import StoredQuestion, questions
-from bot.features.gaps.missed import missed_questions
+from bot.features.gaps.missed import embed_missed, missed_questions
 from bot.runtime.handlers import Handlers
 from bot.runtime.jobs import Job, enqueue
 from bot.runtime.recurrence import Recurrence, first_seen
@@ -84,7 +84,16 @@ class PostGaps(Job):
         bot.admins.tell(self.key, gaps_report(bot.database, bot.directory, bot.core.embedder, 7, bot.settings.language))
 
 
+class EmbedMissed(Job):
+    lane = "background"
+    attempts = 1  # The next hour's does the same.
+
+    def run(self, bot: Bot) -> None:
+        embed_missed(bot.database, bot.core.embedder, questions.c.at > now() - timedelta(days=_COMMAND_DAYS))
+
+
 def _due(bot: Bot, moment: datetime) -> Iterator[tuple[str, Job]]:
+    yield f"embed-missed:{moment:%Y-%m-%dT%H}", EmbedMissed()
     mondays = Recurrence(time(9), {0}, bot.settings.timezone)
     if day := mondays.latest(moment, since=first_seen(bot.database, "gaps", moment)):
         yield f"gaps:{day}", PostGaps(key=f"gaps:{day}")

@@ -5,7 +5,6 @@ from bot.features.handovers.card import cards_of
 from bot.features.handovers.case import Case
 from bot.features.handovers.experts import Teams, teams_of
 from bot.features.handovers.settling import Answer, Refusal, settling_of
-from bot.features.handovers.tables import handovers
 from bot.features.handovers.thread_messages import load_message
 
 __all__ = [
@@ -15,7 +14,6 @@ __all__ = [
     "Refusal",
     "Teams",
     "cards_of",
-    "handovers",
     "load_message",
     "runs",
     "settling_of",

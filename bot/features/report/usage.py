@@ -13,7 +13,7 @@ from bot.app.core import Core
 from bot.features.answers.exports import feedback, questions
 from bot.features.documents.exports import sources_of
 from bot.features.gaps.exports import missed_questions
-from bot.features.handovers.exports import handovers
+from bot.features.handovers.tables import handovers
 from graphs.answer.outcome import Answered
 from graphs.answer.run import Run
 from graphs.answer.tables import runs

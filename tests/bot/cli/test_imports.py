@@ -11,20 +11,19 @@ LARGE = {
     *("alembic", "chromadb", "dbos", "holidays", "langgraph", "matplotlib", "onnxruntime", "openai", "psycopg"),
     *("pypdfium2", "scipy", "slack_bolt", "sqlalchemy", "trafilatura"),
 }
-HANDLERS = {"sqlalchemy", "dbos", "slack_bolt", "langgraph"}  # These commands reach into the features' jobs.
 MAY_IMPORT = {
     "--help": set(),
     "ask leave": {"sqlalchemy", "langgraph", "onnxruntime"},
     "backup new.db": {"sqlalchemy", "alembic"},
     "compare leave": {"sqlalchemy", "langgraph"},
     "confirm": {"sqlalchemy"},
-    "erase U012ABC": HANDLERS,
+    "erase U012ABC": {"sqlalchemy", "dbos", "slack_bolt"},  # It loads every feature's handlers, and deletes jobs.
     "eval missing.jsonl": {"sqlalchemy"},
     "export folder": {"sqlalchemy"},
     "fx USD JPY": {"sqlalchemy", "onnxruntime"},
     "models": {"sqlalchemy", "onnxruntime"},
     "read jibiki.toml": set(),
-    "report": HANDLERS,
+    "report": {"sqlalchemy"},
     "restore missing.db": {"sqlalchemy"},
     "risk": {"sqlalchemy", "langgraph"},
     "sync": {"sqlalchemy", "chromadb"},
