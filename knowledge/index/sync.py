@@ -56,10 +56,7 @@ class Skip:
 @dataclass
 class SyncReport:
     changes: list[tuple[str, Key]] = field(default_factory=list)
-    """The next three, each with its verb and its source."""
-    added: list[str] = field(default_factory=list)
-    changed: list[str] = field(default_factory=list)
-    removed: list[str] = field(default_factory=list)
+    """Each with its verb: added, changed or removed."""
     skipped: list[Skip] = field(default_factory=list)
     """Includes files that were skipped before and have not changed since."""
     withheld: list[Skip] = field(default_factory=list)
@@ -72,6 +69,21 @@ class SyncReport:
     others: Counter[str] = field(default_factory=Counter)
     """Files that are not documents, by suffix."""
     unchanged: int = 0
+
+    @property
+    def added(self) -> list[str]:
+        return self._paths("added")
+
+    @property
+    def changed(self) -> list[str]:
+        return self._paths("changed")
+
+    @property
+    def removed(self) -> list[str]:
+        return self._paths("removed")
+
+    def _paths(self, wanted: str) -> list[str]:
+        return [path for verb, (_, path) in self.changes if verb == wanted]
 
 
 def sync(
@@ -190,9 +202,6 @@ class _Sync:
         ]
         return SyncReport(
             changes=[(verb, key) for verb, keys in by_verb.items() for key in keys],
-            added=[path for _, path in by_verb["added"]],
-            changed=[path for _, path in by_verb["changed"]],
-            removed=[path for _, path in by_verb["removed"]],
             skipped=[skip for skip in skips if skip.path != WHOLE_FOLDER and not is_withheld(skip.causes)],
             withheld=[skip for skip in skips if is_withheld(skip.causes)],
             unavailable=[skip for skip in skips if skip.path == WHOLE_FOLDER],

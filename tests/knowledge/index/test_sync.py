@@ -148,7 +148,7 @@ def test_a_file_that_a_share_drops_for_a_moment_is_read_at_the_next_sync(make_in
     with monkeypatch.context() as patched:
         patched.setattr(Reader, "read", lambda self, path, *more: read(self, path.with_stem("absent"), *more))
         assert "cannot be opened" in why_unread("en", *index.sync().skipped[0].causes)
-    assert index.sync() == syncing.SyncReport(added=["a.md"])
+    assert index.sync() == syncing.SyncReport(changes=[("added", ("docs", "a.md"))])
 
 
 def test_clutter_links_and_excluded_files_are_not_indexed(make_index, write_files):
