@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -105,6 +106,18 @@ class Finder:
         return found
 
     def _search(self, wording: Wording) -> _Search:
+        """The English embedder takes as long as the other ways together, so it runs beside them."""
+        if not (self.english and wording.in_english() and self.english.holds_any(self.sources)):
+            return self._search_in_any_language(wording)
+        with ThreadPoolExecutor(1, thread_name_prefix="english") as beside:
+            embedded = beside.submit(self.english.embed, wording.in_english())
+            search = self._search_in_any_language(wording)
+        search.english_vector = embedded.result()
+        if search.english_vector is not None:
+            search.by_english_meaning = self.english.nearest(search.english_vector, self.sources, _FETCHED)
+        return search
+
+    def _search_in_any_language(self, wording: Wording) -> _Search:
         with self.database.transaction() as sql:
             keywords = keywords_of(sql, wording.terms(self.languages, synonyms=True), self.counted)
             usual = keywords.only(wording.terms(self.languages, synonyms=False))
@@ -116,10 +129,6 @@ class Finder:
         vectors = dict(zip(distinct, self.embedder.embed(distinct), strict=True))
         search.vectors = {language: vectors[text] for language, text in texts.items()}
         search.by_meaning = self.vectors.nearest(np.mean(list(vectors.values()), axis=0), self.sources, _FETCHED)
-        if self.english and wording.in_english() and self.english.holds_any(self.sources):
-            search.english_vector = self.english.embed(wording.in_english())
-        if self.english and search.english_vector is not None:
-            search.by_english_meaning = self.english.nearest(search.english_vector, self.sources, _FETCHED)
         return search
 
     def _make_up_for_the_fill(self, searches: Sequence[_Search]) -> dict[int, Vectors]:

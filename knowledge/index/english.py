@@ -92,7 +92,9 @@ class EnglishVectors:
             english_vectors.c.chunk_id.in_(chunk_ids), ~_IS_GONE
         )
         with self._database.transaction() as sql:
-            return {key: _unpacked(row) for key, row in sql.execute(wanted) if row}
+            stored = {key: row for key, row in sql.execute(wanted).all() if row}
+        vectors = _unpacked(b"".join(stored.values())).reshape(len(stored), -1) if stored else ()
+        return dict(zip(stored, vectors, strict=True))
 
     def made_now(self, chunk_ids: Collection[int]) -> dict[int, Vectors]:
         """For a search that cannot wait for the fill. They are not stored, since that goes in order."""

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
+from cachetools import TTLCache, cached
 from numpy.typing import NDArray
 
 from knowledge.memory import give_back_memory
@@ -116,7 +117,16 @@ class _Encoder:
 
 class LocalEmbedder(_Encoder):
     def embed(self, texts: Sequence[str]) -> Vectors:
+        if len(texts) == 1:
+            return unit_length([_mean_of_one(self.load(), texts[0])])
         return unit_length([tokens.mean(axis=0) for tokens in self._run(texts)])
+
+
+# Its intent, the documents and the saved answers each embed one question, some at once. By hash: no words are kept.
+@cached(TTLCache(maxsize=64, ttl=2), key=lambda model, text: (model, hash(text)), condition=threading.Condition())
+def _mean_of_one(model: _Model, text: str) -> Vectors:
+    mean: Vectors = _cores.submit(model.run, text).result().mean(axis=0)
+    return mean
 
 
 class Reranker(_Encoder):

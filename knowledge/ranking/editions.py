@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 from pathlib import PurePosixPath
 
 from knowledge.edition import Edition
@@ -39,12 +40,16 @@ class Page:
     def years(self) -> set[str]:
         return set(_YEAR.findall(fold(f"{self.title} {self.document} {self.dated or ''}")))
 
+    @cached_property
+    def subject(self) -> frozenset[str]:
+        return _subject(self.title)
+
     def is_named_in(self, words: str) -> bool:
         """The words "the 2022 travel policy" name "Travel Policy" of 2022, but not that of 2024."""
         years, said = set(_YEAR.findall(fold(words))), _subject(words)
         if years and self.years and years.isdisjoint(self.years):
             return False
-        names = filter(None, (_subject(self.title), _subject(PurePosixPath(self.document).stem)))
+        names = filter(None, (self.subject, _subject(PurePosixPath(self.document).stem)))
         return any(name <= said or (len(said) > 1 and said <= name) for name in names)
 
     def supersedes(self, other: "Page", today: date) -> bool:
@@ -52,11 +57,11 @@ class Page:
         if self.document == other.document or (self.dated and self.dated > today) or other._is_later_than(self):
             return False
         if other.edition.superseded_by:
-            is_alike = _subject(self.title) == _subject(other.title) and not self.edition.superseded_by
+            is_alike = self.subject == other.subject and not self.edition.superseded_by
             if is_alike or self.is_named_in(other.edition.superseded_by):
                 return True
         # "This replaces all earlier versions" names no page, and means those with its own title.
-        is_alike = bool(self.edition.supersedes) and _subject(self.title) == _subject(other.title)
+        is_alike = bool(self.edition.supersedes) and self.subject == other.subject
         return (is_alike and self._is_later_than(other)) or (
             any(map(other.is_named_in, self.edition.supersedes))
             and (self._is_later_than(other) or not any(map(self.is_named_in, other.edition.supersedes)))
@@ -65,13 +70,14 @@ class Page:
     def revises(self, other: "Page", today: date) -> bool:
         """Whether it is a later edition under the same title, which is in force."""
         is_due = not self.dated or self.dated <= today
-        is_alike = _subject(self.title) == _subject(other.title) and self.document != other.document
+        is_alike = self.subject == other.subject and self.document != other.document
         return is_due and is_alike and self._is_later_than(other)
 
     def _is_later_than(self, other: "Page") -> bool:
-        mine, theirs = self._ages(), other._ages()
+        mine, theirs = self._ages, other._ages
         return next((a > b for a, b in zip(mine, theirs, strict=True) if a and b and a != b), False)
 
+    @cached_property
     def _ages(self) -> list[tuple[int, ...]]:
         """In order of trust: its date, its version, the year in its title."""
         version, year = re.findall(r"\d{1,9}", self.edition.version), _YEAR.findall(fold(self.title))[-1:]
@@ -80,10 +86,13 @@ class Page:
 
 def current_first(ranked: Sequence[Evidence], successors: Sequence[Page], question: str, today: date) -> list[Evidence]:
     """The newer passage takes the older one's place, and the older follows, marked. `successors` supersede a page."""
-    result = list(ranked)
-    for at, old in enumerate(ranked):
-        page = Page.of(old)
-        newer = [other for other in range(len(ranked)) if _replaces(ranked[other], old, today)]
+    result, pages = list(ranked), [Page.of(each) for each in ranked]
+
+    def replaces(new: int, old: int) -> bool:
+        return _replaces(ranked[new], pages[new], ranked[old], pages[old], today)
+
+    for at, (old, page) in enumerate(zip(ranked, pages, strict=True)):
+        newer = [other for other in range(len(ranked)) if replaces(other, at)]
         if not newer:
             if successor := next((each for each in successors if each.supersedes(page, today)), None):
                 result[at] = result[at].model_copy(update={"replaced_by": _name(successor, page)})
@@ -91,10 +100,8 @@ def current_first(ranked: Sequence[Evidence], successors: Sequence[Page], questi
                 result[at] = result[at].model_copy(update={"replaced_by": old.edition.superseded_by})
             continue
         # Of three editions, the last.
-        latest = next(
-            (one for one in newer if not any(_replaces(ranked[two], ranked[one], today) for two in newer)), newer[0]
-        )
-        new, score = Page.of(ranked[latest]), result[at].score or 0
+        latest = next((one for one in newer if not any(replaces(two, one) for two in newer)), newer[0])
+        new, score = pages[latest], result[at].score or 0
         result[at] = result[at].model_copy(update={"replaced_by": _name(new, page)})
         is_asked_for = (page.years - new.years) & set(_YEAR.findall(fold(question)))
         if not is_asked_for and score >= (result[latest].score or 0):
@@ -131,15 +138,16 @@ def _behind_what_is_in_force(ranked: list[Evidence], question: str, today: date)
     ]
 
 
-def _replaces(new: Evidence, old: Evidence, today: date) -> bool:
+def _replaces(new: Evidence, later: Page, old: Evidence, earlier: Page, today: date) -> bool:
     """The pages must be editions of one policy, and the passages must be on one point of it."""
-    later, earlier = Page.of(new), Page.of(old)
     if later.supersedes(earlier, today):
         is_alike = likeness(new, old) >= _SAME_POINT or (bool(new.section) and new.section == old.section)
         return is_alike and only_states_its_edition(new) <= only_states_its_edition(old)
+    if not later.revises(earlier, today):
+        return False
     # Two offices' pages may share a title and differ in date, so the words must match and the figures must not.
     disagree = _NUMBER.findall(fold(new.text)) != _NUMBER.findall(fold(old.text))
-    return later.revises(earlier, today) and disagree and likeness(new, old) >= _SAME_PASSAGE
+    return disagree and likeness(new, old) >= _SAME_PASSAGE
 
 
 def likeness(first: Evidence, second: Evidence) -> float:

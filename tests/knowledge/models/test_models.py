@@ -2,6 +2,7 @@ import os
 import pickle
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
 import pytest
@@ -15,6 +16,16 @@ from knowledge.models.files import ONNX_FILE, ModelMissing, prepared
 def test_embedder_puts_a_translation_nearer_than_another_subject(embedder):
     cat, translation, invoice = embedder.embed(["The cat sleeps.", "猫が寝ている。", "The invoice is overdue."])
     assert cat @ translation > 0.7 > cat @ invoice
+
+
+def test_steps_that_embed_one_question_at_once_share_one_run(embedder, monkeypatch):
+    texts = ["Who waters the office plants?", "Who feeds the office fish?"]
+    expected, ran, run = embedder.embed(texts), [], embedder.load().run
+    monkeypatch.setattr(embedder.load(), "run", lambda text: ran.append(text) or run(text))
+    with ThreadPoolExecutor(4) as steps:
+        vectors = list(steps.map(lambda text: LocalEmbedder(embedder.name).embed([text])[0], texts * 2))
+    assert sorted(ran) == sorted(texts)
+    assert [vector.tolist() for vector in vectors] == expected.tolist() * 2
 
 
 def test_reranker_scores_an_answer_above_zero_in_either_language(reranker):
