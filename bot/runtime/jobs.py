@@ -30,7 +30,7 @@ from bot.slack.payloads import Click, Command
 from bot.slack.waiting import seated, standing_aside
 from bot.wording import say
 from knowledge.errors import JibikiError
-from knowledge.store.database import Database, connect, is_outage
+from knowledge.store.database import Database, connect, is_outage, sqlite_url
 from knowledge.value import Value
 
 log = logging.getLogger(__name__)
@@ -103,7 +103,7 @@ def enqueue(key: str, job: Job, *, after_others_in: str | None = None) -> None:
 
 def jobs_engine(database: Database) -> Engine:
     """On SQLite, jobs have a file of their own, so that a long sync never delays an acknowledgement."""
-    return connect(variable("JIBIKI_DATABASE_URL") or f"sqlite:///{database.folder / 'jobs.db'}")
+    return connect(variable("JIBIKI_DATABASE_URL") or sqlite_url(database.folder / "jobs.db"))
 
 
 def forget_finished_jobs(database: Database, before: datetime) -> None:

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import Connection, Engine, Table, create_engine, event, func, inspect, make_url, select
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, func, inspect, make_url, select
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 
@@ -35,7 +35,7 @@ class Database:
         folder.mkdir(parents=True, exist_ok=True, mode=0o700)
         self.folder = folder
         self.histories = histories or {}
-        self.engine = connect(url or f"sqlite:///{folder / FILE_NAME}")
+        self.engine = connect(url or sqlite_url(folder / FILE_NAME))
         self.is_shared = self.engine.dialect.name != "sqlite"
         """Whether its locks hold across machines, so that several bots can use it."""
         try:
@@ -117,7 +117,12 @@ def _last_number_in(versions: Path) -> str | None:
     return max(numbers, key=int) if numbers and all(map(str.isdecimal, numbers)) else None
 
 
-def connect(url: str) -> Engine:
+def sqlite_url(file: Path) -> URL:
+    """Not a string, in which a ? or a % in a folder's name would lead to another file."""
+    return URL.create("sqlite", database=str(file))
+
+
+def connect(url: str | URL) -> Engine:
     try:
         address = make_url(url)
     except (ArgumentError, ValueError):

@@ -66,3 +66,10 @@ def test_snapshot_does_not_see_later_writes(database):
 def test_wrong_url_is_explained_without_its_password(tmp_path, url):
     with pytest.raises(JibikiError, match=r"^JIBIKI_DATABASE_URL must look like postgresql://user:password@host/\w+.$"):
         Database(tmp_path, url)
+
+
+@pytest.mark.parametrize("name", ["Team%20Files", "what?", "規程 #1"])
+def test_the_database_lies_in_its_folder_whatever_that_is_called(tmp_path, name):
+    Database(tmp_path / name).close()
+    assert list(tmp_path.iterdir()) == [tmp_path / name]
+    assert (tmp_path / name / "jibiki.db").stat().st_size
