@@ -11,7 +11,7 @@ from knowledge.errors import JibikiError
 
 
 def config_path() -> Path:
-    return Path(variable("JIBIKI_CONFIG") or "jibiki.toml").absolute()
+    return Path(variable("JIBIKI_CONFIG") or "jibiki.toml").expanduser().absolute()
 
 
 def secrets_path() -> Path:

@@ -31,7 +31,7 @@ class ModelDamaged(ModelMissing):
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("JIBIKI_MODEL_DIR") or user_cache_path("jibiki") / "models")
+    return Path(os.environ.get("JIBIKI_MODEL_DIR") or user_cache_path("jibiki") / "models").expanduser()
 
 
 def is_prepared(name: str) -> bool:
@@ -94,7 +94,7 @@ def _prepare(source: Path, target: Path) -> None:
 
 def _run_apart(module: str, *paths: Path) -> bool:
     """Converting takes several times the memory of running; a child process gives it all back."""
-    command: list[str | Path] = [sys.executable, "-m", f"knowledge.models.{module}", *paths]
+    command: list[str | Path] = [sys.executable, "-P", "-m", f"knowledge.models.{module}", *paths]
     child = subprocess.run(command, check=False, stderr=subprocess.PIPE, text=True)
     if child.returncode:
         log.warning("Cannot convert %s. %s", paths[0], child.stderr.strip().rpartition("\n")[2])

@@ -90,3 +90,12 @@ def test_saving_memory_changes_no_score(name, tmp_path):
     )
     for ours, theirs in zip(LocalEmbedder(name)._run(inputs), pickle.loads(whole.stdout), strict=True):
         assert (ours == theirs).all()
+
+
+def test_preparing_a_model_runs_no_file_of_the_current_folder(tmp_path, monkeypatch, write_files):
+    monkeypatch.setenv("JIBIKI_MODEL_DIR", str(tmp_path))
+    write_files("damaged", {ONNX_FILE: "x"})
+    (tmp_path / "onnx.py").write_text("open('ran', 'w').close()")
+    with pytest.raises(ModelMissing, match="damaged"):
+        prepared("damaged")
+    assert not (tmp_path / "ran").exists()
