@@ -14,6 +14,9 @@ from knowledge.readers.causes import Cause, Code
 from knowledge.readers.document import Document, Section
 from knowledge.said import Said
 
+TITLE_NOTE = "title of the source"
+"""The key in `Context.memory` for what people call a source whose address is only an id."""
+
 
 @dataclass(frozen=True, slots=True)
 class Item:

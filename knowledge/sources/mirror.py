@@ -14,7 +14,7 @@ from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Connection, Table, and_, delete, exists, func, or_, select, true, update
 
 from knowledge.readers.document import Document
-from knowledge.sources.connector import Connector, Content, Context, Item, Listed, Unread
+from knowledge.sources.connector import TITLE_NOTE, Connector, Content, Context, Item, Listed, Unread
 from knowledge.sources.listing import Listing
 from knowledge.sources.source import Source, clone_folder
 from knowledge.sources.state import check_soon as check_soon
@@ -109,6 +109,13 @@ def counts(database: Database, source: str) -> Counts:
     wanted = select(read, func.count().filter(_items.is_restricted), read.filter(_items.causes.is_not(None)))
     with database.transaction() as sql:
         return Counts(*sql.execute(wanted.where(_items.source == source)).one())
+
+
+def source_title(database: Database, source: str) -> str | None:
+    wanted = select(remote_notes.c.value).filter_by(source=source, key=digest(TITLE_NOTE))
+    with database.transaction() as sql:
+        title: str | None = sql.scalar(wanted)
+    return title
 
 
 def withdraw(database: Database, source: str, item_id: str) -> None:

@@ -10,14 +10,16 @@ from bot.slack.blocks import notice
 from bot.wording import day, say
 from knowledge.audience import STAFF
 from knowledge.index.ledger import folder_troubles
-from knowledge.language.text import Language
+from knowledge.index.withholding import withheld_files
+from knowledge.language.text import Language, shorten
 from knowledge.readers.causes import Cause
-from knowledge.sources.mirror import counts, digest
+from knowledge.sources.mirror import counts, digest, source_title
 from knowledge.sources.source import Source
 from knowledge.sources.state import State, states
 from knowledge.store.schema import now
 
 _FOLDERS_NOTE = "folders_read_at"
+_LONGEST_TITLE = 80
 
 
 def note_folders_read(bot: Bot) -> None:
@@ -62,13 +64,16 @@ def stale_count(bot: Bot) -> int:
 
 def _described(bot: Bot, source: Source, state: State, language: Language) -> str:
     read, restricted, outdated = counts(bot.database, source.name)
+    withheld = len(withheld_files(bot.database, {source.name: source.label}))
     parts = []
     if state.read_at:
         parts.append(say(language, "documents.read", time=_time(bot, state.read_at, language)))
     elif not state.failing_since:
         parts.append(say(language, "documents.reading"))
     if read or state.read_at:
-        parts.append(say(language, "documents.count", count=read))
+        parts.append(say(language, "documents.count", count=max(read - withheld, 0)))
+    if withheld:
+        parts.append(say(language, "documents.withheld", count=withheld))
     if restricted:
         parts.append(say(language, "documents.restricted", count=restricted))
     if outdated:
@@ -95,8 +100,11 @@ def _name(bot: Bot, source: Source, number: int, language: Language) -> str:
     channel = source.is_conversation and bot.directory.last_known_id(source.name)
     if channel and bot.directory.is_public(channel):
         return bot.directory.channel_name(channel)
-    name = source.name.rpartition("/")[2] if source.name.startswith("file:") else source.name
-    return name if STAFF.may_read(source.label) else say(language, "documents.unnamed", number=number)
+    if not STAFF.may_read(source.label):
+        return say(language, "documents.unnamed", number=number)
+    if title := source.is_remote and source_title(bot.database, source.name):
+        return f"{shorten(title, _LONGEST_TITLE)} ({source.name})"
+    return source.name.rpartition("/")[2] if source.name.startswith("file:") else source.name
 
 
 def _time(bot: Bot, moment: datetime, language: Language) -> str:

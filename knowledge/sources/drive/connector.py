@@ -12,6 +12,7 @@ from knowledge.audience import COMPANY, PUBLIC
 from knowledge.readers.causes import Cause
 from knowledge.readers.formats import DOCUMENTS
 from knowledge.sources.connector import (
+    TITLE_NOTE,
     Connector,
     Content,
     Incomplete,
@@ -78,6 +79,7 @@ class Drive(Connector):
         self._seen, self._shortcuts = Scratch[bool](self.context), Scratch[_Found](self.context)
         self._failures = 0
         self._seen[root["id"]] = True
+        self.context.memory[TITLE_NOTE] = root["name"]
         yield from self._walk(_Found(root, (), ()))
         # Last, so that what is in the folder anyway keeps its own place.
         for shortcut, names, above in self._shortcuts.values():

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from knowledge.sources.connector import (
+    TITLE_NOTE,
     Connector,
     Content,
     Context,
@@ -109,8 +110,10 @@ class Notion(Connector):
             return
         # An address does not say which it is, and a wiki is a database that passes for a page.
         found = (kind == "page" and self._finder.page(id)) or self._api.find(f"/databases/{id}")
-        if id == self._root and (not found or _is_put_away(found)):
-            raise SourceError("not_connected")
+        if id == self._root:
+            if not found or _is_put_away(found):
+                raise SourceError("not_connected")
+            self.context.memory[TITLE_NOTE] = title_of(found) if found["object"] == "page" else plain(found["title"])
         if not found:
             yield Restricted(id)
         elif not _is_put_away(found) and (id == self._root or self._lies_in(found, place)):
