@@ -11,6 +11,7 @@ from email.utils import parsedate_to_datetime
 from functools import cache
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import Any
+from weakref import WeakValueDictionary
 
 import httpx
 
@@ -57,8 +58,8 @@ class Reply:
             raise SourceError("bad_reply") from None
 
 
-class Pace:
-    """Turns for requests. Sources that count against one limit share one."""
+class _Pace:
+    """Turns for the requests to one host, however many sources are reading it."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -69,6 +70,14 @@ class Pace:
             wait = max(self._next_at - (now := time.monotonic()), 0)
             self._next_at = now + wait + seconds_apart
             return wait
+
+    def hold(self, seconds: float) -> None:
+        with self._lock:
+            self._next_at = max(self._next_at, time.monotonic() + seconds)
+
+
+_paces: WeakValueDictionary[tuple[str, str, int | None], _Pace] = WeakValueDictionary()
+_paces_lock = threading.Lock()
 
 
 class Http:
@@ -81,7 +90,6 @@ class Http:
         headers: Mapping[str, str] | Callable[[], Mapping[str, str]] | None = None,
         *,
         per_second: float = 0,
-        pace: Pace | None = None,
         is_throttled: Callable[[Reply], bool] = lambda reply: False,
         also_own: Collection[str] = (),
     ) -> None:
@@ -93,7 +101,8 @@ class Http:
         self._own = {_origin(httpx.URL(each)) for each in (base, *also_own)}
         self._is_throttled = is_throttled
         self.seconds_apart = 1 / per_second if per_second else 0
-        self._pace = pace or Pace()
+        with _paces_lock:
+            self._pace = _paces.setdefault(_origin(httpx.URL(base)), _Pace())
         no_cookies = CookieJar(DefaultCookiePolicy(allowed_domains=[]))
         timeout = httpx.Timeout(_SILENT_SECONDS, connect=10)
         trusted = _trusted(os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"))
@@ -166,7 +175,7 @@ class Http:
                 wait = max(asked or BACKOFF_SECONDS * 2**throttles, BACKOFF_SECONDS)
                 if (throttles := throttles + 1) == _TRIES_WHEN_THROTTLED or wait > LONGEST_WAIT_SECONDS:
                     raise SourceError("rate_limited", seconds=round(wait))
-                self._context.pause(wait)
+                self._pace.hold(wait)
             elif reply.status >= 500 and reply.status not in accept and (failures := failures + 1) < _TRIES:
                 self._context.pause(BACKOFF_SECONDS * 2 ** (failures - 1))
             else:

@@ -7,13 +7,10 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 
 from knowledge.sources.connector import Context, SourceError
-from knowledge.sources.http import Http, Pace
+from knowledge.sources.http import Http
 
 TOKEN = "NOTION_TOKEN"
 PER_SECOND = 3
-
-_PACE = Pace()
-"""The limit is for the connection, however many sources use it."""
 
 
 class Refused(SourceError):
@@ -26,7 +23,7 @@ class Refused(SourceError):
 class Api:
     def __init__(self, context: Context) -> None:
         headers = {"Authorization": f"Bearer {context.secrets[TOKEN]}", "Notion-Version": "2026-03-11"}
-        self._http = Http(context, f"{context.endpoint}/v1", headers, per_second=PER_SECOND, pace=_PACE)
+        self._http = Http(context, f"{context.endpoint}/v1", headers, per_second=PER_SECOND)
         self._files = Http(context, context.endpoint)
         self._clock_ahead = 0.0
         self._may_read = False
