@@ -42,3 +42,9 @@ def test_questions_and_traces_expire(slack, start_bot, settle, monkeypatch):
         with bot.database.transaction() as sql:
             assert sql.scalar(select(func.count()).select_from(runs)) == kept
     assert "ferret" not in stored_text(bot)
+
+
+def test_erasing_in_a_folder_with_no_database_does_not_claim_to_have_erased(jibiki, tmp_path):
+    done = jibiki("erase", "UANN")
+    assert done.returncode == 1 and "Nothing was erased" in done.stderr
+    assert not (tmp_path / ".jibiki").exists()
