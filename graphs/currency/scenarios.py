@@ -34,6 +34,8 @@ def exposure_report(request: ExposureRequest, services: Services) -> ExposureRep
     if exposure is None:
         raise Refusal("no_exposure", codes=", ".join(wanted) or f"≠ {home}")
     if not exposure.vendors:
+        if recent.outage:
+            raise Refusal("service_down", cause=recent.outage)
         codes = ", ".join(sorted({vendor.currency or "" for vendor in vendors} - {"", home}))
         raise Refusal("not_published", provider=services.provider, codes=codes)
     currencies = dict.fromkeys(vendor.currency for vendor in sorted(exposure.vendors, key=lambda each: -each.cost))

@@ -1,5 +1,6 @@
 """An outcome as plain lines and tables, in order. Slack, the terminal and a mention's evidence each show the same."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -10,11 +11,22 @@ from bot.features.currency import phrasing
 from bot.features.currency.phrasing import figure, percent, period_name, signed
 from bot.features.currency.understood import assumptions, understood
 from bot.wording import day, say
-from graphs.currency.outcome import Against, Conversion, ExposureReport, Figures, Quoted, Report, Row, Sheet, Total
+from graphs.currency.outcome import (
+    Against,
+    Conversion,
+    ExposureReport,
+    Figures,
+    Note,
+    Quoted,
+    Report,
+    Row,
+    Sheet,
+    Total,
+)
 from graphs.currency.request import Measure, Request
 from knowledge.language.text import Language
 
-_MOST_NOTES = 10
+_MOST_NOTES_OF_A_KIND = 10
 _HARD_TO_READ = Decimal("0.1")
 
 
@@ -40,7 +52,7 @@ def lay_out(outcome: Figures, language: Language, exposure: Sequence[str] = ()) 
     """Doubts come first, so that nobody copies a figure without having seen them."""
     parts: list[Part] = [Line(understood(outcome.request, language), "opening")]
     parts += [Line(text, "small") for text in assumptions(outcome.request, language)]
-    parts += [Line(phrasing.explain(note, language), "warning") for note in outcome.notes[:_MOST_NOTES]]
+    parts += [Line(phrasing.explain(note, language), "warning") for note in _notes_shown(outcome.notes)]
     match outcome:
         case Report():
             parts += _report(outcome, language, exposure)
@@ -58,6 +70,15 @@ def lay_out(outcome: Figures, language: Language, exposure: Sequence[str] = ()) 
     if providers := providers_of(outcome):
         parts.append(Line(phrasing.source(providers, language), "small"))
     return parts
+
+
+def _notes_shown(notes: Sequence[Note]) -> Iterator[Note]:
+    """Counted by kind, so that many jumps cannot hide that a currency is missing."""
+    seen: Counter[str] = Counter()
+    for note in notes:
+        seen[note.reason] += 1
+        if seen[note.reason] <= _MOST_NOTES_OF_A_KIND:
+            yield note
 
 
 def providers_of(outcome: Figures) -> str:
