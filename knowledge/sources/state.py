@@ -6,12 +6,13 @@ from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
 from urllib.parse import unquote
 
-from sqlalchemy import select, update
+from sqlalchemy import func, literal, select, update
 
 from knowledge.readers.causes import Cause
 from knowledge.sources.source import Source
 from knowledge.sources.tables import remote_sources
 from knowledge.store.database import Database
+from knowledge.store.schema import now
 
 STALE_AFTER = timedelta(hours=1)
 _SOONEST_RETRY_SECONDS = 60
@@ -66,6 +67,14 @@ def states(database: Database) -> dict[str, State]:
 def check_soon(database: Database, source: str) -> None:
     with database.transaction() as sql:
         sql.execute(update(remote_sources).where(remote_sources.c.name == source).values(is_wanted=True))
+
+
+def note_failure(database: Database, source: str, cause: Cause) -> None:
+    """For one that is known without a sync. The next sync confirms or clears it."""
+    since = func.coalesce(remote_sources.c.failing_since, literal(now(), remote_sources.c.failing_since.type))
+    failing = update(remote_sources).values(failing_since=since, causes=(cause,), is_wanted=True)
+    with database.transaction() as sql:
+        sql.execute(failing.where(remote_sources.c.name == source))
 
 
 def note_patterns_used(database: Database, source: Source, used: Collection[str]) -> None:

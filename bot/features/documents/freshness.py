@@ -49,10 +49,10 @@ def tell_of_stale_sources(bot: Bot) -> None:
     for number, source in remote:
         if (state := known.get(source.name, State())).is_stale(now()):
             note = f"stale_source:{digest(source.name)}"
-            key = f"{note}:{digest(state.failing_since, state.is_in_doubt(now()))[:16]}"
+            is_lost = state.causes[0].code in ("not_in_channel", "channel_not_found")
+            key = f"{note}:{digest(state.failing_since, is_lost or state.is_in_doubt(now()))[:16]}"
             if bot.database.note(note) != key:
                 name, text = _name(bot, source, number, language), _described(bot, source, state, language)
-                is_lost = state.causes[0].code in ("not_in_channel", "channel_not_found")
                 phrase = "documents.channel_lost" if is_lost else "documents.source_notice"
                 bot.admins.tell(key, notice(say(language, phrase, source=name, state=text)))
                 bot.database.set_note(note, key)

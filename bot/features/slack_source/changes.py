@@ -10,7 +10,9 @@ from bot.features.slack_source.store import Known, as_ts, find_threads, forget_t
 from bot.features.slack_source.tables import channel_threads as table
 from knowledge.index.ledger import remove_documents
 from knowledge.index.tables import chunks, documents
+from knowledge.readers.causes import Cause
 from knowledge.sources.mirror import check_soon, withdraw, withdraw_all
+from knowledge.sources.state import note_failure
 from knowledge.store.database import Database
 from knowledge.store.schema import now
 
@@ -57,12 +59,22 @@ def on_file(database: Database, file_id: str, *, is_gone: bool) -> None:
             _withdraw(database, known, [file_id])  # The thread links to it.
 
 
+def on_left(database: Database, source: str) -> None:
+    """With the cause, or it would look like a healthy source that is empty until the next sync."""
+    note_failure(database, source, Cause("not_in_channel"))
+    on_removed(database, source)
+
+
 def on_removed(database: Database, source: str) -> None:
     """Whoever takes Jibiki out of a channel takes its threads away too."""
     if find_threads(database, table.c.source == source, most=1):
         database.set_note(scan_note(source), now().isoformat())
         withdraw_all(database, source)
         forget_threads(database, table.c.source == source)
+    with database.transaction() as sql:
+        keys = [(source, path) for path in sql.scalars(select(documents.c.path).where(documents.c.source == source))]
+    if keys:
+        remove_documents(database, keys)
 
 
 def drop_threads(database: Database, threads: Iterable[Known]) -> None:

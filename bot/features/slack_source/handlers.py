@@ -32,7 +32,7 @@ def _on_left(bot: Bot, event: Event) -> None:
     """`channel_left` and `group_left` are about the bot itself, and name no user."""
     if event.get("user", bot.directory.bot_user) == bot.directory.bot_user:
         for source in _reading(bot, event["channel"]):
-            changes.on_removed(bot.database, source)
+            changes.on_left(bot.database, source)
 
 
 def _on_joined(bot: Bot, event: Event) -> None:

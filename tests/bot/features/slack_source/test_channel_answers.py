@@ -4,20 +4,25 @@ import json
 from datetime import UTC, datetime
 
 import pytest
+from sqlalchemy import select
 
 from bot.features.access.handlers import watch
 from bot.features.answers.demo import HANDBOOK
 from bot.features.answers.services import answerer_of
 from bot.features.answers.terminal import as_json, as_text
 from bot.features.documents.exports import index_of
+from bot.features.documents.freshness import tell_of_stale_sources
 from bot.features.documents.remote import Puller
 from bot.features.slack_source.changes import scan_soon
+from bot.features.slack_source.tables import channel_threads
 from bot.runtime.retention import expire
 from bot.wording import day
 from graphs.answer.question import Question
 from graphs.answer.run import load_run
 from knowledge.audience import STAFF
 from knowledge.evidence import Query
+from knowledge.index.tables import chunks
+from knowledge.sources.tables import remote_texts
 from tests.fakes.openai import claim, judged, writing
 from tests.fakes.slack import shown
 
@@ -96,6 +101,34 @@ def test_nothing_answers_once_the_bot_is_removed_and_all_does_when_it_is_back(
     assert known(core) == ""
     slack.join("UBOT", "CHELP")
     assert sync(core) is None and "3F-Colour" in known(core)
+
+
+@pytest.mark.parametrize("has_threads", [True, pytest.param(False, marks=pytest.mark.full)])
+def test_removing_the_bot_deletes_at_once_and_status_says_why(slack, reading, thread, sync, settle, has_threads):
+    def status():
+        replies = slack.command("/jibiki status")
+        settle()
+        return shown(*replies)
+
+    def held():
+        with bot.database.transaction() as sql:
+            tables = select(chunks).where(chunks.c.said.is_not(None)), select(remote_texts), select(channel_threads)
+            return [bool(sql.execute(each).first()) for each in tables]
+
+    if has_threads:
+        thread(*COLOUR)
+    bot = reading(admin_channel="#general")
+    assert held() == [has_threads, has_threads, True] and "/invite" not in status()
+    slack.remove_bot("CHELP")
+    assert not any(held())
+    for _ in ("before a sync", "after it"):
+        assert "Jibiki is not in the channel; type /invite @Jibiki there" in status()
+        tell_of_stale_sources(bot)
+        sync(bot.core)
+    settle()
+    assert sum("I cannot read a channel" in shown(post) for post in slack.posts()) == 1
+    slack.join("UBOT", "CHELP")
+    assert sync(bot.core) is None and "/invite" not in status()
 
 
 def test_an_event_takes_effect_at_once_and_costs_one_call(slack, reading, thread, sync, known):
