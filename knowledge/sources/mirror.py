@@ -4,7 +4,7 @@ import hashlib
 import json
 import shutil
 import zlib
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import cache
@@ -66,7 +66,7 @@ class Mirror(Connector):
         with self._database.transaction() as sql:
             if not (row := sql.execute(wanted.where(*this)).first()):
                 raise FileNotFoundError
-        return Content(_named(_as_json().validate_json(zlib.decompress(row.document)), *json.loads(row.naming)))
+        return Content(_named(_unpacked(row.document), *json.loads(row.naming)))
 
 
 def packed(document: Document) -> bytes:
@@ -138,6 +138,24 @@ def _withdraw(database: Database, source: str, this: dict[str, str]) -> None:
             sql.execute(delete(remote_texts).filter_by(**this))
 
 
+def rewrite_texts(database: Database, source: str, change: Callable[[Document], Document]) -> None:
+    """For a change that needs no fetch. For use under the source's lock."""
+    wanted = select(_items.key, _items.content, _items.text_digest, _items.naming)
+    with database.transaction() as sql:
+        rows = sql.execute(wanted.where(_items.source == source, _items.content.is_not(None))).all()
+    for row in rows:
+        this = {"source": source, "key": row.key}
+        with database.transaction() as sql:
+            old = sql.scalar(select(remote_texts.c.document).filter_by(**this))
+        if not old or (text := packed(change(_unpacked(old)))) == old:
+            continue
+        text_digest = f"{digest(text)} {row.text_digest.partition(' ')[2]}"
+        new = {"text_digest": text_digest, "content": digest(text_digest, row.naming), "earlier_content": row.content}
+        with database.transaction() as sql:  # Unless it was withdrawn meanwhile.
+            if sql.execute(update(remote_items).filter_by(**this, content=row.content).values(new)).rowcount:
+                sql.execute(update(remote_texts).filter_by(**this).values(document=text))
+
+
 def forget_all_but(database: Database, sources: Sequence[Source]) -> None:
     """Drops what was read from sources that are no longer in the settings."""
     with database.transaction() as sql:
@@ -160,6 +178,10 @@ def _forget(sql: Connection, name: str) -> None:
 @cache
 def _as_json() -> TypeAdapter[Document]:
     return TypeAdapter(Document)
+
+
+def _unpacked(text: bytes) -> Document:
+    return _as_json().validate_json(zlib.decompress(text))
 
 
 def _named(document: Document, title: str, file_name: str, dated: str | None) -> Document:

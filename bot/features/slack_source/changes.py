@@ -1,6 +1,7 @@
 """What an event, an erasure or the passing of time does to a source. Nothing here calls Slack."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -11,7 +12,8 @@ from bot.features.slack_source.tables import channel_threads as table
 from knowledge.index.ledger import remove_documents
 from knowledge.index.tables import chunks, documents
 from knowledge.readers.causes import Cause
-from knowledge.sources.mirror import check_soon, withdraw, withdraw_all
+from knowledge.readers.document import Document
+from knowledge.sources.mirror import check_soon, rewrite_texts, withdraw, withdraw_all
 from knowledge.sources.state import note_failure
 from knowledge.store.database import Database
 from knowledge.store.schema import now
@@ -57,6 +59,19 @@ def on_file(database: Database, file_id: str, *, is_gone: bool) -> None:
         check_soon(database, known.source)
         if is_gone:
             _withdraw(database, known, [file_id])  # The thread links to it.
+
+
+def on_renamed(database: Database, source: str, name: str) -> None:
+    """In the stored texts, since reading a large channel again would hold up its new answers for an hour."""
+
+    def renamed(document: Document) -> Document:
+        sections = (
+            replace(each, said=each.said and each.said.model_copy(update={"channel": name}))
+            for each in document.sections
+        )
+        return replace(document, sections=tuple(sections))
+
+    rewrite_texts(database, source, renamed)
 
 
 def on_left(database: Database, source: str) -> None:

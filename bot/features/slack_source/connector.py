@@ -7,7 +7,7 @@ from typing import cast
 from bot.app.core import Core
 from bot.app.section import channel
 from bot.features.slack_source.calls import PatientCalls, as_source_errors, cause_of
-from bot.features.slack_source.changes import on_removed
+from bot.features.slack_source.changes import on_removed, on_renamed
 from bot.features.slack_source.files import SharedFile
 from bot.features.slack_source.listing import ChannelListing
 from bot.features.slack_source.reading import ChannelReader
@@ -65,6 +65,9 @@ class SlackChannel(Connector):
     def items(self) -> Iterator[Listed]:
         try:
             with as_source_errors():
+                if self.context.memory.get("name") != (name := self._reader.name):
+                    on_renamed(self._core.database, self.context.address, name)
+                    self.context.memory["name"] = name
                 yield from self._listing
         except SourceError as error:
             if error.cause.code in _LOST:

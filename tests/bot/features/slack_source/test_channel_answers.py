@@ -131,6 +131,19 @@ def test_removing_the_bot_deletes_at_once_and_status_says_why(slack, reading, th
     assert sync(bot.core) is None and "/invite" not in status()
 
 
+def test_a_renamed_channel_is_cited_by_its_new_name_and_not_read_again(slack, reading, thread, sync, ask):
+    thread(*COLOUR)
+    slack.say("", "UDEV", "CHELP", files=[slack.share("toner.md", "Toner is in cupboard 9.")], heard=False)
+    core = reading().core
+    slack.channels["CHELP"]["name"] = "it-support"
+    before = slack.calls("conversations.replies", "files.info")
+    assert sync(core) is None and slack.calls("conversations.replies", "files.info") == before
+    with core.database.transaction() as sql:
+        cited = [said.channel for said in sql.scalars(select(chunks.c.said)) if said]
+    assert cited == ["#it-support"] * 2
+    assert "said by Dev in #it-support" in ask(ASKED)
+
+
 def test_an_event_takes_effect_at_once_and_costs_one_call(slack, reading, thread, sync, known):
     parent, reply = thread(*COLOUR)
     _, code = thread("What is the door code?", "The code is 7741.")
