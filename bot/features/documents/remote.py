@@ -10,7 +10,9 @@ from collections.abc import Sequence
 from bot.app.core import Core, service
 from bot.app.environment import variable
 from bot.app.unreadable import why_unread
-from bot.features.documents.kinds import connector_class
+from bot.features.documents.kinds import KINDS, connector_class
+from knowledge.audience import STAFF
+from knowledge.readers.causes import Cause
 from knowledge.sources.connector import Context, Stopped
 from knowledge.sources.mirror import digest
 from knowledge.sources.pull import Pulled, pull, settings_digest
@@ -126,10 +128,26 @@ class Puller:
             if pulling.is_alive():
                 continue
             del self._running[name]
+            source = pulling.pulled.source
             if pulling.error:
-                log.error("The sync of a source failed, and will run again.", exc_info=pulling.error)
+                log.error("%s failed to sync, and will run again.", _entry(source, sources), exc_info=pulling.error)
             elif failure := pulling.pulled.failure:
-                log.warning("A source is not in sync: %s.", why_unread("en", failure))
+                log.warning("%s is not in sync: %s.", _entry(source, sources), _why(failure, source))
+
+
+def _entry(source: Source, sources: Sequence[Source]) -> str:
+    """Without its address, which may say what a restricted source is about."""
+    kind = source.kind if source.kind in KINDS else "python"
+    numbers = {each.name: number for number, each in enumerate(sources, 1)}
+    if source.name not in numbers:
+        return f"A former [[documents]] entry ({kind})"
+    return f"[[documents]] number {numbers[source.name]} ({kind})"
+
+
+def _why(cause: Cause, source: Source) -> str:
+    private = () if STAFF.may_read(source.label) else ("address", "host", "error")
+    hidden = {name: "…" for name in cause.details if name in private}
+    return why_unread("en", Cause(cause.code, cause.details | hidden))
 
 
 @service

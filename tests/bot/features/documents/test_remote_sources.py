@@ -4,7 +4,8 @@ import tomllib
 import pytest
 
 from bot.app.settings import parse_settings
-from bot.features.documents.live_settings import narrowed
+from bot.features.documents.live_settings import narrowed, sources_of
+from bot.features.documents.remote import puller_of
 from bot.features.documents.settings import DocumentSettings
 from bot.runtime import clock
 from knowledge.errors import JibikiError
@@ -83,6 +84,28 @@ def test_a_source_that_hangs_holds_up_no_other_and_one_that_fails_is_named(start
         eventually(lambda: "number 1: stale" in status())
         eventually(lambda: "cannot keep a source in sync" in repr(slack.messages))
         assert "layoffs" not in status() + repr(slack.messages)
+
+
+def test_the_log_says_which_source_fails_and_gives_no_private_address(make_core, caplog, tmp_path):
+    def logged():
+        puller_of(core).start_what_is_due(sources_of(core))
+        return sorted(line for line in caplog.messages if "not in sync" in line)
+
+    with FakeSite() as site:
+        moved = Response(b"", 301, {"Location": f"{site.url}/redundancies/"})
+        site.handle = lambda _: moved
+        (tmp_path / "empty").mkdir()
+        entries = [
+            {"path": str(tmp_path / "empty")},
+            {"website": f"{site.url}/office/"},
+            {"website": f"{site.url}/layoffs/", "audience": "#hr"},
+        ]
+        core = make_core(documents=entries, synced=False)
+        eventually(lambda: len(logged()) == 2)
+        for_all, private = logged()
+    assert for_all.startswith("[[documents]] number 2 (website) is not in sync: it redirects to http")
+    assert private.startswith("[[documents]] number 3 (website) is not in sync: it redirects to …")
+    assert "layoffs" not in private and "redundancies" not in private
 
 
 def test_a_new_group_of_readers_waits_for_an_admin(tmp_path):
