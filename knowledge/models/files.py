@@ -93,7 +93,7 @@ def _prepare(source: Path, target: Path) -> None:
 
 
 def _run_apart(module: str, *paths: Path) -> bool:
-    """Converting takes several times the memory of running; a child process gives it all back."""
+    """A child process gives back all the memory that converting takes."""
     command: list[str | Path] = [sys.executable, "-P", "-m", f"knowledge.models.{module}", *paths]
     child = subprocess.run(command, check=False, stderr=subprocess.PIPE, text=True)
     if child.returncode:
