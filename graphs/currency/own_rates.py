@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
+from itertools import combinations
 
 from graphs.currency.figures import change_percent, pad_money, round_money, round_rate
 from graphs.currency.outcome import Against, Conversion, Converted, Note, Quoted, Total
@@ -18,6 +19,9 @@ from knowledge.watchlist.vendor import Vendor
 _FARTHEST = 3
 # Within this, a rate is believed the way round that it was written.
 _PLAUSIBLE = Decimal("1.35")
+# Dealers name the earlier one first. Near parity, the market's level cannot tell 1.05 from its inverse.
+_DEALERS_ORDER = ("EUR", "GBP", "AUD", "NZD", "USD", "CAD", "CHF", "SGD")
+_AS_DEALERS_QUOTE = set(combinations(_DEALERS_ORDER, 2))
 
 
 @dataclass(frozen=True)
@@ -53,7 +57,8 @@ class OwnRates:
         if market is not None:
             market = market if base == leg.base else 1 / market
             as_written, turned = _times_off(entry.rate, market), _times_off(entry.rate, 1 / market)
-            if turned < as_written and not (entry.is_directed and (wanted.value or as_written < _PLAUSIBLE)):
+            is_believed = as_written < _PLAUSIBLE and (entry.is_directed or (base, quote) in _AS_DEALERS_QUOTE)
+            if turned < as_written and not is_believed and not (entry.is_directed and wanted.value):
                 base, quote, market = quote, base, 1 / market
             if _times_off(entry.rate, market) > _FARTHEST:
                 raise Refusal("far_rate", rate=f"{entry.rate:,f}", market=f"1 {base} = {round_rate(market):,f} {quote}")

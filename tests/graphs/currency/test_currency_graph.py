@@ -324,6 +324,13 @@ def test_a_sum_foots_and_a_given_rate_is_taken_the_way_round_that_fits(ask):
     assert ask("100 usd to jpy at 15").reason == "far_rate"
 
 
+def test_a_rate_across_parity_from_the_markets_is_kept_the_way_that_dealers_quote_it(ask):
+    assert ask("eur chf 2025-12-01").pairs[0].rate < 1
+    assert ask("1,000 eur to chf at 1.05").lines[0].result == 1050
+    assert ask("1,000 eur to gbp at 1.02").lines[0].result == 1020
+    assert ask("1,000 usd to eur at 0.92").lines[0].result == 920
+
+
 def test_yen_are_converted_at_the_average_that_the_books_quote(ask):
     (quoted,), (converted,) = (
         ask(f"{money} FY2025 average").rows for money in ("usd jpy", "15,000,000 JPY to USD at the")
