@@ -118,7 +118,7 @@ def convert(request: ConversionRequest, own: OwnRates, history: History, today: 
         assert leg.amount is not None
         quoted = None
         if leg.base != leg.quote:
-            market = next(reversed(history.pair(*leg.pair).values()), None)
+            market = _latest(history, leg)
             if not (quoted := own.quoted(leg, request.period or Period(today, today), market)):
                 raise Refusal("no_own_rate", kind=str(own.wanted.kind), pairs=leg.name)
         exact.append((leg.quote, value := leg.amount * (_price(quoted, leg) if quoted else 1)))
@@ -127,11 +127,15 @@ def convert(request: ConversionRequest, own: OwnRates, history: History, today: 
     return Conversion(request=request, lines=tuple(lines), totals=totals_of(exact) if request.adds_up else ())
 
 
+def _latest(history: History, leg: Leg) -> Decimal | None:
+    return next(reversed(history.pair(*leg.pair).values()), None)
+
+
 def _listed(request: ConversionRequest, own: OwnRates, history: History, today: date) -> Conversion:
     """The table's own rates for the time, such as one for each half of the year."""
     period, lines, lacking = request.period or Period(today, today), [], []
     for leg in request.legs:
-        market = next(reversed(history.pair(*leg.pair).values()), None)
+        market = _latest(history, leg)
         of_pair = (entry.period for entry in own.entries if {entry.base, entry.quote} == set(leg.pair))
         inside = {each for each in of_pair if period.first <= each.first and each.last <= period.last}
         parts = sorted((each for each in inside if not each.is_day), key=lambda each: each.first)
